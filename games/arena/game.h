@@ -1,0 +1,34 @@
+#pragma once
+
+#include "arena/map.h"
+#include "reckon/game.h"
+
+namespace arena {
+
+/// The part of the arena that clients predict.
+class Arena : public reckon::GameOf<Player, Controls> {
+ public:
+  explicit Arena(reckon::SettingsReader& settings);
+
+  void declare(reckon::Schema& schema) const override;
+  [[nodiscard]] Player step(Player player, const Controls& input, reckon::Tick tick,
+                            const reckon::World& world) const override;
+  [[nodiscard]] Controls steer(const Player& player, Vec3 wished_velocity, Aim aim) const override;
+  [[nodiscard]] bool allows(const Player& player, reckon::Command /*command*/) const override { return player.alive(); }
+  [[nodiscard]] Player act(Player player, reckon::Command command) const override;
+  [[nodiscard]] std::optional<reckon::Projectile> launch(const Player& player, reckon::Command command) const override;
+
+  [[nodiscard]] const Map& map() const { return map_; }
+  [[nodiscard]] int pickups() const { return pickups_; }
+  [[nodiscard]] int32_t rifle_damage() const { return rifle_damage_; }
+
+ private:
+  Map map_;
+  float max_speed_mps_;
+  int pickups_;
+  int32_t rifle_damage_;
+};
+
+reckon::GameDefinition definition();
+
+}  // namespace arena

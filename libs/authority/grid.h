@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "reckon/math.h"
+
+namespace reckon {
+
+/// Points sorted by cell, built afresh when they have moved. A row of cells is one run of memory.
+class Grid {
+ public:
+  struct Point {
+    float x = 0;
+    float y = 0;
+    uint32_t index = 0;
+  };
+
+  Grid(const Bounds& bounds, float cell_m);
+
+  void clear() { unsorted_.clear(); }
+  void add(Vec3 position, uint32_t index) { unsorted_.push_back({position.x, position.y, index}); }
+  /// Call between the last add() and the first each_near().
+  void sort();
+
+  /// Calls `visit(index, squared distance)` for the points within `radius`.
+  void each_near(Vec3 centre, float radius, auto&& visit) const {
+    const uint32_t left = column(centre.x - radius);
+    const uint32_t right = column(centre.x + radius);
+    for (uint32_t y = row(centre.y - radius), last = row(centre.y + radius); y <= last; ++y) {
+      for (uint32_t i = starts_[y * columns_ + left], stop = starts_[y * columns_ + right + 1]; i < stop; ++i) {
+        const float dx = sorted_[i].x - centre.x;
+        const float dy = sorted_[i].y - centre.y;
+        if (const float squared = dx * dx + dy * dy; squared <= radius * radius) visit(sorted_[i].index, squared);
+      }
+    }
+  }
+
+ private:
+  /// Anything outside the bounds, NaN included, falls in a cell at the edge.
+  [[nodiscard]] uint32_t cell_along(float offset, uint32_t count) const {
+    const float cell = offset * per_cell_;
+    return cell > 0 ? static_cast<uint32_t>(std::min(cell, static_cast<float>(count - 1))) : 0;
+  }
+  [[nodiscard]] uint32_t column(float x) const { return cell_along(x - corner_.x, columns_); }
+  [[nodiscard]] uint32_t row(float y) const { return cell_along(y - corner_.y, rows_); }
+
+  Vec3 corner_;
+  float per_cell_;
+  uint32_t columns_;
+  uint32_t rows_;
+  std::vector<uint32_t> starts_;
+  std::vector<Point> unsorted_;
+  std::vector<Point> sorted_;
+};
+
+}  // namespace reckon

@@ -1,0 +1,119 @@
+#include "authority/publisher.h"
+
+namespace reckon {
+
+Publisher::Publisher(const Simulation& simulation)
+    : simulation_(simulation),
+      grid_(simulation.stage().bounds(), simulation.model().config().world.view_radius_m / 2) {
+  for (uint8_t id = 0; id < kMaxKinds; ++id) {
+    if (!simulation.model().has_kind(KindId{id})) continue;
+    const size_t visible = std::popcount(simulation.model().layout(KindId{id}).visible_to(true));
+    fields_per_entity_ = std::max(fields_per_entity_, visible);
+  }
+}
+
+void Publisher::publish() {
+  const Entities& entities = simulation_.entities();
+  if (entities.end() > end()) {
+    stamps_.resize(entities.end());
+    places_.resize(entities.end());
+    believed_.resize(entities.end());
+    for (auto& stretches : stretches_) stretches.resize(entities.end());
+    fields_.resize(entities.end() * fields_per_entity_);
+    arrivals_.reserve(stamps_.capacity());
+  }
+  ++edition_;
+  arrivals_.clear();
+  grid_.clear();
+  for (EntityIndex index = 0; index < entities.end(); ++index) {
+    if (entities.alive(index)) {
+      publish_entity(entities[index]);
+    } else if (std::exchange(places_[index].id, EntityId::kNone) != EntityId::kNone) {
+      ++stamps_[index].generation;
+    }
+  }
+  grid_.sort();
+}
+
+void Publisher::publish_entity(const EntityRecord& record) {
+  const Entity& entity = record.entity;
+  Place& place = places_[record.index];
+  Stamp& stamp = stamps_[record.index];
+  const EntityStatus status{record.avatar && record.avatar->timeline.frozen(), record.teleports};
+  const bool spawned = place.id != entity.id;
+  const bool arrived = spawned || status.teleports != place.status.teleports;
+  if (spawned) {
+    ++stamp.generation;
+    const Model& model = simulation_.model();
+    place = {.reach_m = std::min(model.format(entity.kind, Detail::kFine).reach_m(),
+                                 model.format(entity.kind, Detail::kCoarse).reach_m()),
+             .id = entity.id,
+             .owner = entity.owner,
+             .kind = entity.kind,
+             .priority = static_cast<uint8_t>(model.layout(entity.kind).kind().priority)};
+  }
+  if (arrived) arrivals_.push_back(record.index);
+  if (std::exchange(place.status, status) != status) {
+    for (uint16_t& version : stamp.fields) ++version;
+  }
+
+  const Motion motion = simulation_.shown_motion(record);
+  place.position = motion.position;
+  grid_.add(motion.position, record.index);
+  publish_motion(record, motion, Detail::kFine, arrived);
+  publish_motion(record, motion, Detail::kCoarse, arrived);
+  publish_fields(record, spawned);
+}
+
+void Publisher::publish_motion(const EntityRecord& record, const Motion& motion, Detail detail, bool afresh) {
+  const Model& model = simulation_.model();
+  const SegmentFormat& format = model.format(record.entity.kind, detail);
+  const auto stream = static_cast<size_t>(detail);
+  Stretch& stretch = stretches_[stream][record.index];
+  Motion& believed = believed_[record.index][stream];
+
+  if (!afresh) {
+    const int64_t age = simulation_.tick() - stretch.start;
+    const Vec3 gap = believed.position + believed.velocity * (static_cast<float>(age) * model.rate().seconds()) -
+                     motion.position;
+    const bool strayed = dot(gap, gap) > format.tolerance_m() * format.tolerance_m() ||
+                         turn_between(believed.aim, motion.aim) > format.tolerance_deg();
+    if (!strayed && (age < kMaxAge || believed.velocity == Vec3{})) return;
+  }
+  Motion rounded = motion;
+  const PackedSegment packed = format.pack(rounded);
+  // Something at rest that the format cannot place within tolerance would otherwise be sent for ever.
+  const bool same = rounded.position == believed.position && packed.words == stretch.packed.words;
+  if (!afresh && same && rounded.velocity == Vec3{}) return;
+  believed = rounded;
+  stretch = {packed, simulation_.tick()};
+  ++stamps_[record.index].motion[stream];
+}
+
+void Publisher::publish_fields(const EntityRecord& record, bool afresh) {
+  const Layout& layout = simulation_.model().layout(record.entity.kind);
+  FieldVersion* version = fields_.data() + record.index * fields_per_entity_;
+  FieldMask changed = 0;
+  for_each_field(layout.visible_to(true), [&](size_t index) {
+    const uint32_t code = layout.fields()[index].code(record.entity.state);
+    if (afresh || code != version->code) {
+      *version = {code, edition_};
+      changed |= FieldMask{1} << index;
+    }
+    ++version;
+  });
+  for (const bool owner : {false, true}) {
+    if ((changed & layout.visible_to(owner)) != 0) ++stamps_[record.index].fields[owner ? 1 : 0];
+  }
+}
+
+FieldMask Publisher::changed_after(EntityIndex index, int64_t edition) const {
+  const FieldVersion* version = fields_.data() + index * fields_per_entity_;
+  FieldMask changed = 0;
+  for_each_field(simulation_.model().layout(places_[index].kind).visible_to(true), [&](size_t field) {
+    if ((version++)->edition > edition) changed |= FieldMask{1} << field;
+  });
+  return changed;
+}
+
+}  // namespace reckon

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "authority/entities.h"
+
+namespace reckon {
+
+/// Where every entity was shown in recent ticks. Hits are judged against this, and not against the paths that late
+/// inputs rewrote afterwards, because this is what the shooter saw.
+class Rewind {
+ public:
+  explicit Rewind(const Config& config) : frames_(config.world.rate.ticks(config.session.max_rewind) + 3) {}
+
+  /// The positions for this tick, by entity index, for the caller to fill.
+  std::span<Vec3> start_frame(Tick tick, EntityIndex count) {
+    Frame& frame = frames_[tick.count];
+    frame.tick = newest_ = tick;
+    if (frame.positions.size() < count) frame.positions.resize(std::bit_ceil(count));
+    return frame.positions;
+  }
+
+  /// `ticks_ago` counts back from the tick after the newest frame.
+  [[nodiscard]] std::optional<Vec3> position(const EntityRecord& record, float ticks_ago) const {
+    const float back = std::max(ticks_ago - 1, 0.0F);
+    const Tick later = newest_ - static_cast<int64_t>(back);
+    const std::optional<Vec3> to = at(record, later);
+    if (!to) return std::nullopt;
+    return lerp(*to, at(record, later - 1).value_or(*to), back - std::floor(back));
+  }
+
+ private:
+  struct Frame {
+    Tick tick;
+    std::vector<Vec3> positions;
+  };
+
+  [[nodiscard]] std::optional<Vec3> at(const EntityRecord& record, Tick tick) const {
+    const Frame& frame = frames_[tick.count];
+    if (frame.tick != tick || tick < record.shown_since) return std::nullopt;
+    return frame.positions[record.index];
+  }
+
+  Ring<Frame> frames_;
+  Tick newest_;
+};
+
+}  // namespace reckon

@@ -1,0 +1,40 @@
+#include "authority/rewrite_limit.h"
+
+namespace reckon {
+namespace {
+
+/// The budget holds this many seconds of its refill, which covers a burst of lost packets.
+constexpr float kSavedSeconds = 4;
+/// Too small to be called a move, even when the tolerance is zero.
+constexpr float kNegligibleM = 0.005F;
+
+/// A client that is told to send at a fixed rate is not to blame for the ticks between its packets.
+int64_t ticks_between_packets(const Config& config) {
+  if (config.send.policy != SendConfig::Policy::kFixed) return 0;
+  return static_cast<int64_t>(std::ceil(config.world.rate.hz() / config.send.rate_hz)) - 1;
+}
+
+}  // namespace
+
+RewriteLimit::RewriteLimit(const Config& config)
+    : path_(config.world.rate.ticks(config.session.freeze_after) + 2),
+      budget_(config.session.rewrite_budget_m * kSavedSeconds),
+      refill_per_tick_(config.session.rewrite_budget_m * config.world.rate.seconds()),
+      tick_seconds_(config.world.rate.seconds()),
+      tolerance_m_(config.send.position_tolerance_m + kNegligibleM),
+      old_after_ticks_(config.session.max_rewrite / config.world.rate.period()),
+      free_ticks_(ticks_between_packets(config)) {}
+
+bool RewriteLimit::allows(Tick tick, Tick now, Vec3 position) {
+  const int64_t age = now - tick - free_ticks_;
+  if (age < 0) return true;
+  Point& point = path_[tick.count];
+  const float moved_m = distance(position, point.shown);
+  if (age >= old_after_ticks_ && moved_m > 2 * tolerance_m_) return false;
+  const float unpaid_m = moved_m - tolerance_m_ - point.paid_m;
+  if (unpaid_m <= 0) return true;
+  point.paid_m += unpaid_m;
+  return budget_.take(unpaid_m * tick_seconds_);
+}
+
+}  // namespace reckon

@@ -1,0 +1,163 @@
+#include "authority/simulation.h"
+
+#include "wire/hash.h"
+#include "wire/sequence.h"
+
+namespace reckon {
+namespace {
+
+/// Rules ask about a few metres, where viewers ask about tens.
+constexpr float kNeighbourCellM = 8;
+
+void add_state(Hash& hash, const Layout& layout, const State& state) {
+  for (const FieldAccess& field : layout.fields()) hash.add(field.word(state));
+}
+
+}  // namespace
+
+class Simulation::RunningCommand final : public CommandContext {
+ public:
+  explicit RunningCommand(const Simulation& simulation) : simulation_(simulation) {}
+
+  [[nodiscard]] std::optional<Vec3> seen_position(EntityId id) const override {
+    const EntityRecord* record = simulation_.entities_.find(id);
+    if (record == nullptr) return std::nullopt;
+    return simulation_.rewind_.position(*record, rewind_seconds / simulation_.model().rate().seconds());
+  }
+
+ private:
+  const Simulation& simulation_;
+};
+
+Simulation::Simulation(const std::shared_ptr<const Model>& model, std::unique_ptr<Rules> rules, const ZoneSeed& seed,
+                       Outbox& outbox)
+    : stage_(model, model->config().world.cell_bounds(seed.cell)),
+      rules_(std::move(rules)),
+      outbox_(outbox),
+      now_(seed.start),
+      next_shown_(seed.start + 1),
+      random_(seed.seed),
+      entities_(model->config().world.zone_capacity + model->config().world.max_entities),
+      rewind_(model->config()),
+      neighbours_(stage_.bounds(), kNeighbourCellM) {
+  rules_->on_start(*this);
+}
+
+void Simulation::run_tick(Tick tick) {
+  assert(tick > now_);
+  now_ = next_shown_ = tick;
+  neighbours_sorted_ = false;
+  entities_.each(KindId::kPlayer,
+                 [&](EntityRecord& player) { player.avatar->timeline.advance(stage_, player.entity.state, tick); });
+  entities_.each(KindId::kPlayer, [&](EntityRecord& player) {
+    player.avatar->commands.run_due(tick, [&](const auto& waiting) { return run_command(player, waiting); });
+  });
+  rules_->on_tick(*this);
+  record_shown();
+}
+
+bool Simulation::run_command(EntityRecord& player, const CommandQueue::Waiting& waiting) {
+  const Command command{waiting.request.id, static_cast<int32_t>(waiting.request.argument)};
+  CommandResult result{.serial = waiting.request.serial};
+  State& state = player.entity.state;
+  if (!model().game().state_allows(state, command)) {
+    outbox_.command_resolved(player, result);
+    return false;
+  }
+
+  Timeline& timeline = player.avatar->timeline;
+  const Config& config = model().config();
+  RunningCommand context(*this);
+  context.command = command;
+  context.player = player.entity.id;
+  context.origin = model().player().position(state) - timeline.jump() +
+                   clamp_length(timeline.jump(), config.send.position_tolerance_m);
+  // It fires along the newest aim that the client gave, so it is judged by what the client saw when it gave that.
+  const Tick aimed_at = std::max(waiting.asked_for, timeline.confirmed());
+  const float claimed_ticks =
+      static_cast<float>(now_ - aimed_at) + static_cast<float>(waiting.request.view_delay) / CommandRequest::kDelaySteps;
+  const Duration limit = std::min(waiting.plausible_rewind, config.session.max_rewind);
+  context.rewind_seconds = std::min(claimed_ticks * model().rate().seconds(), static_cast<float>(to_seconds(limit)));
+
+  State at_origin = state;
+  model().player().set_position(at_origin, context.origin);
+  if (const auto projectile = model().game().launch_from_state(at_origin, command)) {
+    result.projectile = spawn(projectile->kind, projectile->state, player.entity.id);
+  }
+  timeline.push(stage_, state, Push::of(now_, command));
+  rules_->on_command(*this, context);
+  result.ran = true;
+  result.ticks_late = now_ - waiting.asked_for;
+  outbox_.command_resolved(player, result);
+  return true;
+}
+
+void Simulation::record_shown() {
+  const std::span<Vec3> positions = rewind_.start_frame(now_, entities_.end());
+  for (EntityIndex index = 0; index < entities_.end(); ++index) {
+    if (entities_.alive(index)) positions[index] = shown_motion(entities_[index]).position;
+  }
+  next_shown_ = now_ + 1;
+}
+
+Motion Simulation::shown_motion(const EntityRecord& record) const {
+  const Layout& layout = model().layout(record.entity.kind);
+  if (!record.avatar || model().config().send.presume) return layout.motion(record.entity.state);
+  Motion held = layout.motion(record.avatar->timeline.confirmed_state(record.entity.state));
+  held.velocity = {};
+  return held;
+}
+
+const EntityRecord& Simulation::join(PlayerId player, std::string_view name) {
+  assert(has_room());
+  const State state = rules_->on_join(*this, {player, name});
+  EntityRecord& record = entities_.add(KindId::kPlayer, state, {});
+  record.shown_since = next_shown_;
+  record.avatar = std::make_unique<Avatar>(Avatar{Timeline(stage_, now_, state), CommandQueue(model())});
+  ++players_;
+  return record;
+}
+
+void Simulation::rejoin(EntityIndex player) { record_at(player).avatar->commands.forget_client(); }
+
+void Simulation::leave(EntityIndex player) {
+  rules_->on_leave(*this, entities_[player].entity.id);
+  entities_.remove(record_at(player));
+  --players_;
+}
+
+Timeline::Verdict Simulation::receive_inputs(EntityIndex player, const InputBatch& batch) {
+  EntityRecord& record = record_at(player);
+  return record.avatar->timeline.receive(stage_, record.entity.state, batch);
+}
+
+void Simulation::receive_command(EntityIndex player, const CommandRequest& request, Duration plausible_rewind) {
+  EntityRecord& record = record_at(player);
+  const Tick asked_for{widen(request.tick_low, now_.count)};
+  if (!record.avatar->commands.offer(model(), {request, asked_for, plausible_rewind}, now_)) {
+    outbox_.command_resolved(record, {.serial = request.serial});
+  }
+}
+
+void Simulation::receive_message(EntityIndex player, Bytes message) {
+  rules_->on_message(*this, entities_[player].entity.id, message);
+}
+
+uint64_t Simulation::state_hash() const {
+  Hash hash;
+  hash.add(now_.count);
+  hash.add(Random(random_).next());
+  add_state(hash, model().shared(), *world().shared);
+  for (EntityIndex index = 0; index < entities_.end(); ++index) {
+    if (!entities_.alive(index)) continue;
+    const EntityRecord& record = entities_[index];
+    hash.add(static_cast<uint32_t>(record.entity.id));
+    add_state(hash, model().layout(record.entity.kind), record.entity.state);
+    if (!record.avatar) continue;
+    hash.add(record.avatar->timeline.confirmed().count);
+    for (size_t group = 0; group < kMaxCooldownGroups; ++group) hash.add(record.avatar->commands.ready(group).count);
+  }
+  return hash.value();
+}
+
+}  // namespace reckon

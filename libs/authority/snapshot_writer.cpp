@@ -1,0 +1,71 @@
+#include "authority/snapshot_writer.h"
+
+namespace reckon {
+namespace {
+
+/// With the largest own state and the largest ack beside it, this still leaves room for a snapshot's end.
+constexpr size_t kReliableBytesBesideSnapshot = 320;
+constexpr size_t kReliableBytesAlone = kMaxPayloadBytes - 64;
+constexpr size_t kMinRecordBytes = 32;
+/// The checksum covers motion alone, so other fields that drifted apart are put right this often.
+constexpr Duration kOwnStateRefresh = 3s;
+
+}  // namespace
+
+SnapshotWriter::SnapshotWriter(const Publisher& publisher, const Interest& interest, ZoneStats& stats)
+    : simulation_(publisher.simulation()), stats_(stats), records_(publisher, interest) {}
+
+Bytes SnapshotWriter::write(Session& session, Time now, uint32_t far_interval) {
+  Channel& channel = session.channel;
+  const bool playing = session.phase == Session::Phase::kPlaying;
+  const size_t allowance = session.budget.allowance(channel.acks(), now);
+  if (allowance == 0 || (!playing && !channel.wants_packet(now) && !channel.stream().owes_ack())) return {};
+
+  const size_t room = allowance - kPacketOverheadBytes;
+  BitWriter bits(buffer_);
+  channel.write(bits, std::min(playing ? kReliableBytesBesideSnapshot : kReliableBytesAlone, room), now);
+  bits.write_flag(playing);
+  if (playing) {
+    write_own(bits, session, now);
+    bits.limit_to(std::max(room, bits.written().size() + kMinRecordBytes));
+    const RecordWriter::Outcome outcome =
+        records_.write(bits, {session.view, session.player, channel.acks(), far_interval});
+    const double wait = outcome.longest_wait * double{simulation_.model().rate().seconds()};
+    stats_.record_wait.add(wait);
+    stats_.longest_record_wait = std::max(stats_.longest_record_wait, wait);
+  }
+  assert(bits.ok());
+  session.budget.spend(bits.written().size() + kPacketOverheadBytes);
+  return bits.written();
+}
+
+// The client has predicted its own state, and nearly always rightly. So it is sent a checksum, and the state itself
+// only after a surprise or when it asks.
+void SnapshotWriter::write_own(BitWriter& bits, Session& session, Time now) const {
+  const Model& model = simulation_.model();
+  const Acks& acks = session.channel.acks();
+  const Tick tick = simulation_.tick();
+  const EntityRecord& player = simulation_.entities()[session.player];
+  const Timeline& timeline = player.avatar->timeline;
+  const State& confirmed = timeline.confirmed_state(player.entity.state);
+
+  if (std::exchange(session.surprises_told, timeline.surprises()) != timeline.surprises()) {
+    session.own_state_due = true;
+    session.own_state_repeats.restart();
+  } else if (session.own_state_due && session.own_state_repeats.acknowledged(acks)) {
+    session.own_state_due = false;
+  }
+  const bool repeats = session.own_state_due && session.own_state_repeats.due(acks);
+  const bool exact = repeats || tick - session.own_state_told >= model.rate().ticks(kOwnStateRefresh);
+  const bool advanced = std::exchange(session.confirmed_told, timeline.confirmed()) != timeline.confirmed();
+
+  write_header(bits, {tick, now - model.rate().time_of(tick), timeline.frozen(), timeline.confirmed(),
+                      advanced && !exact ? std::optional(model.player().motion_checksum(confirmed)) : std::nullopt});
+  bits.write_flag(exact);
+  if (!exact) return;
+  write_own_state(bits, model, tick, player.teleports, confirmed, timeline.pushes());
+  session.own_state_told = tick;
+  if (repeats) session.own_state_repeats.sent(acks);
+}
+
+}  // namespace reckon

@@ -1,0 +1,120 @@
+// A zone's tick, and the packets that feed it.
+#include "authority/zone.h"
+
+namespace reckon {
+namespace {
+
+/// Sending to everyone takes milliseconds, which would otherwise be counted as their round trip.
+constexpr size_t kSessionsPerClockReading = 16;
+/// When a crowd arrives at once, introducing each to each would cost more than the next refresh will.
+constexpr size_t kMaxIntroductions = 32;
+
+}  // namespace
+
+Zone::Zone(ZoneId id, const ServerGame& game, const std::shared_ptr<const Model>& model, const ZoneSeed& seed,
+           ZoneStats& stats, std::unique_ptr<RecordingSink> recording)
+    : id_(id),
+      stats_(stats),
+      simulation_(model, game.create_rules(model->game()), seed, *this),
+      publisher_(simulation_),
+      interest_(publisher_),
+      snapshots_(publisher_, interest_, stats) {
+  batch_.inputs.reserve(kMaxInputsPerPacket);
+  if (recording) recorder_.emplace(simulation_, seed, std::move(recording));
+}
+
+std::optional<Rejection> Zone::receive(Session& session, Bytes payload, Time now) {
+  if (!session.packets.take()) return Rejection::kRateLimited;
+  if (const auto previous = std::exchange(session.last_packet, now)) {
+    stats_.send_interval.add(to_seconds(now - *previous));
+  }
+  const Acks& acks = session.channel.acks();
+  const int64_t lost_in = acks.lost_inbound();
+  const int64_t lost_out = acks.lost_outbound();
+  BitReader bits(payload);
+  const Channel::Arrival arrival = session.channel.read(bits, now);
+  if (arrival.rejection) return arrival.rejection;
+  if (arrival.rtt) stats_.rtt.add(to_seconds(*arrival.rtt));
+  stats_.input_packets_lost += acks.lost_inbound() - lost_in;
+  stats_.snapshots_lost += acks.lost_outbound() - lost_out;
+
+  ReliableStream& stream = session.channel.stream();
+  for (Bytes message; !(message = stream.next_message()).empty();) handle_message(session, message, now);
+  if (stream.broken()) session.doomed = Departure::kFlooding;
+  if (session.phase == Session::Phase::kWelcoming && stream.bytes_acked() >= session.welcome_ends_at) {
+    session.phase = Session::Phase::kPlaying;
+  }
+  if (session.phase != Session::Phase::kPlaying) return std::nullopt;
+
+  if (!read_inputs(bits, simulation_.model().input(), simulation_.tick(), batch_)) return Rejection::kBadPayload;
+  if (batch_.wants_state && !std::exchange(session.own_state_due, true)) session.own_state_repeats.restart();
+  if (batch_.inputs.empty()) return std::nullopt;
+  if (recorder_) recorder_->inputs(session.player, batch_);
+  const Timeline::Verdict verdict = simulation_.receive_inputs(session.player, batch_);
+  if (verdict.presumption_error_m) stats_.presumption_error.add(*verdict.presumption_error_m);
+  if (verdict.refused) ++stats_.rewrites_refused;
+  return std::nullopt;
+}
+
+void Zone::simulate(Tick tick) {
+  simulation_.run_tick(tick);
+  if (recorder_) recorder_->tick();
+  if (!std::exchange(shared_changed_, false)) return;
+  for (const auto& session : sessions_) {
+    if (session->has_player()) post_shared(*session);
+  }
+}
+
+void Zone::replicate(const Clock& clock, Wire& wire, uint32_t far_interval) {
+  Time phase_start = clock.now();
+  const auto end_phase = [&](TickPhase phase) {
+    const Time now = clock.now();
+    stats_.phase_seconds.of(phase) += to_seconds(now - std::exchange(phase_start, now));
+  };
+
+  end_overdue_sessions(phase_start, wire);
+  publisher_.publish();
+  end_phase(TickPhase::kPublish);
+  refresh_interest(far_interval);
+  end_phase(TickPhase::kInterest);
+
+  Time now = phase_start;
+  census_ = {.players = simulation_.player_count()};
+  const double message_refill = Session::kMessagesPerSecond * simulation_.model().rate().seconds();
+  for (size_t i = 0; i < sessions_.size(); ++i) {
+    if (i % kSessionsPerClockReading == 0) now = clock.now();
+    Session& session = *sessions_[i];
+    session.packets.refill(Session::kPacketsPerTick);
+    session.messages.refill(message_refill);
+    const Bytes payload = snapshots_.write(session, now, far_interval);
+    if (!payload.empty()) wire.send(session.connection, payload, now);
+    census_.lagging += session.has_player() && publisher_.place(session.player).status.lagging ? 1 : 0;
+    census_.throttled += session.budget.throttled() ? 1 : 0;
+  }
+  end_phase(TickPhase::kSend);
+}
+
+void Zone::refresh_interest(uint32_t far_interval) {
+  const Config& config = simulation_.model().config();
+  const auto playing = [&](EntityIndex entity) {
+    Session* session = session_of(entity);
+    return session != nullptr && session->phase == Session::Phase::kPlaying ? session : nullptr;
+  };
+  const int64_t turns = std::max<int64_t>(config.world.rate.ticks(Interest::kRefreshInterval), 1) * far_interval;
+  for (auto viewer = static_cast<EntityIndex>(publisher_.edition() % turns); viewer < by_entity_.size();
+       viewer += turns) {
+    if (Session* session = playing(viewer)) interest_.refresh(session->view, viewer);
+  }
+
+  size_t introductions = 0;
+  for (const EntityIndex arrival : publisher_.arrivals()) {
+    if (Session* session = playing(arrival)) interest_.refresh(session->view, arrival);
+    if (++introductions > kMaxIntroductions) continue;
+    publisher_.grid().each_near(
+        publisher_.place(arrival).position, config.world.view_radius_m, [&](EntityIndex viewer, float squared_m) {
+          if (Session* session = playing(viewer)) interest_.introduce(session->view, viewer, arrival, squared_m);
+        });
+  }
+}
+
+}  // namespace reckon

@@ -1,0 +1,161 @@
+// The client's frame: its clocks, its ticks, what it sends and what it draws.
+#include "client/client.h"
+
+namespace reckon {
+namespace {
+
+constexpr Duration kConnectingInterval = 20ms;
+/// Up to this much of a slow frame is played with the player's own input. Beyond it the zone has moved on.
+constexpr Duration kMaxCatchUp = 150ms;
+/// The zone may be some way into sending its snapshots when it gets to ours.
+constexpr Duration kAckSlack = 20ms;
+constexpr size_t kReliableBytesPerPacket = 600;
+
+std::string describe(Connection::Status status) {
+  switch (status) {
+    case Connection::Status::kDenied:
+      return "The server is full.";
+    case Connection::Status::kNoAnswer:
+      return "The server did not answer.";
+    case Connection::Status::kTimedOut:
+      return "The connection timed out.";
+    case Connection::Status::kTokenExpired:
+      return "The connect token expired.";
+    case Connection::Status::kTokenInvalid:
+      return "The connect token is not valid.";
+    default:
+      return "The server closed the connection.";
+  }
+}
+
+}  // namespace
+
+Client::Client(const Setup& setup, Bytes connect_token, Time now)
+    : setup_(setup),
+      now_(now),
+      last_sent_(now - kConnectingInterval),
+      connection_(connect_token, setup.cipher, setup.sink, now) {
+  if (!post(channel_.stream(), Hello{kProtocolVersion, std::string(setup.game.name), setup.game.version})) {
+    end("The game's name is too long.");
+  }
+}
+
+void Client::update(Time now) {
+  now_ = now;
+  read_messages();
+  connection_.update(now);
+  if (connection_.ended()) end(describe(connection_.status()));
+  if (status_ != Status::kPlaying) return;
+
+  const TickRate& rate = model().rate();
+  input_clock_.update(now, rate);
+  view_clock_.update(now, rate, loss_down_.lost_lately(now));
+  due_ = rate.tick_at(input_clock_.at(now));
+  if (due_ - prediction().tick() > rate.ticks(kMaxCatchUp)) own_->skip_to(due_ - 1);
+}
+
+std::optional<uint16_t> Client::command(Command command) {
+  if (status_ != Status::kPlaying) return std::nullopt;
+  const std::optional<Commands::Issued> issued = own_->issue(command);
+  if (!issued) return std::nullopt;
+  const double delay_ticks = to_seconds(model().rate().time_of(issued->tick) - view_time(now_)) * model().rate().hz();
+  const CommandRequest request{issued->serial, command.id, static_cast<uint32_t>(command.argument),
+                               static_cast<uint16_t>(issued->tick.count),
+                               static_cast<uint16_t>(std::clamp(delay_ticks * CommandRequest::kDelaySteps, 0.0, 6e4))};
+  if (post(channel_.stream(), request)) return issued->serial;
+  own_->resolve({.serial = issued->serial}, input_time(now_));
+  return std::nullopt;
+}
+
+void Client::tick(const Input& input) {
+  assert(tick_due());
+  const Acks& acks = channel_.acks();
+  const Duration patience = channel_.rtt().pessimistic() + model().rate().period() + kAckSlack;
+  const bool overdue = acks.resolved_through() < acks.last_sent() && now_ - last_sent_ > std::min<Duration>(patience, 400ms);
+  own_->step(input, {loss_up_.lost_lately(now_), overdue});
+  ticked_since_sent_ = true;
+}
+
+bool Client::send_message(Bytes message) {
+  return status_ != Status::kEnded && message.size() <= GameMessage::kMaxBytes &&
+         post(channel_.stream(), GameMessage{}, [&](BitWriter& bits) { bits.write_bytes(message); });
+}
+
+bool Client::wants_packet() {
+  if (status_ == Status::kPlaying) {
+    return ticked_since_sent_ && (own_->policy().wants_packet() || channel_.wants_packet(now_));
+  }
+  return connection_.status() == Connection::Status::kConnected && now_ - last_sent_ >= kConnectingInterval &&
+         (channel_.wants_packet(now_) || channel_.stream().owes_ack());
+}
+
+void Client::flush() {
+  if (!wants_packet()) return;
+  std::array<uint8_t, kMaxPayloadBytes> buffer;
+  BitWriter bits(buffer);
+  channel_.write(bits, kReliableBytesPerPacket, now_);
+  if (status_ == Status::kPlaying) {
+    write_inputs(bits, model().input(), own_->wants_state(), prediction().tick(), prediction().pending());
+    own_->policy().sent();
+  } else {
+    write_inputs(bits, {}, false, {}, {});
+  }
+  connection_.send(bits.written(), now_);
+  last_sent_ = now_;
+  ticked_since_sent_ = false;
+}
+
+void Client::disconnect() { end("The player left."); }
+
+void Client::end(std::string reason) {
+  if (std::exchange(status_, Status::kEnded) == Status::kEnded) return;
+  end_reason_ = std::move(reason);
+  connection_.close();
+}
+
+Time Client::next_update() const {
+  if (status_ != Status::kPlaying) return now_ + kConnectingInterval;
+  const Duration wait = model().rate().time_of(prediction().tick() + 1) - input_clock_.at(now_);
+  // The floor keeps a clock that is being slowed from asking to be woken ever sooner.
+  return now_ + std::clamp<Duration>(wait, 1ms, model().rate().period());
+}
+
+LinkQuality Client::link() const {
+  return {channel_.rtt().smoothed(), channel_.rtt().jitter(), loss_up_.share(), loss_down_.share()};
+}
+
+int64_t Client::ticks_until_ready(CommandId id) const {
+  return own_->commands().ticks_until_ready(id, prediction().tick() + 1);
+}
+
+Time Client::view_time(Time now) const {
+  return options.interpolation ? view_clock_.at(now) : model().rate().time_of(newest_snapshot_);
+}
+
+Motion Client::draw_self(Time now) const {
+  if (!options.prediction) return model().player().motion(prediction().state_at(newest_snapshot_));
+  Motion motion = model().player().motion(prediction().state());
+  motion.position = own_->drawn_position(input_time(now));
+  return motion;
+}
+
+std::span<const DrawnEntity> Client::draw_others(Time now) {
+  if (!options.interpolation) {
+    place_others(now);
+  } else {
+    drawn_.clear();
+    others_->draw(view_time(now), drawn_);
+  }
+  if (options.prediction) {
+    own_->projectiles().draw(input_time(now) - model().rate().period(), view_time(now), *others_, drawn_);
+  }
+  return drawn_;
+}
+
+std::span<const DrawnEntity> Client::place_others(Time now) {
+  drawn_.clear();
+  others_->place(view_time(now), drawn_);
+  return drawn_;
+}
+
+}  // namespace reckon

@@ -1,0 +1,127 @@
+#pragma once
+
+#include <deque>
+
+#include "client/clocks.h"
+#include "client/link_quality.h"
+#include "client/own_player.h"
+#include "transport/channel.h"
+#include "transport/connection.h"
+
+namespace reckon {
+
+struct ClientEvent {
+  enum class Type : uint8_t { kMessage, kCommandConfirmed, kCommandTakenBack };
+
+  Type type{};
+  /// What command() returned.
+  uint16_t serial = 0;
+  Command command;
+  std::vector<uint8_t> message;
+};
+
+/// One player's connection to a zone. It does no I/O. On each frame, at any rate:
+///
+///   receive() for each datagram; update(); while tick_due(), any command() and then tick(); flush(); then draw.
+class Client {
+ public:
+  enum class Status : uint8_t { kConnecting, kPlaying, kEnded };
+
+  struct Setup {
+    GameDefinition game;
+    const Cipher& cipher;
+    DatagramSink& sink;
+    /// False for a bot that never looks at others.
+    bool draws_others = true;
+    /// Lets many clients in one process use one copy of the model.
+    std::shared_ptr<const Model>* model_cache = nullptr;
+  };
+
+  /// What a datagram brought.
+  struct Arrival {
+    bool snapshot = false;
+    std::optional<Duration> rtt;
+  };
+
+  Client(const Setup& setup, Bytes connect_token, Time now);
+  Client(const Client&) = delete;
+  Client& operator=(const Client&) = delete;
+
+  Arrival receive(const Address& from, Bytes datagram, Time arrived);
+  void update(Time now);
+  [[nodiscard]] bool tick_due() const { return status_ == Status::kPlaying && own_->prediction().tick() < due_; }
+  /// Issues it in the next tick, and shows its effect then. Nothing while it is cooling down or not allowed, so call it
+  /// on every tick for which its button is held.
+  std::optional<uint16_t> command(Command command);
+  void tick(const Input& input);
+  /// Reliable and ordered. False if it is over 16 kB, or 64 kB are waiting.
+  [[nodiscard]] bool send_message(Bytes message);
+  void flush();
+  void disconnect();
+
+  std::optional<ClientEvent> next_event();
+  [[nodiscard]] Status status() const { return status_; }
+  /// Why it ended, in words that the player can be shown.
+  [[nodiscard]] const std::string& end_reason() const { return end_reason_; }
+  [[nodiscard]] LinkQuality link() const;
+  /// When the next tick falls due, for a caller that sleeps until then.
+  [[nodiscard]] Time next_update() const;
+  ClientOptions options;
+
+  // The rest is for while it is playing.
+
+  /// The player as it is to be drawn now.
+  [[nodiscard]] Motion draw_self(Time now) const;
+  /// Valid until the next call on this client.
+  std::span<const DrawnEntity> draw_others(Time now);
+  /// Where the others are placed, before any easing.
+  std::span<const DrawnEntity> place_others(Time now);
+
+  [[nodiscard]] const Stage& stage() const { return *stage_; }
+  [[nodiscard]] EntityId entity() const { return entity_; }
+  [[nodiscard]] const Prediction& prediction() const { return own_->prediction(); }
+  [[nodiscard]] int64_t ticks_until_ready(CommandId id) const;
+  Corrections& corrections() { return own_->corrections(); }
+  [[nodiscard]] int players_in_view() const { return others_->players_in_view(); }
+  [[nodiscard]] Tick newest_snapshot() const { return newest_snapshot_; }
+  // In the zone's time: its own clock, the tick being predicted, and the moment at which others are drawn.
+  [[nodiscard]] Time zone_time(Time now) const { return input_clock_.zone_time(now); }
+  [[nodiscard]] Time input_time(Time now) const { return input_clock_.at(now); }
+  [[nodiscard]] Time view_time(Time now) const;
+
+ private:
+  // In client_inbox.cpp.
+  void read_messages();
+  void handle_message(BitReader& bits);
+  void welcome(const Welcome& message);
+  bool read_snapshot(BitReader& bits, std::optional<Duration> rtt, Time arrived);
+
+  void end(std::string reason);
+  [[nodiscard]] bool wants_packet();
+  [[nodiscard]] const Model& model() const { return stage_->model(); }
+
+  Setup setup_;
+  Status status_ = Status::kConnecting;
+  Time now_;
+  Tick due_;
+  Tick newest_snapshot_;
+  Time last_sent_;
+  bool ticked_since_sent_ = false;
+  EntityId entity_{};
+  InputClock input_clock_;
+  ViewClock view_clock_;
+  LossMeter loss_up_;
+  LossMeter loss_down_;
+  std::optional<Stage> stage_;
+  std::optional<Others> others_;
+  std::optional<OwnPlayer> own_;
+  CooldownTable cooldowns_{};
+  Channel channel_;
+  Connection connection_;
+  OwnState own_state_;
+  std::deque<ClientEvent> events_;
+  std::vector<DrawnEntity> drawn_;
+  std::string end_reason_;
+};
+
+}  // namespace reckon

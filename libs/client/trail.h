@@ -1,0 +1,32 @@
+#pragma once
+
+#include "protocol/segment.h"
+#include "protocol/tick_rate.h"
+
+namespace reckon {
+
+/// The recent segments of another entity's path.
+class Trail {
+ public:
+  /// Replaces any that start at or after it.
+  void add(const Segment& segment, bool teleported);
+  void clear() { first_ = end_ = 0; }
+
+  /// There must be a segment.
+  [[nodiscard]] Motion at(Moment moment, float tick_seconds) const;
+
+ private:
+  struct Leg {
+    Segment segment;
+    bool teleported = false;
+  };
+  static constexpr uint32_t kLegs = 8;
+
+  [[nodiscard]] const Leg& leg_at(Tick tick) const;
+
+  uint32_t first_ = 0;
+  uint32_t end_ = 0;
+  std::array<Leg, kLegs> legs_;
+};
+
+}  // namespace reckon

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <span>
+
+#include "reckon/game.h"
+#include "reckon/random.h"
+
+namespace reckon {
+
+/// Another entity, as a client draws it now.
+struct DrawnEntity {
+  /// EntityId::kNone for a predicted projectile that the zone has not confirmed yet.
+  EntityId id{};
+  KindId kind{};
+  /// The zone has not heard from this player for a while, and is holding it in place.
+  bool lagging = false;
+  Vec3 position;
+  Vec3 velocity;
+  Aim aim;
+  /// Its other fields. Valid until the client is next given a datagram or a tick.
+  const State* state = nullptr;
+};
+
+/// What a bot can see and do: no more than a player's client can.
+class BotSenses {
+ public:
+  virtual ~BotSenses() = default;
+
+  [[nodiscard]] virtual const Game& game() const = 0;
+  [[nodiscard]] virtual World world() const = 0;
+  /// As predicted up to the previous tick.
+  [[nodiscard]] virtual const State& self() const = 0;
+  [[nodiscard]] virtual Vec3 position() const = 0;
+  virtual std::span<const DrawnEntity> others() = 0;
+  virtual Random& random() = 0;
+  /// Issues it in this tick. False while it is cooling down or not allowed.
+  virtual bool command(Command command) = 0;
+
+  [[nodiscard]] Input steer(Vec3 wished_velocity, Aim aim) const {
+    return game().steer_state(self(), wished_velocity, aim);
+  }
+};
+
+class Behaviour {
+ public:
+  virtual ~Behaviour() = default;
+  /// Called once a tick.
+  virtual Input think(BotSenses& bot) = 0;
+};
+
+struct NamedBehaviour {
+  std::string_view name;
+  std::unique_ptr<Behaviour> (*create)() = nullptr;
+};
+
+}  // namespace reckon

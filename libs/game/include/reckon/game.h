@@ -1,0 +1,86 @@
+// The half of a game that client and zone both run.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string_view>
+
+#include "reckon/schema.h"
+#include "reckon/settings.h"
+
+namespace reckon {
+
+/// What step() may know besides the player. The map is the Game's own, and platforms follow from the tick.
+struct World {
+  Bounds bounds;
+  float tick_seconds = 0;
+  /// As it stood at the start of the tick.
+  const State* shared = nullptr;
+};
+
+/// A discrete action with a cooldown.
+struct Command {
+  CommandId id{};
+  /// The game's to use. It comes from the client, so check it.
+  int32_t argument = 0;
+};
+
+struct Projectile {
+  KindId kind{};
+  State state;
+};
+
+/// Every function here is pure and deterministic: the client predicts with them, and the zone calls them again when
+/// it replays late inputs. Most games derive from GameOf, below.
+class Game {
+ public:
+  virtual ~Game() = default;
+
+  virtual void declare(Schema& schema) const = 0;
+  virtual void step_state(State& player, const Input& input, Tick tick, const World& world) const = 0;
+  [[nodiscard]] virtual bool state_allows(const State& player, Command command) const = 0;
+  virtual void act_on_state(State& player, Command command) const = 0;
+  [[nodiscard]] virtual std::optional<Projectile> launch_from_state(const State& player, Command command) const = 0;
+  [[nodiscard]] virtual Input steer_state(const State& player, Vec3 wished_velocity, Aim aim) const = 0;
+};
+
+template <class Player, class Controls>
+class GameOf : public Game {
+ public:
+  /// Moves one player by one tick. Contact with others is not its business: that is a push by the zone's rules.
+  [[nodiscard]] virtual Player step(Player player, const Controls& input, Tick tick, const World& world) const = 0;
+  /// For bots: the input that comes closest to this velocity and aim.
+  [[nodiscard]] virtual Controls steer(const Player& player, Vec3 wished_velocity, Aim aim) const = 0;
+
+  /// Whether a player in this state may use the command, cooldown aside.
+  [[nodiscard]] virtual bool allows(const Player& /*player*/, Command /*command*/) const { return true; }
+  /// What a command does to its own player, such as a dash. It is predicted.
+  [[nodiscard]] virtual Player act(Player player, Command /*command*/) const { return player; }
+  /// What a command fires. The client shows it at once, the zone spawns it, and the two are then merged.
+  [[nodiscard]] virtual std::optional<Projectile> launch(const Player& /*player*/, Command /*command*/) const {
+    return std::nullopt;
+  }
+
+  void step_state(State& player, const Input& input, Tick tick, const World& world) const final {
+    player.put(0, step(player.as<Player>(), input.as<Controls>(), tick, world));
+  }
+  [[nodiscard]] bool state_allows(const State& player, Command command) const final {
+    return allows(player.as<Player>(), command);
+  }
+  void act_on_state(State& player, Command command) const final { player.put(0, act(player.as<Player>(), command)); }
+  [[nodiscard]] std::optional<Projectile> launch_from_state(const State& player, Command command) const final {
+    return launch(player.as<Player>(), command);
+  }
+  [[nodiscard]] Input steer_state(const State& player, Vec3 wished_velocity, Aim aim) const final {
+    return Input::of(steer(player.as<Player>(), wished_velocity, aim));
+  }
+};
+
+struct GameDefinition {
+  std::string_view name;
+  /// Raise it when the input or a function of Game changes: older clients are then refused. Adding a field does not.
+  uint32_t version = 1;
+  std::unique_ptr<Game> (*create)(SettingsReader& settings) = nullptr;
+};
+
+}  // namespace reckon

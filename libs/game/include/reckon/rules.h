@@ -1,0 +1,120 @@
+// The half of a game that only the zone runs. Clients do not link it.
+#pragma once
+
+#include <span>
+
+#include "reckon/game.h"
+#include "reckon/random.h"
+
+namespace reckon {
+
+struct Entity {
+  EntityId id{};
+  KindId kind{};
+  /// A player's own id, or the id of the player that this belongs to, or none.
+  EntityId owner{};
+  State state;
+};
+
+/// Refers to a lambda for the length of one call, without allocating.
+class EntityVisitor {
+ public:
+  template <class Visit>
+  EntityVisitor(const Visit& visit)  // NOLINT(google-explicit-constructor): callers pass a lambda
+      : visit_(&visit), call_([](const void* self, const Entity& entity) {
+          (*static_cast<const Visit*>(self))(entity);
+        }) {}
+  void operator()(const Entity& entity) const { call_(visit_, entity); }
+
+ private:
+  const void* visit_;
+  void (*call_)(const void*, const Entity&);
+};
+
+/// What rules may do to their zone. A call that names an entity that is gone does nothing.
+class ZoneAccess {
+ public:
+  static constexpr size_t kMaxMessageBytes = 16 * 1024;
+
+  virtual ~ZoneAccess() = default;
+
+  [[nodiscard]] virtual Tick tick() const = 0;
+  [[nodiscard]] virtual World world() const = 0;
+  virtual Random& random() = 0;
+
+  /// Null if it is gone.
+  [[nodiscard]] virtual const Entity* find(EntityId id) const = 0;
+  /// Visitors may spawn, change and despawn entities.
+  virtual void each(KindId kind, EntityVisitor visit) = 0;
+  /// Those within `radius` on the ground. One that rules spawned or moved there in this tick may be missed.
+  virtual void each_near(Vec3 centre, float radius, EntityVisitor visit) = 0;
+
+  /// EntityId::kNone if the zone is at `world.max_entities`, or the kind is not a declared one other than the player.
+  virtual EntityId spawn(KindId kind, const State& state, EntityId owner) = 0;
+  /// Players cannot be despawned.
+  virtual void despawn(EntityId id) = 0;
+  /// For a player this is a push, done again whenever late inputs are replayed: a change of position or velocity as a
+  /// difference, any other as the new value.
+  virtual void set(EntityId id, const State& state) = 0;
+  /// Moves an entity and stops it. Nobody sees it travel, and shots aimed at where it was miss.
+  virtual void teleport(EntityId id, Vec3 position) = 0;
+  /// step() sees it from the next tick.
+  virtual void set_shared(const State& state) = 0;
+
+  virtual void set_cooldown(EntityId player, CooldownGroup group, std::chrono::milliseconds duration) = 0;
+  /// Reliable and ordered. False if the message is too long. A player with 64 kB unacknowledged is disconnected.
+  virtual bool send(EntityId player, std::span<const uint8_t> message) = 0;
+
+  template <class T, class Change>
+  void edit(EntityId id, Change change) {
+    if (const Entity* entity = find(id)) {
+      T value = entity->state.as<T>();
+      change(value);
+      set(id, State::of(value));
+    }
+  }
+};
+
+/// A command that the zone has accepted and is running now.
+class CommandContext {
+ public:
+  virtual ~CommandContext() = default;
+  /// Where the issuer saw this entity, within the limits on rewinding. Nothing if it was not there to be seen.
+  [[nodiscard]] virtual std::optional<Vec3> seen_position(EntityId id) const = 0;
+
+  Command command;
+  EntityId player{};
+  /// Where to shoot from: the player's position, held within tolerance of what others were being shown.
+  Vec3 origin;
+  /// How far back seen_position() looks.
+  float rewind_seconds = 0;
+};
+
+struct JoiningPlayer {
+  PlayerId id{};
+  /// The user's own text.
+  std::string_view name;
+};
+
+/// Rules keep no state of their own, and draw only on the zone's random(). Whatever must last goes in entities or in
+/// the shared state, where Reckon can replay it.
+class Rules {
+ public:
+  virtual ~Rules() = default;
+
+  virtual void on_start(ZoneAccess& /*zone*/) const {}
+  /// The new player's state.
+  virtual State on_join(ZoneAccess& zone, const JoiningPlayer& player) const = 0;
+  virtual void on_leave(ZoneAccess& /*zone*/, EntityId /*player*/) const {}
+  /// After players have moved and their commands have run.
+  virtual void on_tick(ZoneAccess& /*zone*/) const {}
+  virtual void on_command(ZoneAccess& /*zone*/, const CommandContext& /*context*/) const {}
+  virtual void on_message(ZoneAccess& /*zone*/, EntityId /*player*/, std::span<const uint8_t> /*message*/) const {}
+
+  /// Return true to have visible() asked. It is called very often, so games that hide nothing are spared it.
+  [[nodiscard]] virtual bool hides_entities() const { return false; }
+  /// Nothing about a hidden entity is sent to that viewer.
+  [[nodiscard]] virtual bool visible(const Entity& /*viewer*/, const Entity& /*entity*/) const { return true; }
+};
+
+}  // namespace reckon

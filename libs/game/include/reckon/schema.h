@@ -1,0 +1,212 @@
+// What a game declares, once. Encoding, the send policy and recordings all follow from it.
+#pragma once
+
+#include <chrono>
+#include <deque>
+#include <string>
+#include <vector>
+
+#include "reckon/ids.h"
+#include "reckon/math.h"
+#include "reckon/state.h"
+
+namespace reckon {
+
+/// Who is sent a field.
+enum class Audience : uint8_t {
+  kEveryone,
+  /// The player itself, or the player that owns the entity.
+  kOwner,
+  /// Nobody. step() must not depend on it.
+  kZone,
+};
+
+/// Others see a value clamped to the range and rounded to the precision. Inputs are rounded before anyone uses them.
+struct Range {
+  double min = 0;
+  double max = 0;
+  double precision = 1;
+};
+
+/// One scalar of a struct. A vector or an aim is several, which share an id.
+struct Field {
+  enum class Type : uint8_t { kFloat, kInteger, kFlag };
+  enum class Role : uint8_t { kPlain, kPosition, kVelocity, kAim, kMove, kAction };
+
+  uint16_t id = 0;
+  uint8_t component = 0;
+  Type type = Type::kFloat;
+  Role role = Role::kPlain;
+  Audience audience = Audience::kEveryone;
+  Range range;
+  std::string name;
+  uint16_t offset = 0;
+};
+
+struct Kind {
+  KindId id{};
+  std::string name;
+  std::vector<Field> fields;
+  /// How far an entity may stray from what nearby viewers were last told before they are told again.
+  float tolerance_m = 0.05F;
+  float tolerance_deg = 2;
+  /// From 1 to 4. When a snapshot is full, waiting counts this many times over.
+  int priority = 1;
+  size_t size = 0;
+  State initial;
+};
+
+struct CommandType {
+  CommandId id{};
+  std::string name;
+  CooldownGroup group{};
+};
+
+struct Cooldown {
+  CooldownGroup group{};
+  std::chrono::milliseconds duration{};
+};
+
+namespace detail {
+
+template <class T>
+class FieldList {
+ public:
+  explicit FieldList(Kind& kind) : kind_(kind) {
+    kind.size = sizeof(T);
+    kind.initial = State::of(T{});
+  }
+
+ protected:
+  template <class Member>
+  void add(Member T::* member, Field field) {
+    const T probe{};
+    const auto start = reinterpret_cast<const char*>(&(probe.*member)) - reinterpret_cast<const char*>(&probe);
+    field.offset = static_cast<uint16_t>(start + field.component * sizeof(float));
+    kind_.fields.push_back(std::move(field));
+  }
+
+  void add_aim(uint16_t id, Aim T::* member, double precision_deg) {
+    add(member, {id, 0, Field::Type::kFloat, Field::Role::kAim, {}, {-180, 180, precision_deg}, "yaw"});
+    add(member, {id, 1, Field::Type::kFloat, Field::Role::kAim, {}, {-90, 90, precision_deg}, "pitch"});
+  }
+
+  Kind& kind_;
+};
+
+}  // namespace detail
+
+/// Declares the members of an entity's struct. Every member must be declared. Its default is what a reader assumes
+/// when the writer did not know the field.
+template <class T>
+class StateFields : detail::FieldList<T> {
+ public:
+  using detail::FieldList<T>::FieldList;
+
+  /// `height` is the range of z. Its precision also holds for x and y, whose range is the world's.
+  StateFields& position(uint16_t id, Vec3 T::* member, Range height) {
+    return add_vector(member, {id, 0, Field::Type::kFloat, Field::Role::kPosition, {}, height, "position"});
+  }
+  /// Without one, viewers take the entity to stand still between updates.
+  StateFields& velocity(uint16_t id, Vec3 T::* member, double max_speed_mps) {
+    const Range range{-max_speed_mps, max_speed_mps, 1};
+    return add_vector(member, {id, 0, Field::Type::kFloat, Field::Role::kVelocity, {}, range, "velocity"});
+  }
+  StateFields& aim(uint16_t id, Aim T::* member, double precision_deg) {
+    this->add_aim(id, member, precision_deg);
+    return *this;
+  }
+  StateFields& number(uint16_t id, const std::string& name, float T::* member, Range range, Audience audience = {}) {
+    this->add(member, {id, 0, Field::Type::kFloat, {}, audience, range, name});
+    return *this;
+  }
+  StateFields& integer(uint16_t id, const std::string& name, int32_t T::* member, Range range, Audience audience = {}) {
+    this->add(member, {id, 0, Field::Type::kInteger, {}, audience, range, name});
+    return *this;
+  }
+  StateFields& flag(uint16_t id, const std::string& name, bool T::* member, Audience audience = {}) {
+    this->add(member, {id, 0, Field::Type::kFlag, {}, audience, {0, 1, 1}, name});
+    return *this;
+  }
+  StateFields& tolerance(float metres, float degrees) {
+    this->kind_.tolerance_m = metres;
+    this->kind_.tolerance_deg = degrees;
+    return *this;
+  }
+  StateFields& priority(int weight) {
+    this->kind_.priority = weight;
+    return *this;
+  }
+
+ private:
+  StateFields& add_vector(Vec3 T::* member, Field field) {
+    for (field.component = 0; field.component < 3; ++field.component) this->add(member, field);
+    return *this;
+  }
+};
+
+/// Declares the members of the input struct, whose defaults mean "no key held".
+template <class T>
+class InputFields : detail::FieldList<T> {
+ public:
+  static_assert(sizeof(T) <= Input::kCapacity);
+  using detail::FieldList<T>::FieldList;
+
+  /// A control whose whole effect shows in the player's position. A change is sent when that effect grows too large.
+  InputFields& move(uint16_t id, const std::string& name, float T::* member, Range range) {
+    this->add(member, {id, 0, Field::Type::kFloat, Field::Role::kMove, {}, range, name});
+    return *this;
+  }
+  InputFields& aim(uint16_t id, Aim T::* member, double precision_deg) {
+    this->add_aim(id, member, precision_deg);
+    return *this;
+  }
+  /// True for one tick, like a jump. It is sent at once, and never presumed.
+  InputFields& action(uint16_t id, const std::string& name, bool T::* member) {
+    this->add(member, {id, 0, Field::Type::kFlag, Field::Role::kAction, {}, {0, 1, 1}, name});
+    return *this;
+  }
+  // Any other control, like a raised shield or the chosen weapon. Every change is sent at once.
+  InputFields& flag(uint16_t id, const std::string& name, bool T::* member) {
+    this->add(member, {id, 0, Field::Type::kFlag, {}, {}, {0, 1, 1}, name});
+    return *this;
+  }
+  InputFields& integer(uint16_t id, const std::string& name, int32_t T::* member, Range range) {
+    this->add(member, {id, 0, Field::Type::kInteger, {}, {}, range, name});
+    return *this;
+  }
+};
+
+struct Schema {
+  Kind controls;
+  Kind shared;
+  /// A deque, so that declaring one kind leaves the builders of the others valid.
+  std::deque<Kind> kinds;
+  std::vector<CommandType> commands;
+  std::vector<Cooldown> cooldowns;
+
+  template <class T>
+  InputFields<T> input() {
+    controls.name = "input";
+    return InputFields<T>(controls);
+  }
+  template <class T>
+  StateFields<T> player() {
+    return kind<T>(KindId::kPlayer, "player");
+  }
+  template <class T>
+  StateFields<T> kind(KindId id, const std::string& name) {
+    return StateFields<T>(kinds.emplace_back(Kind{.id = id, .name = name}));
+  }
+  /// State of the whole zone that step() may read, such as doors. Each change goes to every player reliably, so keep
+  /// what changes often in entities.
+  template <class T>
+  StateFields<T> shared_state() {
+    shared.name = "shared";
+    return StateFields<T>(shared);
+  }
+  void cooldown(CooldownGroup group, std::chrono::milliseconds duration) { cooldowns.push_back({group, duration}); }
+  void command(CommandId id, const std::string& name, CooldownGroup group) { commands.push_back({id, name, group}); }
+};
+
+}  // namespace reckon

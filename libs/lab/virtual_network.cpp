@@ -1,0 +1,102 @@
+#include "lab/virtual_network.h"
+
+namespace reckon {
+namespace {
+
+/// Any date would do. A real one gives ticks of the size that a real server has.
+constexpr Time kStart{std::chrono::seconds(1'800'000'000)};
+constexpr Address kServer{{127, 0, 0, 1}, 1, Address::Family::kIpv4};
+
+Address address_of(uint32_t port) {
+  return {{127, 1, static_cast<uint8_t>(port >> 24), static_cast<uint8_t>(port >> 16)},
+          static_cast<uint16_t>(port),
+          Address::Family::kIpv4};
+}
+
+uint32_t port_of(const Address& address) { return uint32_t{address.host[2]} << 24 | address.host[3] << 16 | address.port; }
+
+}  // namespace
+
+void VirtualNetwork::Port::connect(Peer& peer) {
+  peer_ = &peer;
+  network_.alarms_.emplace(network_.now_, number_);
+}
+
+void VirtualNetwork::Port::send(const Address& to, Bytes datagram) {
+  if (to == kServer) network_.to_server_.add(number_, network_.now_, datagram);
+}
+
+void VirtualNetwork::Mailbag::add(uint32_t port, Time time, Bytes datagram) {
+  items.push_back({port, time, datagram.size()});
+  bytes.insert(bytes.end(), datagram.begin(), datagram.end());
+}
+
+void VirtualNetwork::Mailbag::empty(auto&& take) {
+  Bytes rest = bytes;
+  for (const Item& item : items) {
+    take(item, rest.first(item.size));
+    rest = rest.subspan(item.size);
+  }
+  items.clear();
+  bytes.clear();
+}
+
+VirtualNetwork::VirtualNetwork(const ServerGame& game, std::shared_ptr<const Model> model, const Cipher& cipher,
+                               uint64_t seed)
+    : model_(std::move(model)),
+      cipher_(cipher),
+      now_(kStart),
+      entropy_(seed),
+      token_key_(entropy_.draw<Key>()),
+      host_(game, {{kServer}, {token_key_}, UINT16_MAX}, cipher, entropy_, *this, *this) {
+  host_.run(unix_s());
+}
+
+ZoneId VirtualNetwork::open_zone(uint32_t cell, std::unique_ptr<RecordingSink> recording) {
+  const ZoneId id{++zones_opened_};
+  host_.open_zone(id, model_, cell, std::move(recording));
+  return id;
+}
+
+TokenBytes VirtualNetwork::token_for(ZoneId zone, PlayerId player) {
+  const Admission admission{zone, player, "bot-" + std::to_string(static_cast<uint64_t>(player))};
+  return mint_admission(admission, {kServer}, model_->config().session, unix_s(), token_key_, cipher_, entropy_);
+}
+
+VirtualNetwork::Port& VirtualNetwork::add_port() { return ports_.emplace_back(*this, ports_.size()); }
+
+void VirtualNetwork::run_for(Duration duration) {
+  const Time end = now_ + duration;
+  while (true) {
+    const Time server_runs = host_.next_run();
+    const Time next = alarms_.empty() ? server_runs : std::min(alarms_.top().first, server_runs);
+    if (next > end) break;
+    now_ = std::max(now_, next);
+    if (alarms_.empty() || alarms_.top().first > server_runs) {
+      run_server();
+      continue;
+    }
+    const uint32_t port = alarms_.top().second;
+    alarms_.pop();
+    if (const Time again = ports_[port].peer_->wake(now_); again != Time::max()) alarms_.emplace(again, port);
+  }
+  now_ = end;
+}
+
+// Like the real server, it reads what has arrived just before a tick, with the times at which it arrived.
+void VirtualNetwork::run_server() {
+  from_server_.items.reserve(4 * ports_.size());
+  from_server_.bytes.reserve(2 * kMaxDatagramBytes * ports_.size());
+  if (around_server) around_server(true);
+  to_server_.empty([&](const Mailbag::Item& item, Bytes bytes) { host_.receive(address_of(item.port), bytes, item.time); });
+  host_.run(unix_s());
+  if (around_server) around_server(false);
+  from_server_.empty([&](const Mailbag::Item& item, Bytes bytes) {
+    if (Peer* peer = ports_[item.port].peer_) peer->arrive(kServer, bytes, item.time);
+  });
+  if (on_tick) on_tick();
+}
+
+void VirtualNetwork::send(const Address& to, Bytes datagram) { from_server_.add(port_of(to), now_, datagram); }
+
+}  // namespace reckon

@@ -1,0 +1,45 @@
+#include "placement/replica.h"
+
+namespace reckon {
+namespace {
+
+/// A longer wait between two refreshes means that the store, or this process, was away.
+constexpr Duration kContactLost = 1s;
+
+/// Names this life of the store. It changes only when the store has lost what it held.
+std::string read_incarnation(Store& store, Entropy& entropy, Time now) {
+  const Ref ref{"meta", "incarnation"};
+  const std::optional<std::string> stored = store.get_one(ref, now);
+  std::string incarnation = stored.value_or(tables::hex(entropy.draw<uint64_t>()));
+  Transaction renewal;
+  renewal.require(ref, stored);
+  renewal.put(ref, incarnation, 1h);
+  store.commit(renewal, now);
+  return incarnation;
+}
+
+}  // namespace
+
+std::shared_ptr<const FleetView> Replica::refresh(Time now) {
+  const std::lock_guard one_at_a_time(refreshing_);
+  auto view = std::make_shared<const FleetView>(FleetView::read(store(), now));
+  // After the view, so that a store that was emptied part-way through it is noticed.
+  const std::string incarnation = read_incarnation(store(), setup.entropy, now);
+  const std::lock_guard lock(mutex_);
+  if (incarnation != incarnation_ || now - refreshed_at_ > kContactLost) settled_at_ = now + kSettlingTime;
+  incarnation_ = incarnation;
+  refreshed_at_ = std::max(refreshed_at_, now);
+  return view_ = view;
+}
+
+std::shared_ptr<const FleetView> Replica::view() const {
+  const std::lock_guard lock(mutex_);
+  return view_;
+}
+
+bool Replica::settled(Time now) const {
+  const std::lock_guard lock(mutex_);
+  return refreshed_at_ >= settled_at_ && now - refreshed_at_ <= kContactLost;
+}
+
+}  // namespace reckon

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <mutex>
+
+#include "placement/fleet_view.h"
+#include "protocol/model.h"
+#include "transport/crypto.h"
+
+namespace reckon {
+
+/// What all the decisions of one matchmaker replica share. It holds nothing that matters: only its settings, and a
+/// recent view of the store. Any thread may use it.
+class Replica {
+ public:
+  struct Setup {
+    Store& store;
+    std::shared_ptr<const Model> model;
+    /// It seals connect tokens.
+    std::string token_key_id;
+    Key token_key{};
+    const Cipher& cipher;
+    /// Any thread may draw on it.
+    Entropy& entropy;
+  };
+
+  /// After a start, an outage or a store that has come back empty, owners get this long to report their zones.
+  static constexpr Duration kSettlingTime = 1200ms;
+
+  explicit Replica(Setup given) : setup(std::move(given)) {}
+
+  /// Reads the store again. Call it several times a second, and after changing a lease.
+  std::shared_ptr<const FleetView> refresh(Time now);
+  [[nodiscard]] std::shared_ptr<const FleetView> view() const;
+  /// A place that has no live lease really has no owner.
+  [[nodiscard]] bool settled(Time now) const;
+
+  [[nodiscard]] Store& store() const { return setup.store; }
+  [[nodiscard]] const Config& config() const { return setup.model->config(); }
+
+  const Setup setup;
+
+ private:
+  /// One refresh at a time, so that an older view never replaces a newer.
+  std::mutex refreshing_;
+  mutable std::mutex mutex_;
+  std::shared_ptr<const FleetView> view_ = std::make_shared<FleetView>();
+  std::string incarnation_;
+  Time refreshed_at_;
+  Time settled_at_ = Time::max();
+};
+
+}  // namespace reckon

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <unordered_set>
+
+#include "placement/refusal.h"
+#include "placement/replica.h"
+
+namespace reckon {
+
+/// The matchmaker's end of one zone server's stream. What a server says of itself is the truth, and the store is made
+/// to agree with it, which is also how an empty store is filled again.
+class ServerLink {
+ public:
+  explicit ServerLink(Replica& replica) : replica_(replica) {}
+
+  Answer<v1::LinkResponse> report(const v1::LinkRequest& request, Time now);
+  /// The stream has ended without a goodbye.
+  void lost(Time now);
+
+ private:
+  struct Roster {
+    std::unordered_set<PlayerId> players;
+    Time renewed;
+  };
+
+  [[nodiscard]] std::optional<Refusal> check(const v1::LinkRequest& request) const;
+  /// False if the place has gone to another zone.
+  bool hold(const v1::ZoneStatus& zone, const std::optional<std::string>& stored, Time now);
+  void update_seats(const v1::ZoneStatus& zone, Roster& roster, bool renew, Time now);
+  void leave(const v1::LinkRequest& request, Time now);
+
+  Replica& replica_;
+  /// As this link last wrote it.
+  std::optional<v1::ServerRecord> record_;
+  std::map<uint64_t, Roster> rosters_;
+};
+
+}  // namespace reckon

@@ -1,0 +1,112 @@
+#pragma once
+
+#include "reckon/schema.h"
+#include "wire/bits.h"
+#include "wire/quantiser.h"
+
+namespace reckon {
+
+inline constexpr size_t kMaxFields = 64;
+inline constexpr size_t kMaxInputFields = 16;
+/// The offset of a field that the zone has and this build does not. It is read off the wire and thrown away.
+inline constexpr uint16_t kNoOffset = UINT16_MAX;
+
+/// Bit n stands for the field at index n.
+using FieldMask = uint64_t;
+
+/// Calls `visit(index)` for each field in the mask, lowest first.
+void for_each_field(FieldMask mask, auto&& visit) {
+  for (; mask != 0; mask &= mask - 1) visit(static_cast<size_t>(std::countr_zero(mask)));
+}
+
+/// Reaches one field of a State or an Input.
+struct FieldAccess {
+  Quantiser quantiser;
+  uint16_t offset = kNoOffset;
+  Field::Type type{};
+  Field::Role role{};
+  uint8_t component = 0;
+
+  /// The exact bits.
+  [[nodiscard]] uint32_t word(const auto& plain) const {
+    if (offset == kNoOffset) return 0;
+    return type == Field::Type::kFlag ? plain.template get<uint8_t>(offset) : plain.template get<uint32_t>(offset);
+  }
+
+  void set_word(auto& plain, uint32_t word) const {
+    if (offset == kNoOffset) return;
+    type == Field::Type::kFlag ? plain.put(offset, word != 0) : plain.put(offset, word);
+  }
+
+  [[nodiscard]] double value(const auto& plain) const {
+    const uint32_t bits = word(plain);
+    return type == Field::Type::kFloat ? double{std::bit_cast<float>(bits)} : std::bit_cast<int32_t>(bits);
+  }
+
+  /// Clamped and rounded.
+  [[nodiscard]] uint32_t code(const auto& plain) const { return quantiser.code(value(plain)); }
+
+  void set_code(auto& plain, uint32_t code) const {
+    const double number = quantiser.value(code);
+    set_word(plain, type == Field::Type::kFloat ? std::bit_cast<uint32_t>(static_cast<float>(number))
+                                                : static_cast<uint32_t>(round_to_integer(number)));
+  }
+};
+
+struct Motion {
+  Vec3 position;
+  Vec3 velocity;
+  Aim aim;
+};
+
+/// A declared kind, made ready for use on every tick.
+class Layout {
+ public:
+  Layout() = default;
+  explicit Layout(Kind kind);
+
+  [[nodiscard]] const Kind& kind() const { return kind_; }
+  [[nodiscard]] const std::vector<FieldAccess>& fields() const { return fields_; }
+  /// The first field with this role, or null.
+  [[nodiscard]] const Field* find(Field::Role role) const;
+
+  /// Fields other than motion that a viewer is sent.
+  [[nodiscard]] FieldMask visible_to(bool owner) const { return owner ? owner_fields_ : public_fields_; }
+  /// Everything that is not for the zone alone.
+  [[nodiscard]] FieldMask replicated() const { return replicated_; }
+
+  [[nodiscard]] Vec3 position(const State& state) const { return read<Vec3>(state, position_); }
+  [[nodiscard]] Aim aim(const auto& plain) const { return read<Aim>(plain, aim_); }
+  [[nodiscard]] Motion motion(const State& state) const {
+    return {position(state), read<Vec3>(state, velocity_), aim(state)};
+  }
+  void set_position(State& state, Vec3 position) const { write(state, position_, position); }
+  void set_velocity(State& state, Vec3 velocity) const { write(state, velocity_, velocity); }
+  void set_aim(auto& plain, Aim aim) const { write(plain, aim_, aim); }
+
+  /// The replicated fields, bit for bit.
+  void write_exact(BitWriter& bits, const State& state) const;
+  [[nodiscard]] State read_exact(BitReader& bits) const;
+  /// Of position, velocity and aim: what builds that differ by an added field still have in common.
+  [[nodiscard]] uint16_t motion_checksum(const State& state) const;
+
+ private:
+  template <class T>
+  static T read(const auto& plain, uint16_t offset) {
+    return offset == kNoOffset ? T{} : plain.template get<T>(offset);
+  }
+  static void write(auto& plain, uint16_t offset, const auto& value) {
+    if (offset != kNoOffset) plain.put(offset, value);
+  }
+
+  uint16_t position_ = kNoOffset;
+  uint16_t velocity_ = kNoOffset;
+  uint16_t aim_ = kNoOffset;
+  FieldMask public_fields_ = 0;
+  FieldMask owner_fields_ = 0;
+  FieldMask replicated_ = 0;
+  std::vector<FieldAccess> fields_;
+  Kind kind_;
+};
+
+}  // namespace reckon

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "protocol/model.h"
+
+namespace reckon {
+
+/// The input that the zone steps with when the real one has not come: the last one without its one-shot actions, and
+/// with a turn of the aim carried on as it dies away. The client runs the same, to know what the zone believes.
+class Presumption {
+ public:
+  explicit Presumption(const Model& model);
+
+  /// Takes each real input, in order.
+  void follow(const Model& model, const Input& real);
+  /// The input for one more tick without news.
+  const Input& next(const Model& model);
+
+ private:
+  Input input_;
+  /// Per tick.
+  Aim turn_;
+};
+
+}  // namespace reckon

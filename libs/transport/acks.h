@@ -1,0 +1,69 @@
+// Numbers packets, and tells each sender what became of them and how long the trip took.
+//
+//   sequence (16) | has ack (1) [ newest received (16) | held for (16) | span (number) | all (1) [ bitmap (span) ] ]
+#pragma once
+
+#include <array>
+#include <bitset>
+#include <optional>
+
+#include "transport/rtt.h"
+#include "wire/bits.h"
+
+namespace reckon {
+
+enum class Fate : uint8_t { kInFlight, kDelivered, kLost };
+
+class Acks {
+ public:
+  /// A client may be silent for a second while 128 snapshots arrive, so the usual 32 would not do.
+  static constexpr int64_t kWindow = 256;
+
+  struct Header {
+    int64_t sequence = 0;
+    std::optional<int64_t> ack;
+    std::optional<Duration> held;
+    uint32_t span = 0;
+    /// Bit n: packet `ack - n` arrived.
+    std::bitset<kWindow> arrived;
+  };
+
+  void write(BitWriter& bits, Time now);
+  [[nodiscard]] Header read(BitReader& bits) const;
+  /// A packet that was overtaken counts as lost. Everything is sent again until acknowledged, so nothing above this
+  /// layer has to put old news in order.
+  [[nodiscard]] bool is_stale(const Header& header) const { return header.sequence <= newest_received_; }
+  /// Returns a round-trip time if this header gave a new one.
+  std::optional<Duration> accept(const Header& header, Time now);
+
+  [[nodiscard]] Fate fate(int64_t sequence) const;
+  [[nodiscard]] int64_t last_sent() const { return last_sent_; }
+  /// The fate of every packet up to this one is known.
+  [[nodiscard]] int64_t resolved_through() const { return resolved_through_; }
+  /// How many of our packets were lost, and how many of the peer's.
+  [[nodiscard]] int64_t lost_outbound() const { return lost_outbound_; }
+  [[nodiscard]] int64_t lost_inbound() const { return lost_inbound_; }
+  [[nodiscard]] int64_t newest_received() const { return newest_received_; }
+  [[nodiscard]] const RttEstimate& rtt() const { return rtt_; }
+
+ private:
+  /// Each packet is acknowledged in this many of ours.
+  static constexpr size_t kRedundancy = 4;
+
+  void resolve(const Header& header);
+
+  int64_t newest_received_ = 0;
+  Time newest_received_at_;
+  std::bitset<kWindow> received_;
+  std::array<int64_t, kRedundancy> earlier_acks_{};
+  int64_t lost_inbound_ = 0;
+
+  int64_t last_sent_ = 0;
+  int64_t resolved_through_ = 0;
+  int64_t lost_outbound_ = 0;
+  RttEstimate rtt_;
+  std::bitset<kWindow> delivered_;
+  std::array<Time, kWindow> sent_at_{};
+};
+
+}  // namespace reckon

@@ -1,0 +1,105 @@
+#include "transport/connection.h"
+
+namespace reckon {
+namespace {
+
+constexpr Duration kHandshakeInterval = 250ms;
+/// Longer than the second between an idle player's packets, so that those are all it sends.
+constexpr Duration kKeepAliveInterval = 1200ms;
+/// The addresses take turns, so that one of an unreachable family costs half a second and not a time-out.
+constexpr int kRequestsPerAddress = 2;
+
+}  // namespace
+
+Connection::Connection(Bytes token, const Cipher& cipher, DatagramSink& sink, Time now)
+    : cipher_(cipher), sink_(sink), started_(now), last_heard_(now), next_send_(now) {
+  std::optional<ConnectToken> parsed = parse_token(token);
+  if (parsed && parsed->sealed.protocol_id == kProtocolId) {
+    token_ = std::move(*parsed);
+  } else {
+    status_ = Status::kTokenInvalid;
+  }
+}
+
+Bytes Connection::receive(const Address& from, Bytes datagram, Time now) {
+  if (ended()) return {};
+  const std::vector<Address>& servers = token_.terms.servers;
+  const auto sender = std::ranges::find(servers, from);
+  if (status_ == Status::kRequesting ? sender == servers.end() : from != server()) return {};
+  const std::optional<SealedPacket> packet = frame_packet(datagram);
+  if (!packet || packet->type == PacketType::kResponse) return {};
+  const OpenedPacket opened = open_packet(received_, *packet, window_, token_.terms.server_to_client, cipher_);
+  if (opened.rejection) return {};
+
+  if (status_ == Status::kConnected) {
+    // Handshake packets have no replay protection, so they must not keep a connection alive.
+    if (packet->type >= PacketType::kKeepAlive) last_heard_ = now;
+    if (packet->type == PacketType::kDisconnect) status_ = Status::kClosed;
+    return packet->type == PacketType::kPayload ? opened.body : Bytes{};
+  }
+  if (packet->type == PacketType::kDenied) {
+    status_ = Status::kDenied;
+  } else if (packet->type == PacketType::kChallenge && status_ == Status::kRequesting) {
+    std::ranges::copy(opened.body, challenge_.begin());
+    server_index_ = sender - servers.begin();
+    status_ = Status::kResponding;
+    last_heard_ = next_send_ = now;
+  } else if (packet->type == PacketType::kKeepAlive && status_ == Status::kResponding) {
+    status_ = Status::kConnected;
+    last_heard_ = next_send_ = now;
+  }
+  return {};
+}
+
+void Connection::send(Bytes payload, Time now) {
+  if (status_ != Status::kConnected) return;
+  send_packet(PacketType::kPayload, payload);
+  next_send_ = now + kKeepAliveInterval;
+}
+
+void Connection::update(Time now) {
+  if (ended()) return;
+  if (now - last_heard_ > timeout()) {
+    status_ = status_ == Status::kConnected ? Status::kTimedOut : Status::kNoAnswer;
+  } else if (status_ != Status::kConnected) {
+    update_handshake(now);
+  } else if (now >= next_send_) {
+    send_packet(PacketType::kKeepAlive, std::array<uint8_t, kKeepAliveBytes>{});
+    next_send_ = now + kKeepAliveInterval;
+  }
+}
+
+void Connection::update_handshake(Time now) {
+  if (to_seconds(now - started_) >= static_cast<double>(token_.sealed.expires_unix_s - token_.created_unix_s)) {
+    status_ = Status::kTokenExpired;
+    return;
+  }
+  if (now < next_send_) return;
+  next_send_ = now + kHandshakeInterval;
+  if (status_ == Status::kResponding) {
+    send_packet(PacketType::kResponse, challenge_);
+    return;
+  }
+  server_index_ = requests_sent_++ / kRequestsPerAddress % token_.terms.servers.size();
+  DatagramBuffer buffer;
+  sink_.send(server(), write_request(buffer, token_.sealed));
+}
+
+void Connection::close() {
+  if (ended()) return;
+  if (status_ != Status::kRequesting) {
+    for (int copy = 0; copy < kDisconnectCopies; ++copy) send_packet(PacketType::kDisconnect, {});
+  }
+  status_ = Status::kClosed;
+}
+
+void Connection::send_packet(PacketType type, Bytes body) {
+  DatagramBuffer buffer;
+  sink_.send(server(), seal_packet(buffer, type, next_sequence_++, body, token_.terms.client_to_server, cipher_));
+}
+
+Duration Connection::timeout() const {
+  return token_.terms.timeout_s < 0 ? Duration::max() : std::chrono::seconds(token_.terms.timeout_s);
+}
+
+}  // namespace reckon

@@ -1,0 +1,153 @@
+#include "transport/listener.h"
+
+namespace reckon {
+namespace {
+
+constexpr Duration kKeepAliveInterval = 250ms;
+
+}  // namespace
+
+Listener::Listener(Config config, const Cipher& cipher, Entropy& entropy, Events& events, DatagramSink& sink)
+    : config_(std::move(config)),
+      cipher_(cipher),
+      entropy_(entropy),
+      events_(events),
+      sink_(sink),
+      handshakes_(cipher, entropy) {}
+
+std::optional<Rejection> Listener::receive(const Address& from, Bytes datagram, Time now) {
+  if (datagram.size() > kMaxDatagramBytes) return Rejection::kOversized;
+  if (!datagram.empty() && datagram[0] == 0) return receive_request(from, datagram, now);
+  const std::optional<SealedPacket> packet = frame_packet(datagram);
+  if (!packet || packet->type < PacketType::kResponse) return Rejection::kMalformed;
+  if (packet->type == PacketType::kResponse) return receive_response(from, *packet, now);
+  const auto known = by_address_.find(from);
+  if (known == by_address_.end()) return Rejection::kUnknownSender;
+  return receive_connected(known->second, *packet, now);
+}
+
+std::optional<Rejection> Listener::receive_request(const Address& from, Bytes datagram, Time now) {
+  SealedToken sealed;
+  if (const auto rejection = read_request(datagram, sealed)) return rejection;
+  if (sealed.expires_unix_s <= unix_s_) return Rejection::kTokenExpired;
+  std::optional<PrivateToken> token;
+  for (const Key& key : config_.token_keys) {
+    if (!token) token = open_token(sealed, key, cipher_);
+  }
+  if (!token) return Rejection::kTokenInvalid;
+  if (std::ranges::find_first_of(token->terms.servers, config_.public_addresses) == token->terms.servers.end()) {
+    return Rejection::kWrongServer;
+  }
+  if (by_address_.contains(from)) return Rejection::kAlreadyConnected;
+  if (const auto rejection = handshakes_.claim(from, sealed)) return rejection;
+  if (const auto rejection = turn_away(from, *token)) return rejection;
+  return handshakes_.challenge(from, sealed, std::move(*token), now, sink_);
+}
+
+std::optional<Rejection> Listener::receive_response(const Address& from, const SealedPacket& packet, Time now) {
+  if (by_address_.contains(from)) return Rejection::kAlreadyConnected;
+  const auto answer = handshakes_.answer(from, packet);
+  if (const auto* rejection = std::get_if<Rejection>(&answer)) return *rejection;
+  const PrivateToken& token = *std::get_if<PrivateToken>(&answer);
+  if (const auto rejection = turn_away(from, token)) return rejection;
+  open(from, token, now);
+  return std::nullopt;
+}
+
+std::optional<Rejection> Listener::turn_away(const Address& from, const PrivateToken& token) {
+  if (client_ids_.contains(token.client_id)) return Rejection::kAlreadyConnected;
+  const std::optional<Rejection> refusal =
+      connection_count() >= config_.max_connections ? Rejection::kServerFull : events_.refuses(token.user_data);
+  if (refusal && refusal != Rejection::kUnknownZone) handshakes_.deny(from, token.terms.server_to_client, sink_);
+  return refusal;
+}
+
+std::optional<Rejection> Listener::receive_connected(ConnectionId id, const SealedPacket& packet, Time now) {
+  Connection& connection = at(id);
+  DatagramBuffer buffer;
+  const OpenedPacket opened = open_packet(buffer, packet, connection.window, connection.receive_key, cipher_);
+  if (opened.rejection) return opened.rejection;
+  connection.last_heard = now;
+  connection.confirmed = true;
+  if (packet.type == PacketType::kPayload) return events_.on_payload(id, opened.body, now);
+  if (packet.type == PacketType::kDisconnect) {
+    release(id);
+    events_.on_disconnected(id, false);
+  }
+  return std::nullopt;
+}
+
+void Listener::open(const Address& from, const PrivateToken& token, Time now) {
+  if (free_.empty()) {
+    free_.push_back(static_cast<ConnectionId>(connections_.size()));
+    connections_.emplace_back();
+  }
+  const ConnectionId id = free_.back();
+  free_.pop_back();
+  // The random start, in the lower half of the range, keeps nonces fresh if this token is used again after a restart.
+  at(id) = {.open = true,
+            .address = from,
+            .send_key = token.terms.server_to_client,
+            .next_sequence = entropy_.draw<uint64_t>() >> 2,
+            .last_heard = now,
+            .receive_key = token.terms.client_to_server,
+            .timeout = token.terms.timeout_s < 0 ? Duration::max() : std::chrono::seconds(token.terms.timeout_s),
+            .client_id = token.client_id};
+  by_address_[from] = id;
+  client_ids_.insert(token.client_id);
+  send_keep_alive(id, now);
+  events_.on_connected(id, token.user_data, now);
+}
+
+void Listener::release(ConnectionId id) {
+  by_address_.erase(at(id).address);
+  client_ids_.erase(at(id).client_id);
+  at(id) = {};
+  free_.push_back(id);
+}
+
+void Listener::send(ConnectionId id, Bytes payload, Time now) {
+  Connection& connection = at(id);
+  assert(connection.open);
+  if (!connection.confirmed) send_keep_alive(id, now);
+  send_packet(connection, PacketType::kPayload, payload);
+  connection.last_sent = now;
+}
+
+void Listener::disconnect(ConnectionId id) {
+  assert(at(id).open);
+  for (int copy = 0; copy < kDisconnectCopies; ++copy) send_packet(at(id), PacketType::kDisconnect, {});
+  release(id);
+}
+
+void Listener::update(Time now, uint64_t unix_s) {
+  if (unix_s != unix_s_) handshakes_.forget_expired(now, unix_s);
+  unix_s_ = unix_s;
+  for (uint32_t index = 0; index < connections_.size(); ++index) {
+    const ConnectionId id{index};
+    if (!at(id).open) continue;
+    if (now - at(id).last_heard > at(id).timeout) {
+      disconnect(id);
+      events_.on_disconnected(id, true);
+    } else if (now - at(id).last_sent >= kKeepAliveInterval) {
+      send_keep_alive(id, now);
+    }
+  }
+}
+
+void Listener::send_packet(Connection& connection, PacketType type, Bytes body) {
+  DatagramBuffer buffer;
+  sink_.send(connection.address,
+             seal_packet(buffer, type, connection.next_sequence++, body, connection.send_key, cipher_));
+}
+
+void Listener::send_keep_alive(ConnectionId id, Time now) {
+  std::array<uint8_t, kKeepAliveBytes> body{};
+  BitWriter bits(body);
+  bits.write(static_cast<uint32_t>(id), 32);
+  bits.write(config_.max_connections, 32);
+  send_packet(at(id), PacketType::kKeepAlive, body);
+  at(id).last_sent = now;
+}
+
+}  // namespace reckon

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <unordered_map>
+#include <unordered_set>
+
+#include "transport/handshake.h"
+
+namespace reckon {
+
+/// A netcode client index. It is used again after its connection ends.
+enum class ConnectionId : uint32_t {};
+
+/// The server end of netcode 1.02. Give it each datagram, and call update() about ten times a second.
+class Listener {
+ public:
+  struct Config {
+    /// A token must name one of these.
+    std::vector<Address> public_addresses;
+    /// A token may be sealed with any of these.
+    std::vector<Key> token_keys;
+    uint32_t max_connections = 16384;
+  };
+
+  class Events {
+   public:
+    virtual ~Events() = default;
+    /// Asked at the request and again at the response. kUnknownZone is met with silence, so that the client keeps
+    /// trying while the zone's lease is on its way; any other refusal is sent to it.
+    virtual std::optional<Rejection> refuses(const UserData& user_data) = 0;
+    virtual void on_connected(ConnectionId connection, const UserData& user_data, Time now) = 0;
+    virtual std::optional<Rejection> on_payload(ConnectionId connection, Bytes payload, Time now) = 0;
+    /// Not called for disconnect().
+    virtual void on_disconnected(ConnectionId connection, bool timed_out) = 0;
+  };
+
+  Listener(Config config, const Cipher& cipher, Entropy& entropy, Events& events, DatagramSink& sink);
+
+  /// Says why the datagram was dropped, if it was.
+  std::optional<Rejection> receive(const Address& from, Bytes datagram, Time now);
+  void send(ConnectionId id, Bytes payload, Time now);
+  void disconnect(ConnectionId id);
+  /// Keep-alives and time-outs. Tokens are judged against `unix_s`, so call this once before the first datagram.
+  void update(Time now, uint64_t unix_s);
+
+  [[nodiscard]] size_t connection_count() const { return by_address_.size(); }
+
+ private:
+  struct Connection {
+    bool open = false;
+    bool confirmed = false;
+    Address address;
+    Key send_key{};
+    uint64_t next_sequence = 0;
+    Time last_sent;
+    Time last_heard;
+    Key receive_key{};
+    ReplayWindow window;
+    Duration timeout{};
+    uint64_t client_id = 0;
+  };
+
+  std::optional<Rejection> receive_request(const Address& from, Bytes datagram, Time now);
+  std::optional<Rejection> receive_response(const Address& from, const SealedPacket& packet, Time now);
+  std::optional<Rejection> receive_connected(ConnectionId id, const SealedPacket& packet, Time now);
+  std::optional<Rejection> turn_away(const Address& from, const PrivateToken& token);
+  void open(const Address& from, const PrivateToken& token, Time now);
+  void release(ConnectionId id);
+  void send_packet(Connection& connection, PacketType type, Bytes body);
+  void send_keep_alive(ConnectionId id, Time now);
+  Connection& at(ConnectionId id) { return connections_[static_cast<size_t>(id)]; }
+
+  Config config_;
+  const Cipher& cipher_;
+  Entropy& entropy_;
+  Events& events_;
+  DatagramSink& sink_;
+  Handshakes handshakes_;
+  uint64_t unix_s_ = 0;
+  std::vector<Connection> connections_;
+  std::vector<ConnectionId> free_;
+  std::unordered_map<Address, ConnectionId, AddressHash> by_address_;
+  std::unordered_set<uint64_t> client_ids_;
+};
+
+}  // namespace reckon

@@ -1,0 +1,54 @@
+// The packets of netcode 1.02.
+//
+//   request     0 | version (13) | protocol id (8) | expiry (8) | nonce (24) | sealed token (1024)
+//   the rest    sequence length << 4 | type  |  sequence (1 to 8)  |  encrypted body  |  tag (16)
+#pragma once
+
+#include <optional>
+
+#include "transport/crypto.h"
+#include "transport/rejection.h"
+#include "transport/replay_window.h"
+#include "transport/token.h"
+
+namespace reckon {
+
+enum class PacketType : uint8_t { kRequest, kDenied, kChallenge, kResponse, kKeepAlive, kPayload, kDisconnect };
+
+inline constexpr size_t kMaxDatagramBytes = 1200;
+inline constexpr size_t kPacketOverheadBytes = 1 + 8 + kTagBytes;
+inline constexpr size_t kMaxPayloadBytes = kMaxDatagramBytes - kPacketOverheadBytes;
+inline constexpr size_t kRequestBytes = 1078;
+inline constexpr size_t kChallengeBytes = 308;
+inline constexpr size_t kKeepAliveBytes = 8;
+/// A disconnect is not acknowledged, so it is sent several times.
+inline constexpr int kDisconnectCopies = 4;
+
+using DatagramBuffer = std::array<uint8_t, kMaxDatagramBytes>;
+
+/// A packet whose frame is sound. Nothing in it can be trusted until open_packet() has passed it.
+struct SealedPacket {
+  PacketType type{};
+  uint8_t prefix = 0;
+  uint64_t sequence = 0;
+  Bytes sealed;
+};
+
+struct OpenedPacket {
+  std::optional<Rejection> rejection;
+  Bytes body;
+};
+
+std::array<uint8_t, 12> nonce_for(uint64_t sequence);
+
+Bytes write_request(DatagramBuffer& out, const SealedToken& token);
+std::optional<Rejection> read_request(Bytes datagram, SealedToken& token);
+
+Bytes seal_packet(DatagramBuffer& out, PacketType type, uint64_t sequence, Bytes body, const Key& key,
+                  const Cipher& cipher);
+std::optional<SealedPacket> frame_packet(Bytes datagram);
+/// The body points into `out`.
+OpenedPacket open_packet(DatagramBuffer& out, const SealedPacket& packet, ReplayWindow& window, const Key& key,
+                         const Cipher& cipher);
+
+}  // namespace reckon

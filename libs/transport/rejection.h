@@ -1,0 +1,37 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+namespace reckon {
+
+/// Why a datagram was dropped.
+enum class Rejection : uint8_t {
+  kMalformed,
+  kOversized,
+  kWrongProtocol,
+  kUnknownSender,
+  kReplayed,
+  kForged,
+  kTokenExpired,
+  kTokenInvalid,
+  kTokenReused,
+  kWrongServer,
+  kAlreadyConnected,
+  kServerFull,
+  kUnknownZone,
+  kOverloaded,
+  kOutOfOrder,
+  kRateLimited,
+  kBadPayload,
+};
+
+/// The values of the `reason` label, in the order of the enum.
+inline constexpr auto kRejectionNames = std::to_array<std::string_view>(
+    {"malformed", "oversized", "wrong_protocol", "unknown_sender", "replayed", "forged", "token_expired",
+     "token_invalid", "token_reused", "wrong_server", "already_connected", "server_full", "unknown_zone", "overloaded",
+     "out_of_order", "rate_limited", "bad_payload"});
+static_assert(kRejectionNames.size() == static_cast<size_t>(Rejection::kBadPayload) + 1);
+
+}  // namespace reckon

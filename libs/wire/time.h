@@ -1,0 +1,30 @@
+#pragma once
+
+#include <chrono>
+
+namespace reckon {
+
+using namespace std::chrono_literals;
+
+using Duration = std::chrono::nanoseconds;
+
+/// Marks a time on the caller's monotonic clock, real or virtual. Nothing under libs/ reads a clock of its own.
+struct Monotonic {
+  using duration = Duration;
+};
+using Time = std::chrono::time_point<Monotonic>;
+
+/// For work long enough that the time must be read again part-way.
+class Clock {
+ public:
+  virtual ~Clock() = default;
+  [[nodiscard]] virtual Time now() const = 0;
+};
+
+constexpr double to_seconds(Duration duration) { return std::chrono::duration<double>(duration).count(); }
+constexpr double to_milliseconds(Duration duration) { return to_seconds(duration) * 1000; }
+constexpr Duration from_seconds(double seconds) {
+  return std::chrono::round<Duration>(std::chrono::duration<double>(seconds));
+}
+
+}  // namespace reckon

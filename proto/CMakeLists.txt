@@ -1,0 +1,26 @@
+find_package(Protobuf REQUIRED GLOBAL)
+find_package(gRPC CONFIG REQUIRED GLOBAL)
+
+set(generated ${CMAKE_CURRENT_BINARY_DIR}/reckon/v1)
+file(GLOB protos CONFIGURE_DEPENDS reckon/v1/*.proto)
+foreach(proto ${protos})
+  cmake_path(GET proto STEM name)
+  add_custom_command(
+    OUTPUT ${generated}/${name}.pb.cc ${generated}/${name}.pb.h
+           ${generated}/${name}.grpc.pb.cc ${generated}/${name}.grpc.pb.h
+    COMMAND protobuf::protoc -I ${CMAKE_CURRENT_SOURCE_DIR} --cpp_out=. --grpc_out=.
+            --plugin=protoc-gen-grpc=$<TARGET_FILE:gRPC::grpc_cpp_plugin> ${proto}
+    DEPENDS ${protos})
+  list(APPEND messages ${generated}/${name}.pb.cc)
+  if(NOT name STREQUAL store)
+    list(APPEND stubs ${generated}/${name}.grpc.pb.cc)
+  endif()
+endforeach()
+
+# Apart from the stubs, so that code that only handles messages does not pay for gRPC's headers.
+add_library(reckon_messages STATIC ${messages})
+target_include_directories(reckon_messages SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(reckon_messages PUBLIC protobuf::libprotobuf)
+
+add_library(reckon_stubs STATIC ${stubs})
+target_link_libraries(reckon_stubs PUBLIC reckon_messages gRPC::grpc++)

@@ -1,0 +1,95 @@
+#include <fmt/format.h>
+
+#include "cli/flags.h"
+#include "cli/status_line.h"
+#include "common/failure.h"
+#include "common/files.h"
+#include "common/metrics.h"
+#include "common/report.h"
+#include "common/system.h"
+#include "swarm/swarm.h"
+
+namespace reckon {
+namespace {
+
+std::string progress(const Swarm::Status& status) {
+  const RunResult& result = status.result;
+  const int playing = result.connected - result.disconnects;
+  if (!status.measuring) return fmt::format("joining: {} of {} in", playing, result.bots);
+  return fmt::format("{:4.0f} s | {} of {} playing | RTT {:.0f} ms | up {:.1f} packets/s | down {:.1f} kB/s | swarm {:.0f}% busy",
+                     to_seconds(result.duration), playing, result.bots, result.measured.rtt_ms.quantile(0.5),
+                     result.per_bot_second(result.measured.up_packets),
+                     result.per_bot_second(result.measured.down_bytes) / 1000, 100 * status.busy);
+}
+
+void collect(Scrape& scrape, const Swarm::Status& status) {
+  const RunResult& result = status.result;
+  // Counting starts afresh once all are in, and a counter must not go back.
+  const Measurements measured = status.measuring ? result.measured : Measurements{};
+  const std::array directions = {"in", "out"};
+  scrape.gauge("reckon_swarm_bots", "Bots that are playing.", result.connected - result.disconnects);
+  scrape.counter("reckon_swarm_disconnects_total", "Bots that lost their session.", result.disconnects);
+  scrape.counters("reckon_swarm_packets_total", "UDP datagrams of all bots.", "direction", directions,
+                  std::array{measured.down_packets, measured.up_packets});
+  scrape.counters("reckon_swarm_packet_bytes_total", "UDP payload bytes of all bots.", "direction", directions,
+                  std::array{measured.down_bytes, measured.up_bytes});
+  scrape.counter("reckon_swarm_corrections_total", "Corrections of more than a centimetre.", measured.corrections);
+  scrape.gauge("reckon_swarm_longest_gap_seconds", "The longest that a bot went without a snapshot.",
+               to_seconds(measured.longest_gap));
+  scrape.gauge("reckon_swarm_busy_ratio", "The share of the run that the swarm spent working.", status.busy);
+}
+
+Swarm::Status play(Swarm& swarm, const std::string& metrics_address) {
+  Guarded<Swarm::Status> latest;
+  std::unique_ptr<HttpServer> metrics;
+  if (!metrics_address.empty()) {
+    metrics = serve_metrics(address_flag("--metrics", metrics_address),
+                            {[&](Scrape& scrape) { collect(scrape, latest.copy()); }, [] { return true; },
+                             [&] { return latest.copy().measuring; }});
+  }
+  StatusLine line(stderr);
+  return swarm.run(watch_for_stop(), [&](const Swarm::Status& status) {
+    line.show(progress(status));
+    if (metrics) latest.with([&](Swarm::Status& kept) { kept = status; });
+  });
+}
+
+}  // namespace
+
+int run_swarm(const ServerGame& game, const SwarmFlags& flags) {
+  Swarm::Options options{.matchmaker = {.replicas = MatchmakerClient::parse_replicas(flags.matchmaker), .subject = "swarm"},
+                         .bots = flags.bots.bots,
+                         .duration = length_flag("--duration", flags.duration),
+                         .ramp = duration_flag("--ramp", flags.ramp),
+                         .casting = casting_for(game, flags.bots),
+                         .link = link_flag(flags.bots.link),
+                         .seed = flags.bots.seed};
+  if (!flags.key_file.empty()) options.matchmaker.key = KeyRing::load(flags.key_file).first(KeyUse::kBackend);
+  std::optional<OutputFile> report_file;
+  if (!flags.report.empty()) report_file.emplace(flags.report);
+
+  const auto swarm = std::make_unique<Swarm>(game, std::move(options));
+  const Swarm::Status status = play(*swarm, flags.metrics);
+  fmt::print("{}swarm         {:.0f}% busy; bots woken up to {:.1f} ms late (p99)\n", to_summary(status.result),
+             100 * status.busy, to_milliseconds(status.lateness));
+  if (status.is_bottleneck()) {
+    fmt::print("The swarm itself was the bottleneck, so these figures understate the server. Run fewer bots in each swarm.\n");
+  }
+  std::fflush(stdout);
+  if (report_file) {
+    nlohmann::ordered_json report = to_report(status.result);
+    report["swarm"] = {{"busy", rounded(status.busy)},
+                       {"late_p99_ms", rounded(to_milliseconds(status.lateness))},
+                       {"bottleneck", status.is_bottleneck()}};
+    report_file->write(report.dump(2) + "\n");
+    report_file->commit();
+  }
+  if (status.result.passed()) return 0;
+  std::string causes;
+  for (const auto& [cause, count] : status.failures) {
+    causes += fmt::format("{}{} {} {}", causes.empty() ? "" : "; ", count, count == 1 ? "bot" : "bots", cause);
+  }
+  throw Failure(causes.empty() ? "stopped before all bots were in" : causes);
+}
+
+}  // namespace reckon

@@ -1,0 +1,116 @@
+#include <fmt/format.h>
+
+#include "cli/flags.h"
+#include "cli/status_line.h"
+#include "common/config_file.h"
+#include "common/failure.h"
+#include "common/log.h"
+#include "common/system.h"
+#include "matchmaker/matchmaker.h"
+#include "swarm/swarm.h"
+#include "zone/zone_server.h"
+
+namespace reckon {
+namespace {
+
+constexpr Address kLoopback{{127, 0, 0, 1}, 0, Address::Family::kIpv4};
+constexpr int kZoneServers = 2;
+
+/// The usual port, or any other if that is taken: `up` prints where it is listening.
+Address usual_or_free(Address address, uint16_t port) {
+  address.port = port;
+  try {
+    check_tcp_port_is_free(address);
+    const UdpSocket probe(address);
+  } catch (const Failure&) {
+    address.port = 0;
+  }
+  return address;
+}
+
+/// What others on the network would call this machine.
+Address reachable(const Address& bound) {
+  if (!is_wildcard(bound)) return bound;
+  uv_interface_address_t* interfaces = nullptr;
+  int count = 0;
+  Address found = kLoopback;
+  if (uv_interface_addresses(&interfaces, &count) != 0) count = 0;
+  for (int i = count - 1; i >= 0; --i) {
+    const sockaddr_in& address = interfaces[i].address.address4;
+    if (interfaces[i].is_internal == 0 && address.sin_family == AF_INET) found = from_socket_address({.v4 = address});
+  }
+  uv_free_interface_addresses(interfaces, count);
+  found.port = bound.port;
+  return found;
+}
+
+/// Describes the time since it was last asked.
+class Watcher {
+ public:
+  std::string line(const FleetTotals& fleet, const std::vector<std::unique_ptr<ZoneServer>>& servers) {
+    const Histogram intervals = fleet.send_interval.since(fleet_.send_interval);
+    const Histogram rtt = fleet.rtt.since(fleet_.rtt);
+    fleet_ = fleet;
+    double slowest_tick = 0;
+    for (size_t i = 0; i < servers.size(); ++i) {
+      const Histogram ticks = servers[i]->figures().stats.tick_duration;
+      slowest_tick = std::max(slowest_tick, ticks.since(figures_[i].tick_duration).mean());
+      figures_[i].tick_duration = ticks;
+    }
+    if (intervals.count() == 0) return fmt::format("players {} | tick {:.2f} ms", fleet.players, slowest_tick * 1000);
+    return fmt::format("players {} | RTT {:.1f} ms | send interval {:.0f} ms | packets saved {:.0f}% | tick {:.2f} ms",
+                       fleet.players, rtt.mean() * 1000, intervals.mean() * 1000,
+                       100 * (1 - 1 / intervals.mean() / RunResult::kBaselineHz), slowest_tick * 1000);
+  }
+
+ private:
+  FleetTotals fleet_;
+  std::array<ZoneStats, kZoneServers> figures_;
+};
+
+}  // namespace
+
+int run_up(const ServerGame& game, const UpFlags& flags) {
+  const std::atomic<bool>& stop = watch_for_stop();
+  log::set_level(log::Level::kError);
+  const bool bare_v6 = flags.bind.find(':') != std::string::npos && !flags.bind.starts_with('[');
+  const Address bind = address_flag("--bind", bare_v6 ? "[" + flags.bind + "]:0" : flags.bind + ":0");
+  Swarm::Options bots{.bots = flags.bots.bots,
+                      .casting = casting_for(game, flags.bots),
+                      .link = link_flag(flags.bots.link),
+                      .seed = flags.bots.seed};
+
+  const KeyRing keys = KeyRing::generate(system_entropy());
+  const Matchmaker matchmaker({.model = ConfigFile::load(flags.config).model(game.definition),
+                               .keys = keys,
+                               .grpc = usual_or_free(kLoopback, 7400),
+                               .metrics = usual_or_free(kLoopback, 7402),
+                               .web = usual_or_free(bind, 7401),
+                               .allow_anonymous = true});
+  bots.matchmaker.replicas = {to_string(matchmaker.grpc_address())};
+  fmt::print("matchmaker     gRPC {}  metrics http://{}/metrics\n", to_string(matchmaker.grpc_address()),
+             to_string(matchmaker.metrics_address()));
+  std::vector<std::unique_ptr<ZoneServer>> servers;
+  for (uint16_t i = 0; i < kZoneServers; ++i) {
+    const Address udp = usual_or_free(bind, 7410 + i);
+    servers.push_back(std::make_unique<ZoneServer>(
+        game, ZoneServer::Options{keys, bots.matchmaker.replicas, udp, {reachable(udp)}, usual_or_free(kLoopback, 7410 + i)}));
+    fmt::print("zone server {}  UDP  {}  metrics http://{}/metrics\n", i + 1,
+               to_string(servers.back()->public_addresses().front()), to_string(servers.back()->metrics_address()));
+  }
+  fmt::print("join           POST http://{}/v1/join\n", to_string(reachable(*matchmaker.web_address())));
+  fmt::print("{} bots are joining. Ctrl-C stops everything.\n", bots.bots);
+  std::fflush(stdout);
+
+  StatusLine line(stdout);
+  Watcher watcher;
+  const Swarm::Status last = std::make_unique<Swarm>(game, std::move(bots))->run(stop, [&](const Swarm::Status& status) {
+    const std::string trouble =
+        status.failures.empty() ? "" : fmt::format(" | {} {}", status.failures.begin()->second, status.failures.begin()->first);
+    line.show(watcher.line(matchmaker.totals(), servers) + trouble);
+  });
+  if (!stop) throw Failure("no bot is playing: " + last.failures.begin()->first);
+  return 0;
+}
+
+}  // namespace reckon

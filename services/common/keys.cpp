@@ -1,0 +1,129 @@
+#include "common/keys.h"
+
+#include <fmt/format.h>
+#include <sodium.h>
+
+#include <map>
+#include <sstream>
+
+#include "common/failure.h"
+#include "common/files.h"
+#include "lab/units.h"
+
+namespace reckon {
+namespace {
+
+constexpr std::array<std::string_view, 4> kUseNames = {"token", "fleet", "backend", "admin"};
+constexpr size_t kMaxKeys = 32;
+
+Result<NamedKey> parse_line(std::string_view line) {
+  std::istringstream words{std::string(line)};
+  std::string use;
+  std::string secret;
+  std::string extra;
+  NamedKey key;
+  if (!(words >> use >> key.id >> secret) || words >> extra) return Error{"a key is three words: use, id and secret"};
+  const auto* known = std::ranges::find(kUseNames, lower_case(use));
+  if (known == kUseNames.end()) return Error{"the use is not token, fleet, backend or admin"};
+  key.use = static_cast<KeyUse>(known - kUseNames.begin());
+  const auto is_plain = [](unsigned char c) { return std::isalnum(c) != 0 || c == '-' || c == '_'; };
+  if (key.id.size() > 32 || !std::ranges::all_of(key.id, is_plain)) {
+    return Error{"the id must be at most 32 letters, digits, - and _"};
+  }
+  const auto bytes = from_base64(secret);
+  if (!bytes || bytes->size() != key.secret.size()) return Error{"the secret is not 32 bytes in base64"};
+  std::ranges::copy(*bytes, key.secret.begin());
+  return key;
+}
+
+}  // namespace
+
+std::string_view to_string(KeyUse use) { return kUseNames[static_cast<size_t>(use)]; }
+
+KeyRing KeyRing::generate(Entropy& entropy) {
+  KeyRing ring;
+  for (size_t use = 0; use < kUseNames.size(); ++use) {
+    ring.keys_.push_back({static_cast<KeyUse>(use), fmt::format("{:08x}", entropy.draw<uint32_t>()), entropy.draw<Key>()});
+  }
+  return ring;
+}
+
+Result<KeyRing> KeyRing::parse(std::string_view text) {
+  const bool old_mac = text.find('\n') == std::string_view::npos;
+  KeyRing ring;
+  size_t number = 0;
+  for (std::string_view line : split(text, old_mac ? '\r' : '\n')) {
+    ++number;
+    line = trimmed(line.substr(0, line.find('#')));
+    if (line.empty()) continue;
+    const Result<NamedKey> key = parse_line(line);
+    if (!key) return Error{fmt::format("line {}: {}", number, key.error().message)};
+    if (std::ranges::count(ring.keys_, key->id, &NamedKey::id) > 0) {
+      return Error{fmt::format("line {}: an earlier key has the same id", number)};
+    }
+    if (ring.keys_.size() == kMaxKeys) return Error{fmt::format("line {}: more than {} keys", number, kMaxKeys)};
+    ring.keys_.push_back(*key);
+  }
+  if (ring.keys_.empty()) return Error{"it holds no keys; `reckon keygen` makes a key file"};
+  return ring;
+}
+
+KeyRing KeyRing::load(const std::string& path) {
+  return value_or_throw(parse(read_text_or_throw(path, kMaxSettingsFileBytes)), path);
+}
+
+KeyRing KeyRing::for_role(const std::string& role) const {
+  const std::map<std::string, std::vector<KeyUse>> needs = {
+      {"matchmaker", {KeyUse::kToken, KeyUse::kFleet, KeyUse::kBackend, KeyUse::kAdmin}},
+      {"zone", {KeyUse::kToken, KeyUse::kFleet}},
+      {"backend", {KeyUse::kBackend}},
+      {"swarm", {KeyUse::kBackend}},
+      {"admin", {KeyUse::kAdmin}}};
+  const auto uses = needs.find(role);
+  if (uses == needs.end()) throw UsageError("--role: " + quote(role) + " is not matchmaker, zone, backend, swarm or admin");
+  KeyRing ring;
+  for (const KeyUse use : uses->second) {
+    ring.keys_.push_back(first(use));
+    const std::vector<NamedKey> keys = all(use);
+    ring.keys_.insert(ring.keys_.end(), keys.begin() + 1, keys.end());
+  }
+  return ring;
+}
+
+std::string KeyRing::to_text() const {
+  std::string text = "# Reckon keys: use, id, secret. Keep this file secret.\n";
+  for (const NamedKey& key : keys_) text += fmt::format("{:<7} {} {}\n", to_string(key.use), key.id, to_base64(key.secret));
+  return text;
+}
+
+std::vector<NamedKey> KeyRing::all(KeyUse use) const {
+  std::vector<NamedKey> found;
+  std::ranges::copy_if(keys_, std::back_inserter(found), [&](const NamedKey& key) { return key.use == use; });
+  return found;
+}
+
+NamedKey KeyRing::first(KeyUse use) const {
+  const auto found = std::ranges::find(keys_, use, &NamedKey::use);
+  if (found == keys_.end()) throw UsageError(fmt::format("the key file has no {} key", to_string(use)));
+  return *found;
+}
+
+std::string to_base64(Bytes bytes) {
+  std::string text(sodium_base64_encoded_len(bytes.size(), sodium_base64_VARIANT_ORIGINAL), '\0');
+  sodium_bin2base64(text.data(), text.size(), bytes.data(), bytes.size(), sodium_base64_VARIANT_ORIGINAL);
+  text.pop_back();
+  return text;
+}
+
+std::optional<std::vector<uint8_t>> from_base64(std::string_view text) {
+  std::vector<uint8_t> bytes(text.size() + 1);
+  size_t size = 0;
+  if (sodium_base642bin(bytes.data(), bytes.size(), text.data(), text.size(), nullptr, &size, nullptr,
+                        sodium_base64_VARIANT_ORIGINAL) != 0) {
+    return std::nullopt;
+  }
+  bytes.resize(size);
+  return bytes;
+}
+
+}  // namespace reckon

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "reckon/result.h"
+#include "transport/crypto.h"
+
+namespace reckon {
+
+enum class KeyUse : uint8_t {
+  /// Seals connect tokens.
+  kToken,
+  /// Proves that a caller is a zone server, a studio's backend, or an operator.
+  kFleet,
+  kBackend,
+  kAdmin,
+};
+std::string_view to_string(KeyUse use);
+
+struct NamedKey {
+  KeyUse use{};
+  std::string id;
+  Key secret{};
+};
+
+/// A key file: lines of `use id secret`. Of several keys with one use, the first signs and all are accepted.
+class KeyRing {
+ public:
+  /// One key of every use.
+  static KeyRing generate(Entropy& entropy);
+  /// Errors start with the line, and never repeat what is on it.
+  static Result<KeyRing> parse(std::string_view text);
+  /// Or a UsageError.
+  static KeyRing load(const std::string& path);
+
+  /// Only the keys that `role` needs: matchmaker, zone, backend, swarm or admin. Or a UsageError.
+  [[nodiscard]] KeyRing for_role(const std::string& role) const;
+  [[nodiscard]] std::string to_text() const;
+
+  [[nodiscard]] const std::vector<NamedKey>& keys() const { return keys_; }
+  [[nodiscard]] std::vector<NamedKey> all(KeyUse use) const;
+  /// The one that signs, or a UsageError.
+  [[nodiscard]] NamedKey first(KeyUse use) const;
+
+ private:
+  std::vector<NamedKey> keys_;
+};
+
+std::string to_base64(Bytes bytes);
+std::optional<std::vector<uint8_t>> from_base64(std::string_view text);
+
+}  // namespace reckon

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <netinet/in.h>
+
+#include <string>
+
+#include "reckon/result.h"
+#include "transport/address.h"
+
+namespace reckon {
+
+struct HostPort {
+  std::string host;
+  uint16_t port = 0;
+};
+
+/// `host:port` or `[v6]:port`.
+Result<HostPort> split_host_port(std::string_view text);
+/// The same, with the host looked up. Of several addresses, an IPv4 one is preferred.
+Result<Address> resolve_address(std::string_view text);
+
+std::string to_string(const Address& address);
+bool is_loopback(const Address& address);
+/// 0.0.0.0 or ::.
+bool is_wildcard(const Address& address);
+
+union SocketAddress {
+  sockaddr any;
+  sockaddr_in v4;
+  sockaddr_in6 v6;
+};
+
+/// Returns its length.
+socklen_t to_socket_address(const Address& address, SocketAddress& out);
+Address from_socket_address(const SocketAddress& address);
+
+}  // namespace reckon

@@ -1,0 +1,28 @@
+// The real clock, real randomness and signals.
+#pragma once
+
+#include <atomic>
+#include <string>
+
+#include "transport/crypto.h"
+#include "wire/time.h"
+
+namespace reckon {
+
+/// Monotonic, and set to the wall clock once, when it is first read.
+const Clock& system_clock();
+/// The wall clock, which other machines agree with, and which may jump.
+Time wall_time();
+/// What CLOCK_MONOTONIC shows when system_clock() shows `time`.
+timespec to_monotonic(Time time);
+
+/// Any thread may draw on it.
+Entropy& system_entropy();
+std::string random_hex(size_t digits);
+
+/// Becomes true at SIGINT or SIGTERM. A second one ends the process at once.
+const std::atomic<bool>& watch_for_stop();
+/// Returns whether `stop` became true.
+bool sleep_unless(const std::atomic<bool>& stop, Duration duration);
+
+}  // namespace reckon

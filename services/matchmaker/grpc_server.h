@@ -1,0 +1,22 @@
+#pragma once
+
+#include "matchmaker/api.h"
+
+namespace reckon {
+
+/// Serves reckon.v1, health and reflection, on threads of its own.
+class GrpcServer {
+ public:
+  /// Or a Failure.
+  GrpcServer(const Address& address, Api& api);
+  ~GrpcServer();
+
+  [[nodiscard]] const Address& address() const { return address_; }
+
+ private:
+  struct Running;
+  Address address_;
+  std::unique_ptr<Running> running_;
+};
+
+}  // namespace reckon

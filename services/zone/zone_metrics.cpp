@@ -1,0 +1,63 @@
+#include "zone/zone_metrics.h"
+
+namespace reckon {
+namespace {
+
+constexpr std::array<std::string_view, 2> kDirections = {"in", "out"};
+
+void collect_traffic(Scrape& scrape, const ZoneServerFigures& figures) {
+  const ZoneStats& stats = figures.stats;
+  const auto both_ways = [&](const std::string& name, const std::string& help, uint64_t in, uint64_t out) {
+    scrape.counters(name, help, "direction", kDirections, std::array{in, out});
+  };
+  both_ways("reckon_packets_total", "UDP datagrams, rejected ones included.", stats.packets_in, stats.packets_out);
+  both_ways("reckon_packet_bytes_total", "UDP payload bytes.", stats.bytes_in, stats.bytes_out);
+  both_ways("reckon_packets_lost_total", "Game packets that never arrived, or arrived out of order.",
+            stats.input_packets_lost, stats.snapshots_lost);
+  both_ways("reckon_socket_drops_total", "Datagrams that this machine's socket had no room for.", figures.receive_drops,
+            figures.send_failures);
+  scrape.counters("reckon_packets_rejected_total", "Datagrams that were dropped.", "reason", kRejectionNames,
+                  stats.rejected);
+}
+
+void collect_players(Scrape& scrape, const ZoneServerFigures& figures) {
+  const ZoneStats& stats = figures.stats;
+  scrape.gauge("reckon_players", "Players whose entity this server owns.", figures.census.players);
+  scrape.gauge("reckon_players_lagging", "Players held in place because they are silent.", figures.census.lagging);
+  scrape.gauge("reckon_players_throttled", "Players sent less because their link is full.", figures.census.throttled);
+  scrape.counters("reckon_sessions_ended_total", "Sessions that ended.", "reason", kDepartureNames, stats.departures);
+  scrape.histogram("reckon_client_send_interval_seconds", "Time between two packets of one client.", stats.send_interval);
+  scrape.histogram("reckon_client_rtt_seconds", "Round-trip time, as this server measures it.", stats.rtt);
+  scrape.histogram("reckon_presumption_error_meters", "How far a presumed path was from the real one.",
+                   stats.presumption_error);
+  scrape.counter("reckon_rewrites_refused_total", "Late inputs that were past the limits.", stats.rewrites_refused);
+  scrape.counters("reckon_commands_total", "Commands, by what became of them.", "outcome", std::array{"run", "dropped"},
+                  std::array{stats.commands_run, stats.commands_dropped});
+}
+
+void collect_load(Scrape& scrape, const ZoneServerFigures& figures) {
+  const ZoneStats& stats = figures.stats;
+  scrape.gauge("reckon_zones", "Zones that this server runs.", figures.zones);
+  scrape.gauge("reckon_entities", "Entities in its zones, players included.", figures.entities);
+  scrape.histogram("reckon_tick_duration_seconds", "The work of one tick, receiving included.", stats.tick_duration);
+  scrape.counters("reckon_tick_phase_seconds_total", "Time spent in each part of the tick.", "phase", kPhaseNames,
+                  stats.phase_seconds);
+  scrape.counter("reckon_tick_overruns_total", "Ticks that were so late that the next was due.", stats.tick_overruns);
+  scrape.counter("reckon_ticks_skipped_total", "Overrun ticks that were never simulated.", stats.ticks_skipped);
+  scrape.histogram("reckon_snapshot_wait_seconds", "The longest that an update in each snapshot had waited for room.",
+                   stats.record_wait);
+  scrape.gauge("reckon_busy_ratio", "The share of the last second that the loop spent working.", figures.overload.busy());
+  scrape.gauge("reckon_overload_level", "0 normally; 1 while distant updates are thinned; 2 while joins are refused too.",
+               static_cast<int>(figures.overload.level()));
+}
+
+}  // namespace
+
+void collect(Scrape& scrape, const ZoneServerFigures& figures, bool linked) {
+  collect_players(scrape, figures);
+  collect_traffic(scrape, figures);
+  collect_load(scrape, figures);
+  scrape.gauge("reckon_matchmaker_linked", "1 while the matchmaker is answering.", linked ? 1 : 0);
+}
+
+}  // namespace reckon

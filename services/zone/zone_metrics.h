@@ -1,0 +1,23 @@
+#pragma once
+
+#include "authority/zone.h"
+#include "common/metrics.h"
+#include "fleet/overload.h"
+
+namespace reckon {
+
+/// What the loop last published for other threads to read.
+struct ZoneServerFigures {
+  ZoneStats stats;
+  Zone::Census census;
+  size_t zones = 0;
+  size_t entities = 0;
+  Overload overload;
+  uint64_t receive_drops = 0;
+  uint64_t send_failures = 0;
+  Time published;
+};
+
+void collect(Scrape& scrape, const ZoneServerFigures& figures, bool linked);
+
+}  // namespace reckon

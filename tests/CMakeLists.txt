@@ -1,0 +1,19 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+reckon_module(support LINKS reckon_common arena_server)
+
+function(reckon_test name)
+  add_executable(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE reckon_support GTest::gmock_main)
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST)
+endfunction()
+
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.cpp)
+# It replaces operator new, so it is a program of its own.
+list(REMOVE_ITEM sources fleet/allocation_test.cpp)
+reckon_test(reckon_tests ${sources})
+add_dependencies(reckon_tests reckon)
+reckon_test(allocation_test fleet/allocation_test.cpp support/heap/counting_heap.cpp)
+
+#add_subdirectory(bench)

@@ -1,0 +1,83 @@
+#include "support/test_game.h"
+
+#include <stdexcept>
+
+#include "arena/rules.h"
+
+namespace reckon::testing {
+namespace {
+
+template <bool kHasArmour>
+class TestArena : public arena::Arena {
+ public:
+  using Arena::Arena;
+
+  void declare(Schema& schema) const override {
+    Arena::declare(schema);
+    schema.shared_state<Gate>().flag(1, "closed", &Gate::closed);
+    schema.kind<Pet>(kPet, "pet").position(1, &Pet::position, {0, 1, 1.0 / 32}).integer(2, "hunger", &Pet::hunger, {0, 9}, Audience::kOwner);
+    if (!kHasArmour) return;
+    Kind& player = schema.kinds.front();
+    // In front of the others, so that every index and every bit after it shifts.
+    player.fields.insert(player.fields.begin(), {99, 0, Field::Type::kInteger, {}, {}, {0, 200}, "armour", kArmourOffset});
+    player.size += 4;
+  }
+
+  [[nodiscard]] arena::Player step(arena::Player player, const arena::Controls& input, Tick tick,
+                                   const World& world) const override {
+    return Arena::step(player, world.shared->as<Gate>().closed ? arena::Controls{} : input, tick, world);
+  }
+};
+
+class ScriptedRules : public arena::ArenaRules {
+ public:
+  using ArenaRules::ArenaRules;
+
+  void on_tick(ZoneAccess& zone) const override {
+    ArenaRules::on_tick(zone);
+    for (const auto& action : std::exchange(script().pending, {})) action(zone);
+  }
+  void on_command(ZoneAccess& zone, const CommandContext& context) const override {
+    if (script().on_command) script().on_command(zone, context);
+    ArenaRules::on_command(zone, context);
+  }
+  void on_message(ZoneAccess& zone, EntityId player, std::span<const uint8_t> message) const override {
+    zone.send(player, message);
+  }
+  [[nodiscard]] bool hides_entities() const override { return true; }
+  [[nodiscard]] bool visible(const Entity& viewer, const Entity& entity) const override {
+    return !script().visible || script().visible(viewer, entity);
+  }
+};
+
+template <bool kHasArmour>
+const ServerGame& game_with() {
+  static const ServerGame game{
+      {"arena", 1,
+       [](SettingsReader& settings) -> std::unique_ptr<Game> { return std::make_unique<TestArena<kHasArmour>>(settings); }},
+      [](const Game& shared) -> std::unique_ptr<Rules> {
+        return std::make_unique<ScriptedRules>(static_cast<const arena::Arena&>(shared));
+      },
+      server_game().behaviours};
+  return game;
+}
+
+}  // namespace
+
+Script& script() {
+  static Script instance;
+  return instance;
+}
+
+const ServerGame& test_game() { return game_with<false>(); }
+const ServerGame& test_game_with_armour() { return game_with<true>(); }
+
+std::shared_ptr<const Model> make_model(SettingValues settings, const ServerGame& game) {
+  script() = {};
+  settings.insert({{"world.size_m", std::array{60.0, 60.0}}, {"game.pickups", 0.0}});
+  const auto model = Model::create(game.definition, settings);
+  if (!model) throw std::invalid_argument(model.error().message);
+  return *model;
+}
+
+}  // namespace reckon::testing

@@ -1,0 +1,43 @@
+// The arena, with hooks that let a test act as the game's rules.
+#pragma once
+
+#include <functional>
+
+#include "arena/game.h"
+#include "protocol/model.h"
+#include "reckon/server.h"
+
+namespace reckon::testing {
+
+/// While it is closed, nobody can move.
+struct Gate {
+  bool closed = false;
+};
+
+/// The rules leave it alone, and only its owner knows its hunger.
+struct Pet {
+  Vec3 position;
+  int32_t hunger = 0;
+};
+inline constexpr KindId kPet{9};
+
+struct Script {
+  /// Each runs once, in the next tick.
+  std::vector<std::function<void(ZoneAccess&)>> pending;
+  std::function<void(ZoneAccess&, const CommandContext&)> on_command;
+  std::function<bool(const Entity& viewer, const Entity& entity)> visible;
+};
+
+/// Rules cannot be given state, so there is one script for the process. Making a model resets it.
+Script& script();
+
+/// Its rules send each message back to its sender.
+const ServerGame& test_game();
+/// A later build of it, whose players have one more field, at kArmourOffset.
+const ServerGame& test_game_with_armour();
+inline constexpr size_t kArmourOffset = sizeof(arena::Player);
+
+/// A world of 60 m by 60 m with no pick-ups, unless `settings` say otherwise.
+std::shared_ptr<const Model> make_model(SettingValues settings = {}, const ServerGame& game = test_game());
+
+}  // namespace reckon::testing
