@@ -16,4 +16,4 @@ reckon_test(reckon_tests ${sources})
 add_dependencies(reckon_tests reckon)
 reckon_test(allocation_test fleet/allocation_test.cpp support/heap/counting_heap.cpp)
 
-#add_subdirectory(bench)
+add_subdirectory(bench)

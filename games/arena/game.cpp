@@ -72,7 +72,8 @@ Player Arena::step(Player player, const Controls& input, reckon::Tick /*tick*/, 
   if (player.slide_s > 0) {
     player.slide_s = std::max(player.slide_s - dt, 0.0F);
   } else {
-    const Vec3 wished = player.alive() ? reckon::clamp_length({input.move_x, input.move_y, 0}, 1) * max_speed_mps_ : Vec3{};
+    const Vec3 wished =
+        player.alive() ? reckon::clamp_length({input.move_x, input.move_y, 0}, 1) * max_speed_mps_ : Vec3{};
     player.velocity += clamp_length(wished - on_ground(player.velocity), kAccelerationMps2 * dt);
   }
 
@@ -109,8 +110,7 @@ std::optional<reckon::Projectile> Arena::launch(const Player& player, reckon::Co
 }
 
 reckon::GameDefinition definition() {
-  return {"arena", 1,
-          [](reckon::SettingsReader& settings) -> std::unique_ptr<reckon::Game> {
+  return {"arena", 1, [](reckon::SettingsReader& settings) -> std::unique_ptr<reckon::Game> {
             return std::make_unique<Arena>(settings);
           }};
 }

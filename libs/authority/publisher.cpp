@@ -1,10 +1,17 @@
 #include "authority/publisher.h"
 
 namespace reckon {
+namespace {
+
+/// By detail: about half the life of a segment.
+constexpr std::array<Duration, kDetails> kForesight = {60ms, 100ms};
+/// A segment's aim may be this share of the tolerance ahead of a turn.
+constexpr float kAimLead = 0.6F;
+
+}  // namespace
 
 Publisher::Publisher(const Simulation& simulation)
-    : simulation_(simulation),
-      grid_(simulation.stage().bounds(), simulation.model().config().world.view_radius_m / 2) {
+    : simulation_(simulation), grid_(simulation.stage().bounds(), simulation.model().config().world.view_radius_m / 2) {
   for (uint8_t id = 0; id < kMaxKinds; ++id) {
     if (!simulation.model().has_kind(KindId{id})) continue;
     const size_t visible = std::popcount(simulation.model().layout(KindId{id}).visible_to(true));
@@ -74,13 +81,13 @@ void Publisher::publish_motion(const EntityRecord& record, const Motion& motion,
 
   if (!afresh) {
     const int64_t age = simulation_.tick() - stretch.start;
-    const Vec3 gap = believed.position + believed.velocity * (static_cast<float>(age) * model.rate().seconds()) -
-                     motion.position;
+    const Vec3 gap =
+        believed.position + believed.velocity * (static_cast<float>(age) * model.rate().seconds()) - motion.position;
     const bool strayed = dot(gap, gap) > format.tolerance_m() * format.tolerance_m() ||
                          turn_between(believed.aim, motion.aim) > format.tolerance_deg();
     if (!strayed && (age < kMaxAge || believed.velocity == Vec3{})) return;
   }
-  Motion rounded = motion;
+  Motion rounded = record.avatar ? aimed_ahead(record, motion, detail) : motion;
   const PackedSegment packed = format.pack(rounded);
   // Something at rest that the format cannot place within tolerance would otherwise be sent for ever.
   const bool same = rounded.position == believed.position && packed.words == stretch.packed.words;
@@ -88,6 +95,20 @@ void Publisher::publish_motion(const EntityRecord& record, const Motion& motion,
   believed = rounded;
   stretch = {packed, simulation_.tick()};
   ++stamps_[record.index].motion[stream];
+}
+
+// The zone already has a player's next input or two. A segment that heads for where those lead lasts longer than one
+// that follows the present velocity.
+Motion Publisher::aimed_ahead(const EntityRecord& player, Motion motion, Detail detail) const {
+  const Model& model = simulation_.model();
+  if (!model.config().send.presume) return motion;
+  const int64_t ticks = std::max<int64_t>(model.rate().ticks(kForesight[static_cast<size_t>(detail)]), 1);
+  const Motion then =
+      model.player().motion(player.avatar->timeline.foresee(simulation_.stage(), player.entity.state, ticks));
+  motion.velocity = (then.position - motion.position) * (1 / (static_cast<float>(ticks) * model.rate().seconds()));
+  const float allowed_deg = kAimLead * model.format(KindId::kPlayer, detail).tolerance_deg();
+  motion.aim = lerp(motion.aim, then.aim, allowed_deg / std::max(turn_between(motion.aim, then.aim), allowed_deg));
+  return motion;
 }
 
 void Publisher::publish_fields(const EntityRecord& record, bool afresh) {

@@ -57,6 +57,7 @@ class Publisher {
 
   void publish_entity(const EntityRecord& record);
   void publish_motion(const EntityRecord& record, const Motion& motion, Detail detail, bool afresh);
+  [[nodiscard]] Motion aimed_ahead(const EntityRecord& player, Motion motion, Detail detail) const;
   void publish_fields(const EntityRecord& record, bool afresh);
 
   const Simulation& simulation_;

@@ -74,8 +74,8 @@ bool Simulation::run_command(EntityRecord& player, const CommandQueue::Waiting& 
                    clamp_length(timeline.jump(), config.send.position_tolerance_m);
   // It fires along the newest aim that the client gave, so it is judged by what the client saw when it gave that.
   const Tick aimed_at = std::max(waiting.asked_for, timeline.confirmed());
-  const float claimed_ticks =
-      static_cast<float>(now_ - aimed_at) + static_cast<float>(waiting.request.view_delay) / CommandRequest::kDelaySteps;
+  const float claimed_ticks = static_cast<float>(now_ - aimed_at) +
+                              static_cast<float>(waiting.request.view_delay) / CommandRequest::kDelaySteps;
   const Duration limit = std::min(waiting.plausible_rewind, config.session.max_rewind);
   context.rewind_seconds = std::min(claimed_ticks * model().rate().seconds(), static_cast<float>(to_seconds(limit)));
 

@@ -2,6 +2,7 @@
 
 #include "transport/rejection.h"
 #include "wire/histogram.h"
+#include "wire/time.h"
 
 namespace reckon {
 
@@ -19,7 +20,8 @@ inline constexpr auto kTickBounds =
 inline constexpr auto kWaitBounds = std::to_array({0.0, 0.05, 0.1, 0.2, 0.3, 0.4, 0.6, 1.0, 2.0});
 
 enum class TickPhase : uint8_t { kReceive, kSimulate, kPublish, kInterest, kSend };
-inline constexpr auto kPhaseNames = std::to_array<std::string_view>({"receive", "simulate", "publish", "interest", "send"});
+inline constexpr auto kPhaseNames =
+    std::to_array<std::string_view>({"receive", "simulate", "publish", "interest", "send"});
 
 enum class Departure : uint8_t { kLeft, kTimedOut, kReplaced, kIncompatible, kFlooding, kBacklog, kFull, kZoneClosed };
 inline constexpr auto kDepartureNames = std::to_array<std::string_view>(
@@ -32,6 +34,26 @@ struct Tally : std::array<Count, N> {
   [[nodiscard]] Count of(Enum key) const { return (*this)[static_cast<size_t>(key)]; }
 };
 
+/// Adds the time between one lap and the next to a phase.
+class PhaseTimer {
+ public:
+  using Seconds = Tally<TickPhase, kPhaseNames.size(), double>;
+
+  PhaseTimer(const Clock& stopwatch, Seconds& seconds)
+      : stopwatch_(stopwatch), seconds_(seconds), last_(stopwatch.now()) {}
+
+  void lap(TickPhase phase) {
+    const Time now = stopwatch_.now();
+    seconds_.of(phase) += to_seconds(now - last_);
+    last_ = now;
+  }
+
+ private:
+  const Clock& stopwatch_;
+  Seconds& seconds_;
+  Time last_;
+};
+
 /// What all the zones of one server have counted since it started. Times are in seconds.
 struct ZoneStats {
   Histogram send_interval{kSendIntervalBounds};
@@ -41,7 +63,7 @@ struct ZoneStats {
   /// For each snapshot, the longest that one of its records had waited for room.
   Histogram record_wait{kWaitBounds};
   double longest_record_wait = 0;
-  Tally<TickPhase, kPhaseNames.size(), double> phase_seconds{};
+  PhaseTimer::Seconds phase_seconds{};
   Tally<Rejection, kRejectionNames.size()> rejected{};
   Tally<Departure, kDepartureNames.size()> departures{};
   uint64_t packets_in = 0;

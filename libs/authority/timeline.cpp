@@ -81,7 +81,7 @@ std::optional<float> Timeline::rewrite(const Stage& stage, State& state, const I
 void Timeline::advance(const Stage& stage, State& state, Tick tick) {
   const Model& model = stage.model();
   jump_ = model.player().position(state) - limit_.shown(now_);
-  const Queued* real = tick <= newest_received_ && early_[tick.count].tick == tick ? &early_[tick.count] : nullptr;
+  const Input* real = early_input(tick);
   const bool skipped = tick != now_ + 1;
   const bool silent = real == nullptr && tick - confirmed_ > model.rate().ticks(model.config().session.freeze_after);
   if (skipped || silent || (real != nullptr && confirmed_ != now_)) settle();
@@ -90,8 +90,8 @@ void Timeline::advance(const Stage& stage, State& state, Tick tick) {
   if (frozen_) {
     model.player().set_velocity(state, {});
   } else if (real != nullptr) {
-    presumption_.follow(model, real->input);
-    stage.step(state, real->input, tick);
+    presumption_.follow(model, *real);
+    stage.step(state, *real, tick);
   } else {
     if (confirmed_ == now_) {
       confirmed_state_ = state;
@@ -103,6 +103,20 @@ void Timeline::advance(const Stage& stage, State& state, Tick tick) {
   if (frozen_ || skipped || real != nullptr) confirmed_ = tick;
   limit_.record_shown(tick, model.player().position(state));
   limit_.refill();
+}
+
+const Input* Timeline::early_input(Tick tick) const {
+  return tick <= newest_received_ && early_[tick.count].tick == tick ? &early_[tick.count].input : nullptr;
+}
+
+State Timeline::foresee(const Stage& stage, State state, int64_t ticks) const {
+  Presumption presumption = presumption_;
+  for (Tick tick = now_ + 1; tick <= now_ + ticks && !frozen_; ++tick) {
+    const Input* real = early_input(tick);
+    if (real != nullptr) presumption.follow(stage.model(), *real);
+    stage.step(state, real != nullptr ? *real : presumption.next(stage.model()), tick);
+  }
+  return state;
 }
 
 void Timeline::push(const Stage& stage, State& state, const Push& push) {

@@ -42,8 +42,8 @@ class Timeline {
   [[nodiscard]] uint32_t surprises() const { return surprises_; }
   /// How far late inputs moved the player between the last snapshot and this tick.
   [[nodiscard]] Vec3 jump() const { return jump_; }
-  /// What the next tick will be stepped with, unless news comes.
-  [[nodiscard]] const Presumption& presumption() const { return presumption_; }
+  /// Where the player will be after that many more ticks, going by the inputs that are waiting and then by presumption.
+  [[nodiscard]] State foresee(const Stage& stage, State state, int64_t ticks) const;
 
  private:
   struct Queued {
@@ -51,6 +51,7 @@ class Timeline {
     Input input;
   };
 
+  [[nodiscard]] const Input* early_input(Tick tick) const;
   std::optional<float> rewrite(const Stage& stage, State& state, const InputBatch& batch, Tick last_real);
   /// Makes the path so far final, presumed or not.
   void settle();

@@ -65,20 +65,14 @@ void Zone::simulate(Tick tick) {
   }
 }
 
-void Zone::replicate(const Clock& clock, Wire& wire, uint32_t far_interval) {
-  Time phase_start = clock.now();
-  const auto end_phase = [&](TickPhase phase) {
-    const Time now = clock.now();
-    stats_.phase_seconds.of(phase) += to_seconds(now - std::exchange(phase_start, now));
-  };
-
-  end_overdue_sessions(phase_start, wire);
+void Zone::replicate(const Clock& clock, Wire& wire, uint32_t far_interval, PhaseTimer& timer) {
+  Time now = clock.now();
+  end_overdue_sessions(now, wire);
   publisher_.publish();
-  end_phase(TickPhase::kPublish);
+  timer.lap(TickPhase::kPublish);
   refresh_interest(far_interval);
-  end_phase(TickPhase::kInterest);
+  timer.lap(TickPhase::kInterest);
 
-  Time now = phase_start;
   census_ = {.players = simulation_.player_count()};
   const double message_refill = Session::kMessagesPerSecond * simulation_.model().rate().seconds();
   for (size_t i = 0; i < sessions_.size(); ++i) {
@@ -91,7 +85,7 @@ void Zone::replicate(const Clock& clock, Wire& wire, uint32_t far_interval) {
     census_.lagging += session.has_player() && publisher_.place(session.player).status.lagging ? 1 : 0;
     census_.throttled += session.budget.throttled() ? 1 : 0;
   }
-  end_phase(TickPhase::kSend);
+  timer.lap(TickPhase::kSend);
 }
 
 void Zone::refresh_interest(uint32_t far_interval) {
@@ -110,10 +104,11 @@ void Zone::refresh_interest(uint32_t far_interval) {
   for (const EntityIndex arrival : publisher_.arrivals()) {
     if (Session* session = playing(arrival)) interest_.refresh(session->view, arrival);
     if (++introductions > kMaxIntroductions) continue;
-    publisher_.grid().each_near(
-        publisher_.place(arrival).position, config.world.view_radius_m, [&](EntityIndex viewer, float squared_m) {
-          if (Session* session = playing(viewer)) interest_.introduce(session->view, viewer, arrival, squared_m);
-        });
+    publisher_.grid().each_near(publisher_.place(arrival).position, config.world.view_radius_m,
+                                [&](EntityIndex viewer, float squared_m) {
+                                  if (Session* session = playing(viewer))
+                                    interest_.introduce(session->view, viewer, arrival, squared_m);
+                                });
   }
 }
 

@@ -42,7 +42,7 @@ class Zone final : private Simulation::Outbox {
 
   void simulate(Tick tick);
   /// Far entities are updated once in `far_interval` snapshots, a power of two.
-  void replicate(const Clock& clock, Wire& wire, uint32_t far_interval);
+  void replicate(const Clock& clock, Wire& wire, uint32_t far_interval, PhaseTimer& timer);
 
   [[nodiscard]] const Simulation& simulation() const { return simulation_; }
   /// As of the last replicate().

@@ -5,8 +5,11 @@ namespace reckon {
 namespace {
 
 constexpr Duration kFarewellWait = 1s;
-/// Beyond the round trip and the client's lead, a command may look back by the time that others are drawn behind.
-constexpr Duration kPlausibleViewDelay = 130ms;
+
+/// The round trip, the client's lead, and the most that it draws others behind.
+Duration plausible_rewind(const RttEstimate& rtt, const TickRate& rate) {
+  return rtt.pessimistic() + 2 * rate.period() + std::max<Duration>(4 * rate.period(), 60ms);
+}
 
 std::optional<std::string> incompatibility(const Hello& hello, const GameDefinition& game) {
   if (hello.protocol_version != kProtocolVersion) {
@@ -48,8 +51,7 @@ void Zone::handle_message(Session& session, Bytes message, Time now) {
     if (recorder_) recorder_->message(session.player, message.subspan(1));
     simulation_.receive_message(session.player, message.subspan(1));
   } else if (CommandRequest request; type == MessageType::kCommandRequest && decode(bits, request)) {
-    const Duration plausible =
-        session.channel.rtt().pessimistic() + 2 * simulation_.model().rate().period() + kPlausibleViewDelay;
+    const Duration plausible = plausible_rewind(session.channel.rtt(), simulation_.model().rate());
     if (recorder_) recorder_->command(session.player, request, plausible);
     simulation_.receive_command(session.player, request, plausible);
     if (simulation_.entities()[session.player].avatar->commands.flooding()) session.doomed = Departure::kFlooding;
@@ -126,7 +128,8 @@ void Zone::end_overdue_sessions(Time now, Wire& wire) {
     const bool parting = session.phase == Session::Phase::kParting;
     if (session.doomed && !parting) {
       const bool flooding = session.doomed == Departure::kFlooding;
-      dismiss(session, *session.doomed, flooding ? "The client sent too much." : "The client fell too far behind.", now);
+      dismiss(session, *session.doomed, flooding ? "The client sent too much." : "The client fell too far behind.",
+              now);
     } else if (now >= session.deadline || (parting && session.channel.stream().all_acked())) {
       wire.disconnect(session.connection);
       remove(session, Departure::kTimedOut);

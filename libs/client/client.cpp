@@ -9,6 +9,7 @@ constexpr Duration kConnectingInterval = 20ms;
 constexpr Duration kMaxCatchUp = 150ms;
 /// The zone may be some way into sending its snapshots when it gets to ours.
 constexpr Duration kAckSlack = 20ms;
+constexpr Duration kLateFrameMemory = 1s;
 constexpr size_t kReliableBytesPerPacket = 600;
 
 std::string describe(Connection::Status status) {
@@ -41,16 +42,17 @@ Client::Client(const Setup& setup, Bytes connect_token, Time now)
 }
 
 void Client::update(Time now) {
-  now_ = now;
+  set_back_ = std::max(set_back_, now_ - now);
+  now_ = now + set_back_;
   read_messages();
-  connection_.update(now);
+  connection_.update(now_);
   if (connection_.ended()) end(describe(connection_.status()));
   if (status_ != Status::kPlaying) return;
 
   const TickRate& rate = model().rate();
-  input_clock_.update(now, rate);
-  view_clock_.update(now, rate, loss_down_.lost_lately(now));
-  due_ = rate.tick_at(input_clock_.at(now));
+  input_clock_.update(now_, rate, model().config().send.look_ahead);
+  view_clock_.update(now_, rate, loss_down_.lost_lately(now_));
+  due_ = rate.tick_at(input_clock_.at(now_));
   if (due_ - prediction().tick() > rate.ticks(kMaxCatchUp)) own_->skip_to(due_ - 1);
 }
 
@@ -58,12 +60,13 @@ std::optional<uint16_t> Client::command(Command command) {
   if (status_ != Status::kPlaying) return std::nullopt;
   const std::optional<Commands::Issued> issued = own_->issue(command);
   if (!issued) return std::nullopt;
-  const double delay_ticks = to_seconds(model().rate().time_of(issued->tick) - view_time(now_)) * model().rate().hz();
+  const double delay_ticks =
+      to_seconds(model().rate().time_of(issued->tick) - view_time_at(now_)) * model().rate().hz();
   const CommandRequest request{issued->serial, command.id, static_cast<uint32_t>(command.argument),
                                static_cast<uint16_t>(issued->tick.count),
                                static_cast<uint16_t>(std::clamp(delay_ticks * CommandRequest::kDelaySteps, 0.0, 6e4))};
   if (post(channel_.stream(), request)) return issued->serial;
-  own_->resolve({.serial = issued->serial}, input_time(now_));
+  own_->resolve({.serial = issued->serial}, input_clock_.at(now_));
   return std::nullopt;
 }
 
@@ -71,8 +74,12 @@ void Client::tick(const Input& input) {
   assert(tick_due());
   const Acks& acks = channel_.acks();
   const Duration patience = channel_.rtt().pessimistic() + model().rate().period() + kAckSlack;
-  const bool overdue = acks.resolved_through() < acks.last_sent() && now_ - last_sent_ > std::min<Duration>(patience, 400ms);
-  own_->step(input, {loss_up_.lost_lately(now_), overdue});
+  const bool overdue =
+      acks.resolved_through() < acks.last_sent() && now_ - last_sent_ > std::min<Duration>(patience, 400ms);
+  const TickRate& rate = model().rate();
+  if (input_clock_.at(now_) - rate.time_of(prediction().tick() + 1) > InputClock::frame_margin(rate))
+    late_frame_ = now_;
+  own_->step(input, {loss_up_.lost_lately(now_), overdue, !late_frame_ || now_ - *late_frame_ > kLateFrameMemory});
   ticked_since_sent_ = true;
 }
 
@@ -114,10 +121,10 @@ void Client::end(std::string reason) {
 }
 
 Time Client::next_update() const {
-  if (status_ != Status::kPlaying) return now_ + kConnectingInterval;
+  if (status_ != Status::kPlaying) return now_ - set_back_ + kConnectingInterval;
   const Duration wait = model().rate().time_of(prediction().tick() + 1) - input_clock_.at(now_);
   // The floor keeps a clock that is being slowed from asking to be woken ever sooner.
-  return now_ + std::clamp<Duration>(wait, 1ms, model().rate().period());
+  return now_ - set_back_ + std::clamp<Duration>(wait, 1ms, model().rate().period());
 }
 
 LinkQuality Client::link() const {
@@ -128,8 +135,8 @@ int64_t Client::ticks_until_ready(CommandId id) const {
   return own_->commands().ticks_until_ready(id, prediction().tick() + 1);
 }
 
-Time Client::view_time(Time now) const {
-  return options.interpolation ? view_clock_.at(now) : model().rate().time_of(newest_snapshot_);
+Time Client::view_time_at(Time steady) const {
+  return options.interpolation ? view_clock_.at(steady) : model().rate().time_of(newest_snapshot_);
 }
 
 Motion Client::draw_self(Time now) const {

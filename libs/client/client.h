@@ -85,9 +85,9 @@ class Client {
   [[nodiscard]] int players_in_view() const { return others_->players_in_view(); }
   [[nodiscard]] Tick newest_snapshot() const { return newest_snapshot_; }
   // In the zone's time: its own clock, the tick being predicted, and the moment at which others are drawn.
-  [[nodiscard]] Time zone_time(Time now) const { return input_clock_.zone_time(now); }
-  [[nodiscard]] Time input_time(Time now) const { return input_clock_.at(now); }
-  [[nodiscard]] Time view_time(Time now) const;
+  [[nodiscard]] Time zone_time(Time now) const { return input_clock_.zone_time(now + set_back_); }
+  [[nodiscard]] Time input_time(Time now) const { return input_clock_.at(now + set_back_); }
+  [[nodiscard]] Time view_time(Time now) const { return view_time_at(now + set_back_); }
 
  private:
   // In client_inbox.cpp.
@@ -98,14 +98,18 @@ class Client {
 
   void end(std::string reason);
   [[nodiscard]] bool wants_packet();
+  [[nodiscard]] Time view_time_at(Time steady) const;
   [[nodiscard]] const Model& model() const { return stage_->model(); }
 
   Setup setup_;
   Status status_ = Status::kConnecting;
+  /// The caller's clock at the last update(), plus all that it has ever been set back by, so this only goes forwards.
   Time now_;
+  Duration set_back_{};
   Tick due_;
   Tick newest_snapshot_;
   Time last_sent_;
+  std::optional<Time> late_frame_;
   bool ticked_since_sent_ = false;
   EntityId entity_{};
   InputClock input_clock_;

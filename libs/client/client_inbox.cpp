@@ -11,6 +11,7 @@ constexpr std::string_view kUnsound = "The server sent something that this clien
 }  // namespace
 
 Client::Arrival Client::receive(const Address& from, Bytes datagram, Time arrived) {
+  arrived = std::max(arrived + set_back_, now_);
   const Bytes payload = connection_.receive(from, datagram, arrived);
   if (payload.empty()) return {};
   BitReader bits(payload);
@@ -51,9 +52,9 @@ void Client::handle_message(BitReader& bits) {
     if (own_) own_->commands().set_table(cooldowns_);
   } else if (SharedChange change; type == MessageType::kShared && stage_ && decode(bits, change)) {
     stage_->set_shared(change.from, model().shared().read_exact(bits));
-    if (own_) own_->replay(input_time(now_));
+    if (own_) own_->replay(input_clock_.at(now_));
   } else if (CommandResult result; type == MessageType::kCommandResult && own_ && decode(bits, result)) {
-    if (const auto issued = own_->resolve(result, input_time(now_))) {
+    if (const auto issued = own_->resolve(result, input_clock_.at(now_))) {
       events_.push_back({result.ran ? ClientEvent::Type::kCommandConfirmed : ClientEvent::Type::kCommandTakenBack,
                          issued->serial, issued->command});
     }
@@ -90,7 +91,7 @@ bool Client::read_snapshot(BitReader& bits, std::optional<Duration> rtt, Time ar
     input_clock_.add_sample(tick_time + header.late, arrived, rtt.value_or(channel_.rtt().smoothed()));
   }
   if (own_) {
-    own_->reconcile(header, exact ? &own_state_ : nullptr, input_time(now_));
+    own_->reconcile(header, exact ? &own_state_ : nullptr, input_clock_.at(now_));
   } else if (exact) {
     own_.emplace(*stage_, options, header, own_state_);
     own_->commands().set_table(cooldowns_);

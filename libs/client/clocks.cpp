@@ -45,9 +45,8 @@ void InputClock::add_sample(Time zone_time, Time arrived, Duration rtt) {
   zone_offset_ = quickest.offset - quickest.rtt / 2;
 }
 
-void InputClock::update(Time local, const TickRate& rate) {
-  // Over one tick, so that a frame's wait is covered, and a repeat two ticks later misses only one.
-  clock_.steer(arrival_offset_ + rate.period() * 5 / 4, local);
+void InputClock::update(Time local, const TickRate& rate, bool look_ahead) {
+  clock_.steer(arrival_offset_ + frame_margin(rate) + (look_ahead ? rate.period() : Duration::zero()), local);
 }
 
 void ViewClock::add_sample(Time tick_time, Time arrived) {
@@ -62,8 +61,8 @@ void ViewClock::add_sample(Time tick_time, Time arrived) {
 }
 
 void ViewClock::update(Time local, const TickRate& rate, bool lossy) {
-  // One tick to interpolate across, and half to spare. A lost segment's second copy comes a tick later still.
-  const Duration base = std::max(rate.period() * (lossy ? 6 : 3) / 2, kMinViewDelay);
+  // One tick to interpolate across, and half to spare. Under loss it waits for what comes after a lost segment.
+  const Duration base = std::max(rate.period() * (lossy ? 13 : 6) / 4, kMinViewDelay);
   clock_.steer(std::ranges::max(quickest_) - base - std::min(2 * mean_lateness_, kMaxJitterMargin), local);
 }
 

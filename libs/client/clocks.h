@@ -22,10 +22,13 @@ class SlewedClock {
 /// Runs far enough ahead that an input sent at its tick reaches the zone before that tick runs.
 class InputClock {
  public:
+  /// A tick may wait this long for the frame that runs it, and its input still be in time.
+  static Duration frame_margin(const TickRate& rate) { return rate.period() * 3 / 4; }
+
   /// From a snapshot that left at `zone_time`, and the round trip that it measured. The way down cancels out, so a
   /// snapshot that was read late does no harm.
   void add_sample(Time zone_time, Time arrived, Duration rtt);
-  void update(Time local, const TickRate& rate);
+  void update(Time local, const TickRate& rate, bool look_ahead);
 
   [[nodiscard]] bool ready() const { return count_ > 0; }
   [[nodiscard]] Time at(Time local) const { return clock_.at(local); }

@@ -8,12 +8,15 @@ namespace {
 /// With no data, entities coast for this long in all, ever more slowly.
 constexpr double kCoastSeconds = 0.2;
 constexpr Duration kEaseTime = 100ms;
+/// In tolerances. A new segment starts a little over one away from the old, unless one between them was lost.
+constexpr float kUnexplainedJump = 1.6F;
 /// Longer than any delay that they are drawn with.
 constexpr Duration kKeepAfterLeaving = 500ms;
 
 }  // namespace
 
 bool Others::read_records(BitReader& bits, Tick tick) {
+  if (tick > newest_ + 1) missed_ = tick - 1;
   newest_ = tick;
   const Vec3 origin = read_origin(bits, model_);
   size_t index = 0;
@@ -62,14 +65,21 @@ void Others::read_update(BitReader& bits, const Slot& slot, RecordType type, Vec
   }
   if (type != RecordType::kFields || bits.read_flag()) {
     const Segment segment = read_motion(bits, model_, slot.kind, newest_, origin);
-    if (remote != nullptr) {
-      if (remote->awaits_teleport) remote->placed.reset();
-      remote->trail.add(segment, std::exchange(remote->awaits_teleport, false));
-    }
+    if (remote != nullptr) extend_trail(*remote, segment);
   }
   if (type == RecordType::kMotion) return;
   State ignored;
   read_fields(bits, model_.layout(slot.kind), remote != nullptr ? remote->state : ignored);
+}
+
+void Others::extend_trail(Remote& remote, const Segment& segment) {
+  if (remote.awaits_teleport) {
+    remote.placed.reset();
+  } else if (newest_ - missed_ <= kMaxAge) {
+    const float limit_m = kUnexplainedJump * model_.format(remote.kind, Detail::kCoarse).tolerance_m();
+    remote.trail.bridge(missed_, segment, limit_m, model_.rate().seconds());
+  }
+  remote.trail.add(segment, std::exchange(remote.awaits_teleport, false));
 }
 
 void Others::vacate(Slot& slot) {

@@ -49,6 +49,7 @@ class Others {
 
   void read_enter(BitReader& bits, Slot& slot, Vec3 origin);
   void read_update(BitReader& bits, const Slot& slot, RecordType type, Vec3 origin);
+  void extend_trail(Remote& remote, const Segment& segment);
   void vacate(Slot& slot);
   uint32_t find_or_add_remote(EntityId id, KindId kind);
   /// Past the newest snapshot, time slows to a stop.
@@ -59,6 +60,8 @@ class Others {
   const Model& model_;
   bool drawn_;
   Tick newest_;
+  /// The newest tick whose snapshot never came.
+  Tick missed_;
   int players_ = 0;
   std::vector<Slot> slots_;
   /// These outlive their slots, until the drawn time has caught up with their leaving.

@@ -27,8 +27,9 @@ void Projectiles::draw(Time own_time, Time view_time, Others& others, std::vecto
   const auto drawn = [&](const Predicted& shot) {
     const Motion motion = model_.layout(shot.projectile.kind).motion(shot.projectile.state);
     const double flown_s = std::max(to_seconds(own_time - model_.rate().time_of(shot.launched)), 0.0);
-    return DrawnEntity{shot.entity,     shot.projectile.kind, false, motion.position + motion.velocity * flown_s,
-                       motion.velocity, motion.aim,           &shot.projectile.state};
+    return DrawnEntity{
+        shot.entity, shot.projectile.kind,  false, motion.position + motion.velocity * flown_s, motion.velocity,
+        motion.aim,  &shot.projectile.state};
   };
   std::erase_if(predicted_, [&](const Predicted& shot) {
     const auto real = std::ranges::find(out, shot.entity, &DrawnEntity::id);

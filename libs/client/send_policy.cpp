@@ -75,11 +75,15 @@ SendPolicy::Reason SendPolicy::bounded(const Input& input, Link link) {
   const auto moved = [&](const FieldAccess& field) {
     return field.role == Field::Role::kMove && field.word(input) != field.word(previous_input_);
   };
-  if (distance(prediction_.position(), model_.player().position(shadow_)) > config.position_tolerance_m ||
-      turn_between(model_.input().aim(input), shadow_aim_) > config.aim_tolerance_deg ||
-      (config.position_tolerance_m == 0 && std::ranges::any_of(model_.input().fields(), moved))) {
+  if (strayed_ || (config.position_tolerance_m == 0 && std::ranges::any_of(model_.input().fields(), moved))) {
     return Reason::kNews;
   }
+  strayed_ = distance(prediction_.position(), model_.player().position(shadow_)) > config.position_tolerance_m ||
+             turn_between(model_.input().aim(input), shadow_aim_) > config.aim_tolerance_deg;
+  // A packet sent with the next tick still arrives before the zone runs this one, and carries one input more. On a
+  // lossy link that spare tick is better spent on the repeat.
+  const bool can_wait = config.look_ahead && link.frames_are_prompt && !link.losing_packets;
+  if (strayed_ && !can_wait) return Reason::kNews;
   const bool quiet = prediction_.tick() - sent_tick_ >= model_.rate().ticks(kHeartbeat);
   return quiet || link.ack_overdue || repeat_is_due() ? Reason::kRoutine : Reason::kNone;
 }
@@ -100,6 +104,7 @@ void SendPolicy::sent() {
     repeat_at_ = sent_tick_ + (kRepeatAfter + model_.rate().period() - 1us) / model_.rate().period();
   }
   reason_ = Reason::kNone;
+  strayed_ = false;
 
   if (paper) {
     sent_position_ = prediction_.position();

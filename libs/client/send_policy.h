@@ -12,6 +12,8 @@ class SendPolicy {
   struct Link {
     bool losing_packets = false;
     bool ack_overdue = false;
+    /// Frames come often enough that the next tick can be counted on to run in time.
+    bool frames_are_prompt = false;
   };
 
   SendPolicy(const Stage& stage, const Prediction& prediction);
@@ -63,6 +65,8 @@ class SendPolicy {
   /// Where the zone has the player, if no packet was lost.
   State shadow_;
   Aim shadow_aim_;
+  /// It has been out of tolerance since the last packet.
+  bool strayed_ = false;
 };
 
 }  // namespace reckon

@@ -15,8 +15,23 @@ void Trail::add(const Segment& segment, bool teleported) {
   for (; end_ != first_ && legs_[(end_ - 1) % kLegs].segment.start >= segment.start; --end_) {
     teleported = teleported || legs_[(end_ - 1) % kLegs].teleported;
   }
+  append({segment, teleported});
+}
+
+void Trail::bridge(Tick missed, const Segment& next, float limit_m, float tick_seconds) {
+  if (end_ == first_ || next.start <= missed) return;
+  const Segment& last = legs_[(end_ - 1) % kLegs].segment;
+  if (last.start >= missed || distance(position_at(last, next.start, tick_seconds), next.motion.position) <= limit_m)
+    return;
+  const Tick from = missed - 1;
+  const Vec3 start = position_at(last, from, tick_seconds);
+  const Vec3 velocity = (next.motion.position - start) * (1 / (static_cast<float>(next.start - from) * tick_seconds));
+  append({{from, {start, velocity, last.motion.aim}}});
+}
+
+void Trail::append(const Leg& leg) {
   if (end_ - first_ == kLegs) ++first_;
-  legs_[end_++ % kLegs] = {segment, teleported};
+  legs_[end_++ % kLegs] = leg;
 }
 
 const Trail::Leg& Trail::leg_at(Tick tick) const {

@@ -66,6 +66,7 @@ bool Host::run_zone(Zone& zone) {
   if (due <= simulation.tick()) return false;
 
   stats_.tick_overruns += due - simulation.tick() - 1;
+  PhaseTimer timer(*stopwatch_, stats_.phase_seconds);
   Time now = start;
   while (simulation.tick() < due) {
     const bool can_catch_up = now - start < rate.period() && due - simulation.tick() <= rate.ticks(kMaxLead);
@@ -74,8 +75,8 @@ bool Host::run_zone(Zone& zone) {
     zone.simulate(next);
     now = clock_.now();
   }
-  stats_.phase_seconds.of(TickPhase::kSimulate) += to_seconds(now - start);
-  zone.replicate(clock_, *this, overload_.far_interval());
+  timer.lap(TickPhase::kSimulate);
+  zone.replicate(clock_, *this, overload_.far_interval(), timer);
   return true;
 }
 

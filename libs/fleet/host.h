@@ -25,6 +25,8 @@ class Host final : private Listener::Events, private Zone::Wire, private Datagra
   /// Runs whatever ticks are due. Tokens are judged against `unix_s`, the wall clock.
   void run(uint64_t unix_s);
   [[nodiscard]] Time next_run() const;
+  /// On virtual time, work takes no time by the host's own clock.
+  void time_phases_with(const Clock& stopwatch) { stopwatch_ = &stopwatch; }
 
   [[nodiscard]] const std::map<ZoneId, std::unique_ptr<Zone>>& zones() const { return zones_; }
   [[nodiscard]] const ZoneStats& stats() const { return stats_; }
@@ -51,6 +53,7 @@ class Host final : private Listener::Events, private Zone::Wire, private Datagra
   const ServerGame& game_;
   Entropy& entropy_;
   const Clock& clock_;
+  const Clock* stopwatch_ = &clock_;
   DatagramSink& sink_;
   ZoneStats stats_;
   Overload overload_;

@@ -9,8 +9,8 @@ namespace {
 
 std::string number_text(double value) {
   std::array<char, 32> text{};
-  const auto format = std::abs(value) < 1e15 && value == std::floor(value) ? std::chars_format::fixed
-                                                                           : std::chars_format::general;
+  const auto format =
+      std::abs(value) < 1e15 && value == std::floor(value) ? std::chars_format::fixed : std::chars_format::general;
   return {text.data(), std::to_chars(text.data(), text.data() + text.size(), value, format).ptr};
 }
 

@@ -8,7 +8,8 @@ constexpr int64_t kViewSamplesPerTick = 20000;
 
 }  // namespace
 
-Experiment::Experiment(const ServerGame& game, const Cipher& cipher, Plan plan, std::unique_ptr<RecordingSink> recording)
+Experiment::Experiment(const ServerGame& game, const Cipher& cipher, Plan plan,
+                       std::unique_ptr<RecordingSink> recording)
     : plan_(std::move(plan)),
       network_(game, plan_.model, cipher, plan_.seed),
       troupe_{.game = game.definition,
@@ -110,7 +111,8 @@ void Experiment::on_zone_ticked() {
     for (EntityIndex index = 0; index < entities.end(); ++index) {
       const EntityRecord& record = entities[index];
       if (!record.avatar) continue;
-      frame[index] = {simulation->tick(), record.entity.id, record.teleports, simulation->shown_motion(record).position};
+      frame[index] = {simulation->tick(), record.entity.id, record.teleports,
+                      simulation->shown_motion(record).position};
     }
   }
   if (!first_tick_) return;

@@ -102,8 +102,8 @@ Result<Table> Table::parse(std::string_view text, const std::vector<std::string>
     while (!cells.empty() && cells.back().empty()) cells.pop_back();
     if (cells.empty() || cells.front().starts_with('#')) continue;
     if (cells.size() > header->width) {
-      return Error{"line " + std::to_string(row.line) + ": " + std::to_string(cells.size()) + " cells, where the header has " +
-                   std::to_string(header->width)};
+      return Error{"line " + std::to_string(row.line) + ": " + std::to_string(cells.size()) +
+                   " cells, where the header has " + std::to_string(header->width)};
     }
     cells.resize(header->width);
     for (const size_t position : header->positions) row.cells.push_back(std::move(cells[position]));

@@ -10,7 +10,8 @@ namespace reckon {
 Track::Sample Track::at(double time) const {
   const auto after = std::ranges::upper_bound(samples.begin() + 1, samples.end() - 1, time, {}, &Sample::seconds);
   const Sample& before = *std::prev(after);
-  const auto share = static_cast<float>(std::clamp((time - before.seconds) / (after->seconds - before.seconds), 0., 1.));
+  const auto share =
+      static_cast<float>(std::clamp((time - before.seconds) / (after->seconds - before.seconds), 0., 1.));
   return {time, lerp(before.position, after->position, share), lerp(before.aim, after->aim, share)};
 }
 

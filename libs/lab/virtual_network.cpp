@@ -13,7 +13,9 @@ Address address_of(uint32_t port) {
           Address::Family::kIpv4};
 }
 
-uint32_t port_of(const Address& address) { return uint32_t{address.host[2]} << 24 | address.host[3] << 16 | address.port; }
+uint32_t port_of(const Address& address) {
+  return uint32_t{address.host[2]} << 24 | address.host[3] << 16 | address.port;
+}
 
 }  // namespace
 
@@ -88,7 +90,8 @@ void VirtualNetwork::run_server() {
   from_server_.items.reserve(4 * ports_.size());
   from_server_.bytes.reserve(2 * kMaxDatagramBytes * ports_.size());
   if (around_server) around_server(true);
-  to_server_.empty([&](const Mailbag::Item& item, Bytes bytes) { host_.receive(address_of(item.port), bytes, item.time); });
+  to_server_.empty(
+      [&](const Mailbag::Item& item, Bytes bytes) { host_.receive(address_of(item.port), bytes, item.time); });
   host_.run(unix_s());
   if (around_server) around_server(false);
   from_server_.empty([&](const Mailbag::Item& item, Bytes bytes) {

@@ -11,7 +11,8 @@ FleetView FleetView::read(Store& store, Time now) {
   for (const auto& [id, stored] : store.list(tables::kServers, now)) {
     view.servers[id] = tables::parse<v1::ServerRecord>(stored);
   }
-  std::ranges::sort(view.zones, {}, [](const Zone& zone) { return std::pair(zone.lease.instance(), zone.lease.cell()); });
+  std::ranges::sort(view.zones, {},
+                    [](const Zone& zone) { return std::pair(zone.lease.instance(), zone.lease.cell()); });
 
   std::vector<std::string> seat_tables(view.zones.size());
   std::ranges::transform(view.zones, seat_tables.begin(), [](const Zone& z) { return tables::seats(z.lease.zone()); });

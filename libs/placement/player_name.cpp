@@ -21,9 +21,12 @@ bool has_control_characters(std::string_view text) {
 }  // namespace
 
 std::optional<Refusal> check_text(std::string_view field, std::string_view text, size_t max_bytes) {
-  const auto invalid = [&](const std::string& what) { return Refusal{Refusal::Code::kInvalid, fmt::format("{} {}", field, what)}; };
+  const auto invalid = [&](const std::string& what) {
+    return Refusal{Refusal::Code::kInvalid, fmt::format("{} {}", field, what)};
+  };
   if (text.empty()) return invalid("is required");
-  if (text.size() > max_bytes) return invalid(fmt::format("is {} bytes long, and the limit is {}", text.size(), max_bytes));
+  if (text.size() > max_bytes)
+    return invalid(fmt::format("is {} bytes long, and the limit is {}", text.size(), max_bytes));
   if (!google::protobuf::internal::IsStructurallyValidUTF8(text.data(), static_cast<int>(text.size()))) {
     return invalid("is not UTF-8");
   }

@@ -19,9 +19,9 @@ v1::JoinResponse admit(Replica& replica, const FleetView& view, const FleetView:
     addresses.push_back(*from_message(address));
   }
   const Replica::Setup& setup = replica.setup;
-  const TokenBytes token = mint_admission({ZoneId{zone.lease.zone()}, player_id(name), name}, std::move(addresses),
-                                          replica.config().session, now.time_since_epoch() / 1s, setup.token_key,
-                                          setup.cipher, setup.entropy);
+  const TokenBytes token =
+      mint_admission({ZoneId{zone.lease.zone()}, player_id(name), name}, std::move(addresses), replica.config().session,
+                     now.time_since_epoch() / 1s, setup.token_key, setup.cipher, setup.entropy);
   v1::JoinResponse response;
   response.set_connect_token(token.data(), token.size());
   return response;

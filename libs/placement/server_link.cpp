@@ -20,7 +20,8 @@ std::optional<Refusal> ServerLink::check(const v1::LinkRequest& request) const {
     return Refusal{Refusal::Code::kInvalid, "server.addresses must hold 1 to 32 addresses, each with a port"};
   }
   if (request.game() != game.name || request.game_version() != game.version) {
-    return Refusal{Refusal::Code::kWrongState, fmt::format("the matchmaker runs {} version {}", game.name, game.version)};
+    return Refusal{Refusal::Code::kWrongState,
+                   fmt::format("the matchmaker runs {} version {}", game.name, game.version)};
   }
   if (std::ranges::count(request.token_key_ids(), replica_.setup.token_key_id) == 0) {
     return Refusal{Refusal::Code::kWrongState,

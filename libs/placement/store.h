@@ -45,7 +45,9 @@ struct Transaction {
   std::vector<Write> writes;
 
   void require(Ref ref, std::optional<std::string> value) { conditions.push_back({std::move(ref), std::move(value)}); }
-  void put(Ref ref, std::string value, Duration lifetime) { writes.push_back({std::move(ref), std::move(value), lifetime}); }
+  void put(Ref ref, std::string value, Duration lifetime) {
+    writes.push_back({std::move(ref), std::move(value), lifetime});
+  }
   void erase(Ref ref) { writes.push_back({std::move(ref), std::nullopt}); }
 };
 

@@ -21,7 +21,9 @@ inline std::string hex(auto id) { return fmt::format("{:016x}", static_cast<uint
 /// A ServerRecord.
 inline Ref server(const std::string& id) { return {kServers, id}; }
 /// A Lease, under the place that it covers, so that no place can have two.
-inline Ref lease(const v1::Lease& lease) { return {kLeases, fmt::format("world/{}/{}", lease.instance(), lease.cell())}; }
+inline Ref lease(const v1::Lease& lease) {
+  return {kLeases, fmt::format("world/{}/{}", lease.instance(), lease.cell())};
+}
 inline std::string seats(uint64_t zone) { return "seats:" + hex(zone); }
 /// Empty: only their number matters.
 inline Ref seat(uint64_t zone, PlayerId player) { return {seats(zone), hex(player)}; }

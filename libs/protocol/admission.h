@@ -42,9 +42,10 @@ struct Admission {
 inline TokenBytes mint_admission(const Admission& admission, std::vector<Address> servers, const SessionConfig& session,
                                  uint64_t now_unix_s, const Key& key, const Cipher& cipher, Entropy& entropy) {
   const auto whole_seconds = [](Duration time) { return std::chrono::ceil<std::chrono::seconds>(time).count(); };
-  return mint_token({entropy.draw<uint64_t>(), now_unix_s, static_cast<uint64_t>(whole_seconds(session.token_lifetime)),
-                     static_cast<int32_t>(whole_seconds(session.timeout)), std::move(servers), admission.to_user_data()},
-                    key, cipher, entropy);
+  return mint_token(
+      {entropy.draw<uint64_t>(), now_unix_s, static_cast<uint64_t>(whole_seconds(session.token_lifetime)),
+       static_cast<int32_t>(whole_seconds(session.timeout)), std::move(servers), admission.to_user_data()},
+      key, cipher, entropy);
 }
 
 }  // namespace reckon

@@ -31,6 +31,7 @@ SendConfig read_send(SettingsReader& settings) {
   send.aim_tolerance_deg = static_cast<float>(settings.number("send.aim_tolerance_deg", 15, 0, 180));
   send.presume = settings.flag("send.presume", true);
   send.presume_turns = settings.flag("send.presume_turns", true);
+  send.look_ahead = settings.flag("send.look_ahead", true);
   return send;
 }
 
@@ -65,7 +66,7 @@ Config read_config(SettingsReader& settings) {
           read_send(settings),
           read_session(settings),
           {settings.integer("snapshots.max_bytes_per_s", 153600, 2000, 153600),
-           static_cast<float>(settings.number("snapshots.near_share", 0.3, 0, 2))}};
+           static_cast<float>(settings.number("snapshots.near_share", 0.2, 0, 2))}};
 }
 
 }  // namespace reckon

@@ -30,6 +30,8 @@ struct SendConfig {
   float aim_tolerance_deg = 0;
   bool presume = true;
   bool presume_turns = true;
+  /// Clients run a further tick ahead, so that each packet may wait a tick and still be in time.
+  bool look_ahead = true;
 };
 
 struct SessionConfig {

@@ -22,8 +22,9 @@ void bind(Kind& theirs, const Kind* ours) {
 /// A vector is reached through its first field, so a description that starts one elsewhere is unsound.
 bool vectors_start_at_zero(const Kind& kind) {
   const Layout layout(kind);
-  return std::ranges::all_of(std::array{Field::Role::kPosition, Field::Role::kVelocity, Field::Role::kAim},
-                             [&](auto role) { return layout.find(role) == nullptr || layout.find(role)->component == 0; });
+  return std::ranges::all_of(
+      std::array{Field::Role::kPosition, Field::Role::kVelocity, Field::Role::kAim},
+      [&](auto role) { return layout.find(role) == nullptr || layout.find(role)->component == 0; });
 }
 
 Result<Description> parse(Bytes bytes) {
@@ -69,7 +70,8 @@ void Model::prepare(const Schema& schema) {
   cooldowns_ = schema.cooldowns;
 }
 
-Result<std::shared_ptr<const Model>> Model::create(const GameDefinition& definition, const SettingValues& settings, Unknown unknown) {
+Result<std::shared_ptr<const Model>> Model::create(const GameDefinition& definition, const SettingValues& settings,
+                                                   Unknown unknown) {
   auto model = std::make_shared<Model>();
   const Result<Schema> schema = model->load(definition, settings);
   if (!schema) return schema.error();

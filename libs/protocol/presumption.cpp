@@ -5,32 +5,44 @@
 namespace reckon {
 namespace {
 
-/// How long a turn of the aim is taken to go on.
-constexpr float kTurnSeconds = 0.1F;
+/// How long a trend is taken to go on.
+constexpr float kTrendSeconds = 0.1F;
+
+bool is_yaw(const FieldAccess& field) { return field.role == Field::Role::kAim && field.component == 0; }
+
+/// It takes two changes the same way to make a trend. A key going up or down is one step, and must not be carried on.
+float trend_of(float change, float change_before) {
+  if (change * change_before <= 0) return 0;
+  return std::abs(change) < 2 * std::abs(change_before) ? change : 2 * change_before;
+}
 
 }  // namespace
 
 Presumption::Presumption(const Model& model) : input_(neutral_input(model.input())) {}
 
 void Presumption::follow(const Model& model, const Input& real) {
-  const Layout& layout = model.input();
-  if (model.config().send.presume_turns) {
-    const Aim before = layout.aim(input_);
-    const Aim now = layout.aim(real);
-    turn_ = {wrap_degrees(now.yaw - before.yaw), now.pitch - before.pitch};
-  }
-  input_ = real;
-  for (const FieldAccess& field : layout.fields()) {
+  const std::vector<FieldAccess>& fields = model.input().fields();
+  const Input before = std::exchange(input_, real);
+  for (size_t i = 0; i < fields.size(); ++i) {
+    const FieldAccess& field = fields[i];
     if (field.role == Field::Role::kAction) field.set_word(input_, 0);
+    const bool trends = field.role == Field::Role::kAim || field.role == Field::Role::kMove;
+    if (!trends || !model.config().send.presume_turns) continue;
+    float change = real.get<float>(field.offset) - before.get<float>(field.offset);
+    if (is_yaw(field)) change = wrap_degrees(change);
+    trend_[i] = trend_of(change, std::exchange(change_[i], change));
   }
 }
 
 const Input& Presumption::next(const Model& model) {
-  if (turn_ == Aim{}) return input_;
-  const float kept = kTurnSeconds / (kTurnSeconds + model.rate().seconds());
-  turn_ = {turn_.yaw * kept, turn_.pitch * kept};
-  const Aim aim = model.input().aim(input_);
-  model.input().set_aim(input_, {wrap_degrees(aim.yaw + turn_.yaw), std::clamp(aim.pitch + turn_.pitch, -90.F, 90.F)});
+  const std::vector<FieldAccess>& fields = model.input().fields();
+  for (size_t i = 0; i < fields.size(); ++i) {
+    if (trend_[i] == 0) continue;
+    const FieldAccess& field = fields[i];
+    trend_[i] *= kTrendSeconds / (kTrendSeconds + model.rate().seconds());
+    const float value = input_.get<float>(field.offset) + trend_[i];
+    field.set_code(input_, field.quantiser.code(is_yaw(field) ? wrap_degrees(value) : value));
+  }
   return input_;
 }
 

@@ -5,7 +5,8 @@
 namespace reckon {
 
 /// The input that the zone steps with when the real one has not come: the last one without its one-shot actions, and
-/// with a turn of the aim carried on as it dies away. The client runs the same, to know what the zone believes.
+/// with any steady change of aim or movement carried on as it dies away. The client runs the same, to know what the
+/// zone believes.
 class Presumption {
  public:
   explicit Presumption(const Model& model);
@@ -17,8 +18,9 @@ class Presumption {
 
  private:
   Input input_;
-  /// Per tick.
-  Aim turn_;
+  // By field: how much it changed in the last real tick, and how much it is presumed to change in the next.
+  std::array<float, kMaxInputFields> change_{};
+  std::array<float, kMaxInputFields> trend_{};
 };
 
 }  // namespace reckon

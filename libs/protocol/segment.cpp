@@ -5,10 +5,10 @@ namespace {
 
 /// How much looser the coarse stream is than the fine one.
 constexpr float kCoarseTolerance = 2.4F;
-constexpr float kCoarseAimTolerance = 6;
+constexpr float kCoarseAimTolerance = 7.5F;
 constexpr double kCoarseStep = 2;
 constexpr double kCoarseAimStep = 8;
-/// Rounding the speed then costs a quarter of a second to become one step of position.
+/// The rounding of a speed then takes a quarter of a second to add up to one step of position.
 constexpr double kSpeedStepsPerPositionStep = 8;
 /// These keep the longest segment within a PackedSegment.
 constexpr unsigned kMaxPositionBits = 22;

@@ -31,7 +31,9 @@ struct EntityStatus {
 
   bool operator==(const EntityStatus&) const = default;
   void write(BitWriter& bits) const { bits.write(low_bits(teleports, kTeleportBits) << 1 | (lagging ? 1 : 0), kBits); }
-  static EntityStatus read(BitReader& bits) { return {bits.read_flag(), static_cast<uint8_t>(bits.read(kTeleportBits))}; }
+  static EntityStatus read(BitReader& bits) {
+    return {bits.read_flag(), static_cast<uint8_t>(bits.read(kTeleportBits))};
+  }
 };
 
 struct SnapshotHeader {
@@ -73,7 +75,9 @@ inline RecordType read_record_type(BitReader& bits) {
   return static_cast<RecordType>(bits.read(2));
 }
 
-inline unsigned motion_bits(int64_t age, const PackedSegment& packed) { return (age > 0 ? 2 + kAgeBits : 2) + packed.bits; }
+inline unsigned motion_bits(int64_t age, const PackedSegment& packed) {
+  return (age > 0 ? 2 + kAgeBits : 2) + packed.bits;
+}
 
 inline void write_motion(BitWriter& bits, Detail detail, int64_t age, const PackedSegment& packed) {
   const auto coarse = static_cast<uint64_t>(detail);

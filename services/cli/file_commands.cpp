@@ -12,7 +12,8 @@
 namespace reckon {
 
 int run_keygen(const KeygenFlags& flags) {
-  if (!flags.role.empty() && flags.key_file.empty()) throw UsageError("--role cuts down a key file: give it with --key-file");
+  if (!flags.role.empty() && flags.key_file.empty())
+    throw UsageError("--role cuts down a key file: give it with --key-file");
   const KeyRing keys =
       flags.role.empty() ? KeyRing::generate(system_entropy()) : KeyRing::load(flags.key_file).for_role(flags.role);
   fmt::print("{}", keys.to_text());
@@ -33,8 +34,9 @@ int run_replay(const ServerGame& game, const std::string& path) {
   if (!outcome) throw Failure(path + ": " + outcome.error().message);
 
   if (outcome->ending == ReplayOutcome::Ending::kDiverged) {
-    throw Failure(fmt::format("{}: tick {} is the first that differs, after {} that match: state hash {:016x}, recorded {:016x}",
-                              path, outcome->last_tick.count, outcome->ticks, outcome->state_hash, outcome->recorded_hash));
+    throw Failure(
+        fmt::format("{}: tick {} is the first that differs, after {} that match: state hash {:016x}, recorded {:016x}",
+                    path, outcome->last_tick.count, outcome->ticks, outcome->state_hash, outcome->recorded_hash));
   }
   fmt::print("{} ticks match the recording, up to tick {} with state hash {:016x}.\n", outcome->ticks,
              outcome->last_tick.count, outcome->state_hash);

@@ -23,7 +23,8 @@ Duration length_flag(const std::string& flag, const std::string& text) {
 
 LinkConfig link_flag(const std::string& text) {
   return value_or_throw(
-      LinkConfig::parse(text, [](const std::string& path) { return read_text_file(path, kMaxTableFileBytes); }), "--link");
+      LinkConfig::parse(text, [](const std::string& path) { return read_text_file(path, kMaxTableFileBytes); }),
+      "--link");
 }
 
 Casting casting_for(const ServerGame& game, const BotFlags& flags) {

@@ -82,7 +82,10 @@ Plot plot_packets(const std::vector<LabRun>& runs) {
 }
 
 Plot plot_paths(const LabRun& run, const std::vector<TraceRow>& rows) {
-  Plot plot{"One player's path: " + run.name(), "x (m)", "y (m)", true,
+  Plot plot{"One player's path: " + run.name(),
+            "x (m)",
+            "y (m)",
+            true,
             {{"client", {}, true, false}, {"zone", {}, true, false}, {"a packet leaves", {}, false, true}}};
   for (const TraceRow& row : rows) {
     plot.series[0].points.push_back({row.client.position.x, row.client.position.y});

@@ -59,7 +59,8 @@ void add_sweep(std::vector<LabRun>& runs, const ServerGame& game, const ConfigFi
       config.set(key, trimmed(value), "--sweep");
     }
     const std::shared_ptr<const Model> model = config.model(game.definition);
-    runs.push_back({policy_of(*model), key.substr(key.rfind('.') + 1).append("=").append(value), model, link_flag(link)});
+    runs.push_back(
+        {policy_of(*model), key.substr(key.rfind('.') + 1).append("=").append(value), model, link_flag(link)});
     if (runs.size() > kMaxRuns) throw UsageError("--sweep: that is more than 200 runs");
   }
 }

@@ -124,7 +124,8 @@ class CommandLine {
     command.address("--matchmaker", flags.matchmaker, "The matchmaker's --grpc");
     command.address("--udp", flags.udp, "For players");
     command.address("--metrics", flags.metrics, "For /metrics, /healthz and /readyz");
-    command.option("--advertise", "ADDRS", flags.advertise, "Where players reach --udp, if not there; commas part several");
+    command.option("--advertise", "ADDRS", flags.advertise,
+                   "Where players reach --udp, if not there; commas part several");
     command.option("--record", "FOLDER", flags.record, "Record each zone there, for `reckon replay`");
     command.runs(status_, [this] { return run_zone(game_, zone_); });
   }
@@ -151,9 +152,11 @@ class CommandLine {
     command.option("--warm-up", "TIME", flags.warm_up, "Play this long before measuring");
     command.option("--config", "FILE", flags.config, "Settings (TOML)");
     command.option("--set", "KEY=VALUE", flags.set, "Change one setting, like send.k=10");
-    command.option("--compare", "POLICIES", flags.compare, "A run for each of fixed, paper and bounded")->delimiter(',');
+    command.option("--compare", "POLICIES", flags.compare, "A run for each of fixed, paper and bounded")
+        ->delimiter(',');
     command.option("--sweep", "KEY=A,B,C", flags.sweeps, "A run for each value of a setting, or of link.KEY");
-    command.flag("--paper-error", flags.paper_error, "Also measure each run against a fixed-rate one that does not presume");
+    command.flag("--paper-error", flags.paper_error,
+                 "Also measure each run against a fixed-rate one that does not presume");
     command.option("--without", "PARTS", flags.without, "Switch off reconciliation or interpolation")->delimiter(',');
     command.option("--report", "FILE", flags.report, "Write the figures as JSON");
     command.option("--trace", "FILE", flags.trace, "Write a row for each bot and tick, as CSV");

@@ -12,13 +12,14 @@ namespace reckon {
 
 int run_matchmaker(const ServerGame& game, const MatchmakerFlags& flags) {
   const std::atomic<bool>& stop = watch_for_stop();
-  const Matchmaker matchmaker({.model = ConfigFile::load(flags.config).model(game.definition),
-                               .keys = KeyRing::load(flags.key_file),
-                               .store = flags.store,
-                               .grpc = address_flag("--grpc", flags.grpc),
-                               .metrics = address_flag("--metrics", flags.metrics),
-                               .web = flags.web.empty() ? std::nullopt : std::optional(address_flag("--web", flags.web)),
-                               .allow_anonymous = flags.allow_anonymous});
+  const Matchmaker matchmaker(
+      {.model = ConfigFile::load(flags.config).model(game.definition),
+       .keys = KeyRing::load(flags.key_file),
+       .store = flags.store,
+       .grpc = address_flag("--grpc", flags.grpc),
+       .metrics = address_flag("--metrics", flags.metrics),
+       .web = flags.web.empty() ? std::nullopt : std::optional(address_flag("--web", flags.web)),
+       .allow_anonymous = flags.allow_anonymous});
   sleep_unless(stop, Duration::max());
   log::info("stopping");
   return 0;

@@ -16,10 +16,11 @@ std::string progress(const Swarm::Status& status) {
   const RunResult& result = status.result;
   const int playing = result.connected - result.disconnects;
   if (!status.measuring) return fmt::format("joining: {} of {} in", playing, result.bots);
-  return fmt::format("{:4.0f} s | {} of {} playing | RTT {:.0f} ms | up {:.1f} packets/s | down {:.1f} kB/s | swarm {:.0f}% busy",
-                     to_seconds(result.duration), playing, result.bots, result.measured.rtt_ms.quantile(0.5),
-                     result.per_bot_second(result.measured.up_packets),
-                     result.per_bot_second(result.measured.down_bytes) / 1000, 100 * status.busy);
+  return fmt::format(
+      "{:4.0f} s | {} of {} playing | RTT {:.0f} ms | up {:.1f} packets/s | down {:.1f} kB/s | swarm {:.0f}% busy",
+      to_seconds(result.duration), playing, result.bots, result.measured.rtt_ms.quantile(0.5),
+      result.per_bot_second(result.measured.up_packets), result.per_bot_second(result.measured.down_bytes) / 1000,
+      100 * status.busy);
 }
 
 void collect(Scrape& scrape, const Swarm::Status& status) {
@@ -57,13 +58,14 @@ Swarm::Status play(Swarm& swarm, const std::string& metrics_address) {
 }  // namespace
 
 int run_swarm(const ServerGame& game, const SwarmFlags& flags) {
-  Swarm::Options options{.matchmaker = {.replicas = MatchmakerClient::parse_replicas(flags.matchmaker), .subject = "swarm"},
-                         .bots = flags.bots.bots,
-                         .duration = length_flag("--duration", flags.duration),
-                         .ramp = duration_flag("--ramp", flags.ramp),
-                         .casting = casting_for(game, flags.bots),
-                         .link = link_flag(flags.bots.link),
-                         .seed = flags.bots.seed};
+  Swarm::Options options{
+      .matchmaker = {.replicas = MatchmakerClient::parse_replicas(flags.matchmaker), .subject = "swarm"},
+      .bots = flags.bots.bots,
+      .duration = length_flag("--duration", flags.duration),
+      .ramp = duration_flag("--ramp", flags.ramp),
+      .casting = casting_for(game, flags.bots),
+      .link = link_flag(flags.bots.link),
+      .seed = flags.bots.seed};
   if (!flags.key_file.empty()) options.matchmaker.key = KeyRing::load(flags.key_file).first(KeyUse::kBackend);
   std::optional<OutputFile> report_file;
   if (!flags.report.empty()) report_file.emplace(flags.report);
@@ -73,7 +75,8 @@ int run_swarm(const ServerGame& game, const SwarmFlags& flags) {
   fmt::print("{}swarm         {:.0f}% busy; bots woken up to {:.1f} ms late (p99)\n", to_summary(status.result),
              100 * status.busy, to_milliseconds(status.lateness));
   if (status.is_bottleneck()) {
-    fmt::print("The swarm itself was the bottleneck, so these figures understate the server. Run fewer bots in each swarm.\n");
+    fmt::print(
+        "The swarm itself was the bottleneck, so these figures understate the server. Run fewer bots in each swarm.\n");
   }
   std::fflush(stdout);
   if (report_file) {

@@ -94,7 +94,8 @@ int run_up(const ServerGame& game, const UpFlags& flags) {
   for (uint16_t i = 0; i < kZoneServers; ++i) {
     const Address udp = usual_or_free(bind, 7410 + i);
     servers.push_back(std::make_unique<ZoneServer>(
-        game, ZoneServer::Options{keys, bots.matchmaker.replicas, udp, {reachable(udp)}, usual_or_free(kLoopback, 7410 + i)}));
+        game, ZoneServer::Options{
+                  keys, bots.matchmaker.replicas, udp, {reachable(udp)}, usual_or_free(kLoopback, 7410 + i)}));
     fmt::print("zone server {}  UDP  {}  metrics http://{}/metrics\n", i + 1,
                to_string(servers.back()->public_addresses().front()), to_string(servers.back()->metrics_address()));
   }
@@ -104,11 +105,13 @@ int run_up(const ServerGame& game, const UpFlags& flags) {
 
   StatusLine line(stdout);
   Watcher watcher;
-  const Swarm::Status last = std::make_unique<Swarm>(game, std::move(bots))->run(stop, [&](const Swarm::Status& status) {
-    const std::string trouble =
-        status.failures.empty() ? "" : fmt::format(" | {} {}", status.failures.begin()->second, status.failures.begin()->first);
-    line.show(watcher.line(matchmaker.totals(), servers) + trouble);
-  });
+  const Swarm::Status last =
+      std::make_unique<Swarm>(game, std::move(bots))->run(stop, [&](const Swarm::Status& status) {
+        const std::string trouble = status.failures.empty() ? ""
+                                                            : fmt::format(" | {} {}", status.failures.begin()->second,
+                                                                          status.failures.begin()->first);
+        line.show(watcher.line(matchmaker.totals(), servers) + trouble);
+      });
   if (!stop) throw Failure("no bot is playing: " + last.failures.begin()->first);
   return 0;
 }

@@ -20,15 +20,16 @@ Refusal unauthenticated(const std::string& why) { return {Refusal::Code::kUnauth
 
 Answer<Caller> verify(const KeyRing& keys, const std::string& credential) {
   std::error_code error;
-  const jwt::jwt_object unverified = jwt::decode(credential, params::algorithms({"HS256"}), error, params::verify(false));
+  const jwt::jwt_object unverified =
+      jwt::decode(credential, params::algorithms({"HS256"}), error, params::verify(false));
   if (error) return unauthenticated("not a JWT");
   const std::string id = unverified.header().create_json_obj().value("kid", "");
   const auto key = std::ranges::find(keys.keys(), id, &NamedKey::id);
   if (key == keys.keys().end() || key->use == KeyUse::kToken) return unauthenticated("the key is not known here");
 
-  const jwt::jwt_object token = jwt::decode(credential, params::algorithms({"HS256"}), error, params::verify(true),
-                                            params::secret(secret_of(*key)), params::aud(kAudience),
-                                            params::leeway(kLeewaySeconds));
+  const jwt::jwt_object token =
+      jwt::decode(credential, params::algorithms({"HS256"}), error, params::verify(true),
+                  params::secret(secret_of(*key)), params::aud(kAudience), params::leeway(kLeewaySeconds));
   if (error) return unauthenticated(error.message());
   // The library lets a token choose to be unsigned, or never to expire.
   if (token.header().algo() != jwt::algorithm::HS256) return unauthenticated("the algorithm must be HS256");

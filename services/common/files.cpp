@@ -24,7 +24,8 @@ std::string from_utf16(std::string_view bytes, bool big_endian) {
   std::string text;
   for (size_t at = 0; at + 1 < bytes.size(); at += 2) {
     char32_t point = unit(at);
-    if (point >> 10 == 0x36 && at + 3 < bytes.size()) point = 0x10000 + ((point & 0x3FF) << 10 | (unit(at += 2) & 0x3FF));
+    if (point >> 10 == 0x36 && at + 3 < bytes.size())
+      point = 0x10000 + ((point & 0x3FF) << 10 | (unit(at += 2) & 0x3FF));
     append_utf8(text, point);
   }
   return text;

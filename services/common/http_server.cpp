@@ -15,7 +15,8 @@ namespace {
 std::optional<std::string> read_body(mg_connection* connection) {
   std::string body(HttpServer::kMaxBodyBytes + 1, '\0');
   size_t size = 0;
-  for (int got = 0; size < body.size() && (got = mg_read(connection, &body[size], body.size() - size)) > 0;) size += got;
+  for (int got = 0; size < body.size() && (got = mg_read(connection, &body[size], body.size() - size)) > 0;)
+    size += got;
   if (size == body.size()) return std::nullopt;
   body.resize(size);
   return body;

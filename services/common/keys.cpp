@@ -43,7 +43,8 @@ std::string_view to_string(KeyUse use) { return kUseNames[static_cast<size_t>(us
 KeyRing KeyRing::generate(Entropy& entropy) {
   KeyRing ring;
   for (size_t use = 0; use < kUseNames.size(); ++use) {
-    ring.keys_.push_back({static_cast<KeyUse>(use), fmt::format("{:08x}", entropy.draw<uint32_t>()), entropy.draw<Key>()});
+    ring.keys_.push_back(
+        {static_cast<KeyUse>(use), fmt::format("{:08x}", entropy.draw<uint32_t>()), entropy.draw<Key>()});
   }
   return ring;
 }
@@ -80,7 +81,8 @@ KeyRing KeyRing::for_role(const std::string& role) const {
       {"swarm", {KeyUse::kBackend}},
       {"admin", {KeyUse::kAdmin}}};
   const auto uses = needs.find(role);
-  if (uses == needs.end()) throw UsageError("--role: " + quote(role) + " is not matchmaker, zone, backend, swarm or admin");
+  if (uses == needs.end())
+    throw UsageError("--role: " + quote(role) + " is not matchmaker, zone, backend, swarm or admin");
   KeyRing ring;
   for (const KeyUse use : uses->second) {
     ring.keys_.push_back(first(use));
@@ -92,7 +94,8 @@ KeyRing KeyRing::for_role(const std::string& role) const {
 
 std::string KeyRing::to_text() const {
   std::string text = "# Reckon keys: use, id, secret. Keep this file secret.\n";
-  for (const NamedKey& key : keys_) text += fmt::format("{:<7} {} {}\n", to_string(key.use), key.id, to_base64(key.secret));
+  for (const NamedKey& key : keys_)
+    text += fmt::format("{:<7} {} {}\n", to_string(key.use), key.id, to_base64(key.secret));
   return text;
 }
 

@@ -125,7 +125,8 @@ class MatchmakerClient::Connection {
 
   void sign(grpc::ClientContext& context) const {
     if (!target_.key) return;
-    context.AddMetadata("authorization", "Bearer " + make_credential(*target_.key, target_.subject, kCredentialLifetime));
+    context.AddMetadata("authorization",
+                        "Bearer " + make_credential(*target_.key, target_.subject, kCredentialLifetime));
   }
 
   const Target target_;

@@ -62,10 +62,10 @@ std::unique_ptr<HttpServer> serve_metrics(const Address& address, const Observed
     collect_process(scrape);
     return HttpServer::Response{200, scrape.to_text(), "text/plain; version=0.0.4; charset=utf-8"};
   };
-  return std::make_unique<HttpServer>(address, 4,
-                                      HttpServer::Routes{{"/metrics", {"GET", metrics}},
-                                                         {"/healthz", probe(observed.healthy)},
-                                                         {"/readyz", probe(observed.ready)}});
+  return std::make_unique<HttpServer>(
+      address, 4,
+      HttpServer::Routes{
+          {"/metrics", {"GET", metrics}}, {"/healthz", probe(observed.healthy)}, {"/readyz", probe(observed.ready)}});
 }
 
 }  // namespace reckon

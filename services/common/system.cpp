@@ -55,7 +55,7 @@ std::string random_hex(size_t digits) {
 }
 
 const std::atomic<bool>& watch_for_stop() {
-  struct sigaction action {};
+  struct sigaction action{};
   action.sa_handler = [](int) { stop_requested = true; };
   action.sa_flags = SA_RESTART | SA_RESETHAND;
   sigaction(SIGINT, &action, nullptr);

@@ -34,7 +34,8 @@ Answer<v1::JoinResponse> Api::seat(const Call& call, const v1::JoinRequest& requ
   while (true) {
     const bool settled = replica_.settled(wall_time());
     Answer<v1::JoinResponse> answer = join_world(replica_, request, wall_time());
-    if (answer || answer.error().code != Refusal::Code::kUnavailable || settled || system_clock().now() > patience_ends) {
+    if (answer || answer.error().code != Refusal::Code::kUnavailable || settled ||
+        system_clock().now() > patience_ends) {
       return answer;
     }
     std::this_thread::sleep_for(25ms);
@@ -42,7 +43,8 @@ Answer<v1::JoinResponse> Api::seat(const Call& call, const v1::JoinRequest& requ
 }
 
 void Api::collect(Scrape& scrape) const {
-  scrape.counters("reckon_joins_total", "Joins that this replica answered.", "outcome", kJoinOutcomeNames, joins_.copy());
+  scrape.counters("reckon_joins_total", "Joins that this replica answered.", "outcome", kJoinOutcomeNames,
+                  joins_.copy());
 }
 
 }  // namespace reckon

@@ -28,8 +28,8 @@ bool only_on_loopback(const Matchmaker::Options& options) {
 
 Matchmaker::Matchmaker(const Options& options)
     : store_(open_store(options.store)),
-      replica_({*store_, options.model, options.keys.first(KeyUse::kToken).id, options.keys.first(KeyUse::kToken).secret,
-                sodium_cipher(), system_entropy()}),
+      replica_({*store_, options.model, options.keys.first(KeyUse::kToken).id,
+                options.keys.first(KeyUse::kToken).secret, sodium_cipher(), system_entropy()}),
       api_(replica_, options.keys.for_role("matchmaker"), options.allow_anonymous || only_on_loopback(options)),
       grpc_(options.grpc, api_),
       metrics_(serve_metrics(options.metrics, {.collect = [this](Scrape& scrape) { collect(scrape); },

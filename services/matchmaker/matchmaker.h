@@ -28,7 +28,9 @@ class Matchmaker {
 
   [[nodiscard]] const Address& grpc_address() const { return grpc_.address(); }
   [[nodiscard]] const Address& metrics_address() const { return metrics_->address(); }
-  [[nodiscard]] std::optional<Address> web_address() const { return web_ ? std::optional(web_->address()) : std::nullopt; }
+  [[nodiscard]] std::optional<Address> web_address() const {
+    return web_ ? std::optional(web_->address()) : std::nullopt;
+  }
   [[nodiscard]] FleetTotals totals() const { return totals_.copy(); }
 
  private:

@@ -86,9 +86,9 @@ void Swarm::add_bots(Joiner& joiner, Time now) {
     Hash seed;
     seed.add(options_.seed);
     seed.add(number);
-    bots_[number] = std::make_unique<Bot>(troupe_, number, options_.casting.part_for(number, troupe_.measurements),
-                                          seed.value(), Bytes(reinterpret_cast<const uint8_t*>(token.data()), token.size()),
-                                          sockets_[number], now);
+    bots_[number] = std::make_unique<Bot>(
+        troupe_, number, options_.casting.part_for(number, troupe_.measurements), seed.value(),
+        Bytes(reinterpret_cast<const uint8_t*>(token.data()), token.size()), sockets_[number], now);
     alarms_.emplace(now, number);
   }
 }

@@ -19,8 +19,9 @@ class RecordingWriter::Sink final : public RecordingSink {
     if (!target_) return;
     size_ += bytes.size();
     if (size_ <= kMaxFileBytes && writer_.enqueue(target_, bytes)) return;
-    log::warning("a recording was stopped", {{"path", target_->path},
-                                             {"cause", size_ > kMaxFileBytes ? "it reached 4 GiB" : "the disk is too slow"}});
+    log::warning(
+        "a recording was stopped",
+        {{"path", target_->path}, {"cause", size_ > kMaxFileBytes ? "it reached 4 GiB" : "the disk is too slow"}});
     target_.reset();
   }
 

@@ -26,7 +26,8 @@ void collect_players(Scrape& scrape, const ZoneServerFigures& figures) {
   scrape.gauge("reckon_players_lagging", "Players held in place because they are silent.", figures.census.lagging);
   scrape.gauge("reckon_players_throttled", "Players sent less because their link is full.", figures.census.throttled);
   scrape.counters("reckon_sessions_ended_total", "Sessions that ended.", "reason", kDepartureNames, stats.departures);
-  scrape.histogram("reckon_client_send_interval_seconds", "Time between two packets of one client.", stats.send_interval);
+  scrape.histogram("reckon_client_send_interval_seconds", "Time between two packets of one client.",
+                   stats.send_interval);
   scrape.histogram("reckon_client_rtt_seconds", "Round-trip time, as this server measures it.", stats.rtt);
   scrape.histogram("reckon_presumption_error_meters", "How far a presumed path was from the real one.",
                    stats.presumption_error);
@@ -46,8 +47,10 @@ void collect_load(Scrape& scrape, const ZoneServerFigures& figures) {
   scrape.counter("reckon_ticks_skipped_total", "Overrun ticks that were never simulated.", stats.ticks_skipped);
   scrape.histogram("reckon_snapshot_wait_seconds", "The longest that an update in each snapshot had waited for room.",
                    stats.record_wait);
-  scrape.gauge("reckon_busy_ratio", "The share of the last second that the loop spent working.", figures.overload.busy());
-  scrape.gauge("reckon_overload_level", "0 normally; 1 while distant updates are thinned; 2 while joins are refused too.",
+  scrape.gauge("reckon_busy_ratio", "The share of the last second that the loop spent working.",
+               figures.overload.busy());
+  scrape.gauge("reckon_overload_level",
+               "0 normally; 1 while distant updates are thinned; 2 while joins are refused too.",
                static_cast<int>(figures.overload.level()));
 }
 

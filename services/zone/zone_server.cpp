@@ -45,7 +45,8 @@ ZoneServer::ZoneServer(const ServerGame& game, const Options& options)
       nap_(socket_.grow_buffers(kSocketBufferBytes) < kSocketBufferBytes ? 1ms : 12ms),
       public_addresses_(choose_public_addresses(options, socket_.local_address())),
       sender_(socket_),
-      host_(game, listener_config(keys_, public_addresses_), sodium_cipher(), system_entropy(), system_clock(), sender_),
+      host_(game, listener_config(keys_, public_addresses_), sodium_cipher(), system_entropy(), system_clock(),
+            sender_),
       loop_(socket_.descriptor(), [this] { on_wake(); }) {
   if (!options.record_folder.empty()) recordings_.emplace(options.record_folder);
   host_.run(wall_time().time_since_epoch() / 1s);
@@ -142,7 +143,8 @@ void ZoneServer::publish(Time now) {
     entities += zone->simulation().entities().count();
   }
   figures_.with([&](ZoneServerFigures& figures) {
-    figures = {host_.stats(), census, leases_.size(), entities, host_.overload(), socket_.drops(), sender_.failures(), now};
+    figures = {host_.stats(),    census,          leases_.size(),     entities,
+               host_.overload(), socket_.drops(), sender_.failures(), now};
   });
 }
 

@@ -18,7 +18,8 @@ void flood(Scene& scene, RawPlayer& cheat, int copies) {
   cheat.on_frame = [&scene, &cheat, copies] {
     const Tick tick = scene.simulation().tick() + 2;
     for (int copy = 0; copy < copies; ++copy) {
-      (void)post(cheat.channel.stream(), CommandRequest{.id = arena::kFireRifle, .tick_low = static_cast<uint16_t>(tick.count)});
+      (void)post(cheat.channel.stream(),
+                 CommandRequest{.id = arena::kFireRifle, .tick_low = static_cast<uint16_t>(tick.count)});
     }
     const Layout& layout = scene.network.model().input();
     cheat.send_packet([&](BitWriter& bits) {
@@ -149,7 +150,8 @@ TEST(Commands, ARocketLeavesTheBarrelAtOnceAndMergesWithTheZonesWithoutAJump) {
   player.on_frame = [&] {
     const auto drawn = player.client.draw_others(player.now());
     ASSERT_LE(drawn.size(), 1) << "never the predicted one and the real one together";
-    if (drawn.empty()) return ASSERT_TRUE(path.empty()) << "no frame without it";
+    ASSERT_TRUE(!drawn.empty() || path.empty()) << "no frame without it";
+    if (drawn.empty()) return;
     path.push_back(drawn[0].position.x);
     id = drawn[0].id;
   };
@@ -204,7 +206,8 @@ TEST(Hits, AClaimedRewindIsHeldToWhatTheZoneMeasuredAndToTheCap) {
     float rewind_s = 0;
     script().on_command = [&](ZoneAccess&, const CommandContext& shot) { rewind_s = shot.rewind_seconds; };
     const auto tick = static_cast<uint16_t>(scene.simulation().tick().count);
-    ASSERT_TRUE(post(cheat.channel.stream(), CommandRequest{.id = arena::kFireRifle, .tick_low = tick, .view_delay = 60000}));
+    ASSERT_TRUE(
+        post(cheat.channel.stream(), CommandRequest{.id = arena::kFireRifle, .tick_low = tick, .view_delay = 60000}));
     scene.run(1s);
     EXPECT_GT(rewind_s, 0.2);
     EXPECT_LE(rewind_s, most_s + 1e-6) << link_text;

@@ -31,7 +31,8 @@ class Replay : public ::testing::Test {
  protected:
   Replay() {
     Experiment lab(test_game(), sodium_cipher(),
-                   {make_model({{"game.pickups", 5.0}}), 6, *Casting::named(test_game(), {"fight"}), link("rtt=120ms,jitter=40ms,loss=10%")},
+                   {make_model({{"game.pickups", 5.0}}), 6, *Casting::named(test_game(), {"fight"}),
+                    link("rtt=120ms,jitter=40ms,loss=10%")},
                    std::make_unique<MemorySink>(recording_));
     lab.admit_bots();
     lab.measure(3s);

@@ -70,7 +70,8 @@ TEST(Sessions, AnAdmittedClientThatSendsNonsenseHarmsOnlyItself) {
     vandal.on_frame = [&, keeps_the_header, self = &vandal] {
       for (int copy = 0; copy < 10; ++copy) {
         const auto junk = entropy.draw<std::array<uint8_t, 200>>();
-        keeps_the_header ? self->send_packet([&](BitWriter& bits) { bits.write(BitReader(junk).read(7), 7), bits.write_bytes(junk); })
+        keeps_the_header ? self->send_packet(
+                               [&](BitWriter& bits) { bits.write(BitReader(junk).read(7), 7), bits.write_bytes(junk); })
                          : self->connection.send(junk, scene.network.now());
       }
     };
@@ -100,7 +101,8 @@ TEST(Sessions, TheZonesMetricsAgreeWithTheLinkAndTheWire) {
   const RunResult result = lab->measure(60s);
   const ZoneStats& after = lab->network().host().stats();
   EXPECT_NEAR(after.rtt.since(before.rtt).mean(), 0.1, 0.001);
-  EXPECT_NEAR(1 / after.send_interval.since(before.send_interval).mean(), result.per_bot_second(result.measured.up_packets), 0.05);
+  EXPECT_NEAR(1 / after.send_interval.since(before.send_interval).mean(),
+              result.per_bot_second(result.measured.up_packets), 0.05);
   EXPECT_NEAR(after.packets_in - before.packets_in, result.measured.up_packets, 10);
 }
 

@@ -85,7 +85,8 @@ TEST(Snapshots, UnderTenPercentLossNoGhostAndNoStaleFieldLastsHalfASecond) {
   Duration stalest{};
   viewer.on_frame = [&] {
     std::map<EntityId, bool> drawn;
-    for (const DrawnEntity& each : viewer.client.draw_others(viewer.now())) drawn[each.id] = each.state->as<arena::Pickup>().available;
+    for (const DrawnEntity& each : viewer.client.draw_others(viewer.now()))
+      drawn[each.id] = each.state->as<arena::Pickup>().available;
     for (const auto& [id, truth] : truths) {
       const bool right = drawn.contains(id) == truth.exists && (!truth.exists || drawn[id] == truth.available);
       if (!right) stalest = std::max(stalest, scene.network.now() - truth.since);
@@ -103,7 +104,8 @@ TEST(Snapshots, UnderTenPercentLossNoGhostAndNoStaleFieldLastsHalfASecond) {
       auto& [id, truth] = *std::next(truths.begin(), static_cast<ptrdiff_t>(random.below(truths.size())));
       if (!truth.exists || now - truth.since < 1s) return;
       truth = {random.chance(0.7), !truth.available, now};
-      zone.edit<arena::Pickup>(id, [&](arena::Pickup& p) { p = {p.position, truth.available, truth.available ? 0 : 1e6F}; });
+      zone.edit<arena::Pickup>(
+          id, [&](arena::Pickup& p) { p = {p.position, truth.available, truth.available ? 0 : 1e6F}; });
       if (!truth.exists) zone.despawn(id);
     });
   }
@@ -130,7 +132,8 @@ TEST(Snapshots, AnEntityThatTeleportsByTheWrapIsNeverDrawnWhereItWouldAlias) {
   TestPlayer& viewer = scene.add({100, 100, 0});
   const EntityId id = scene.add({110, 100, 0}).client.entity();
   viewer.on_frame = [&] {
-    if (const auto drawn = viewer.sees(id)) ASSERT_EQ(drawn->position, (Vec3{110, 100, 0}));
+    const auto drawn = viewer.sees(id);
+    ASSERT_TRUE(!drawn || drawn->position == (Vec3{110, 100, 0}));
   };
   teleport(scene, id, {110 + 128, 105, 0});
   scene.run(1s);
@@ -144,7 +147,7 @@ TEST(Snapshots, WhatTheGameHidesIsNeverSent) {
   TestPlayer& sneak = scene.add({20, 10, 0});
   ASSERT_TRUE(viewer.sees(sneak.client.entity()));
   viewer.on_frame = [&] {
-    if (viewer.sees(sneak.client.entity())) ASSERT_EQ(health_seen(viewer, sneak.client.entity()), 100);
+    ASSERT_TRUE(!viewer.sees(sneak.client.entity()) || health_seen(viewer, sneak.client.entity()) == 100);
   };
   set_health(scene, sneak.client.entity(), 30);
   sneak.run({0, 5, 0});
@@ -193,7 +196,8 @@ void stir(Scene& scene, Duration duration, std::vector<EntityId>& pets) {
   for (const Time end = scene.network.now() + duration; scene.network.now() < end;) {
     scene.in_zone([&](ZoneAccess& zone) {
       while (pets.size() < 400) pets.push_back(zone.spawn(kPet, State::of(Pet{}), {}));
-      for (const EntityId id : pets) zone.edit<Pet>(id, [&](Pet& pet) { pet.position = random.point_in({{}, {30, 30, 0}}); });
+      for (const EntityId id : pets)
+        zone.edit<Pet>(id, [&](Pet& pet) { pet.position = random.point_in({{}, {30, 30, 0}}); });
     });
   }
 }
@@ -227,9 +231,10 @@ TEST(Budget, AClientOnANarrowLinkIsSentLessKeepsControlAndRecovers) {
 
   narrow.link_config.bytes_per_s = 0;
   stir(scene, 20s, pets);
-  narrow.bytes_received = 0;
-  stir(scene, 2s, pets);
-  EXPECT_GT(narrow.bytes_received / 2, 0.95 * 30 * 1200);
+  narrow.bytes_received = wide.bytes_received = 0;
+  stir(scene, 5s, pets);
+  EXPECT_GE(narrow.bytes_received, wide.bytes_received);
+  EXPECT_EQ(scene.network.host().zones().at(scene.zone)->census().throttled, 0);
 }
 
 }  // namespace

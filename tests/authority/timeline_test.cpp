@@ -18,15 +18,18 @@ class Rig {
 
   void send(int64_t first, int64_t last, const Plan& plan) {
     InputBatch batch{.first = kStart + first};
-    for (int64_t tick = first; tick <= last; ++tick) batch.inputs.push_back(to_codes(model_->input(), Input::of(plan(tick))));
+    for (int64_t tick = first; tick <= last; ++tick)
+      batch.inputs.push_back(to_codes(model_->input(), Input::of(plan(tick))));
     refused += simulation_.receive_inputs(player_.index, batch).refused ? 1 : 0;
   }
   void send_unconfirmed(int64_t last, const Plan& plan) { send(timeline().confirmed() - kStart + 1, last, plan); }
   void shoot(int64_t tick) {
-    simulation_.receive_command(player_.index, {.id = arena::kFireRifle, .tick_low = static_cast<uint16_t>(kStart.count + tick)}, 1s);
+    simulation_.receive_command(player_.index,
+                                {.id = arena::kFireRifle, .tick_low = static_cast<uint16_t>(kStart.count + tick)}, 1s);
   }
   void edit(const std::function<void(arena::Player&)>& change) {
-    script().pending.emplace_back([this, change](ZoneAccess& zone) { zone.edit<arena::Player>(player_.entity.id, change); });
+    script().pending.emplace_back(
+        [this, change](ZoneAccess& zone) { zone.edit<arena::Player>(player_.entity.id, change); });
   }
   void tick() {
     simulation_.run_tick(simulation_.tick() + 1);
@@ -181,9 +184,12 @@ TEST(Cheats, LateOutAndBackInputsKeepTheBroadcastPositionCloseToWhereItShootsFro
     Rig rig({{"game.rifle_damage", 0.0}});
     Distribution from_shown;
     Vec3 shown = rig.state().position;
-    script().on_command = [&](ZoneAccess&, const CommandContext& shot) { from_shown.add(distance(shot.origin, shown)); };
+    script().on_command = [&](ZoneAccess&, const CommandContext& shot) {
+      from_shown.add(distance(shot.origin, shown));
+    };
     for (int round = 0; round < 300; ++round) {
-      // It is shown standing. Afterwards it claims to have run out, shoots from there, and next claims to have run back.
+      // It is shown standing. Afterwards it claims to have run out, shoots from there, and next claims to have run
+      // back.
       const float way = round % 2 == 0 ? 1 : -1;
       const int64_t last = rig.now() + period;
       while (rig.now() < last) rig.tick();
@@ -191,7 +197,8 @@ TEST(Cheats, LateOutAndBackInputsKeepTheBroadcastPositionCloseToWhereItShootsFro
       rig.send_unconfirmed(last, [&](int64_t tick) { return Controls{.move_x = tick > last - period / 3 ? 0 : way}; });
       rig.shoot(last - 1);
     }
-    print_figure("out-and-back every " + std::to_string(period) + " ticks, mean m from the broadcast position", from_shown.mean());
+    print_figure("out-and-back every " + std::to_string(period) + " ticks, mean m from the broadcast position",
+                 from_shown.mean());
     EXPECT_GT(from_shown.count(), 100);
     EXPECT_LE(from_shown.mean(), 0.5) << period;
   }

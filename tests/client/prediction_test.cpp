@@ -9,7 +9,9 @@ const SettingValues kWide = {{"world.size_m", std::array{600.0, 600.0}}};
 
 /// Runs in a circle of some 8 m.
 void circle(TestPlayer& player) {
-  player.on_tick = [&player] { player.run(direction({static_cast<float>(player.client.prediction().tick().count % 180 * 2), 0}) * 8); };
+  player.on_tick = [&player] {
+    player.run(direction({static_cast<float>(player.client.prediction().tick().count % 180 * 2), 0}) * 8);
+  };
 }
 
 /// How long until a new input is moving the player in the zone, with the client in agreement.
@@ -23,7 +25,8 @@ Duration time_to_control(Scene& scene, TestPlayer& player) {
 }
 
 void shove(Scene& scene, const TestPlayer& player, Vec3 by) {
-  scene.in_zone([&](ZoneAccess& zone) { zone.edit<arena::Player>(player.client.entity(), [&](auto& p) { p.position += by; }); });
+  scene.in_zone(
+      [&](ZoneAccess& zone) { zone.edit<arena::Player>(player.client.entity(), [&](auto& p) { p.position += by; }); });
 }
 
 TEST(Prediction, AKeyMovesThePlayerAtOnceWithItAndARoundTripLaterWithout) {
@@ -126,7 +129,8 @@ TEST(Clock, TheOffsetStaysBoundedWhenTheClientsClockDriftsForAnHourAndThenJumps)
     const auto lead = [&] { return player.client.input_time(player.now()) - scene.network.now(); };
     scene.run(5s);
     player.client.corrections() = {};
-    player.on_frame = [&] { ASSERT_TRUE(lead() > 60ms && lead() < 170ms) << to_milliseconds(lead()); };
+    Duration farthest_off{};
+    player.on_frame = [&] { farthest_off = std::max(farthest_off, std::chrono::abs(lead() - 115ms)); };
     scene.run(1h);
     EXPECT_EQ(player.client.corrections().count, 0);
 
@@ -135,6 +139,7 @@ TEST(Clock, TheOffsetStaysBoundedWhenTheClientsClockDriftsForAnHourAndThenJumps)
     scene.run(4s);
     player.on_frame = check;
     scene.run(5s);
+    EXPECT_LT(to_milliseconds(farthest_off), 55);
     EXPECT_LE(time_to_control(scene, player), 400ms);
   }
 }
@@ -148,7 +153,9 @@ TEST(Clock, ControlReturnsWithinASecondOfAPauseLongerThanAnyHistory) {
     player.paused = true;
     scene.run(pause);
     player.paused = false;
-    EXPECT_LE(time_to_control(scene, player), 1s) << to_seconds(pause);
+    const Duration taken = time_to_control(scene, player);
+    ASSERT_LE(taken, 1s) << to_seconds(pause);
+    scene.run(1s - taken);
     player.client.corrections() = {};
     scene.run(3s);
     EXPECT_EQ(player.client.corrections().count, 0) << to_seconds(pause);
@@ -171,10 +178,12 @@ TEST(Clock, TheGameCanReadRttJitterLossAndTheZonesTime) {
 
 TEST(BadLinks, ABlackoutCostsOneOrTwoCorrectionsAndNoDrop) {
   for (uint64_t seed = 1; seed <= 20; ++seed) {
-    const auto lab = experiment(kWide, 1, {"wander"}, "rtt=150ms,jitter=30ms,loss=5%,duplicate=2%,blackout=2s@5s", seed);
+    const auto lab =
+        experiment(kWide, 1, {"wander"}, "rtt=150ms,jitter=30ms,loss=5%,duplicate=2%,blackout=2s@5s", seed);
     const RunResult result = lab->measure(10s);
     EXPECT_TRUE(result.passed());
-    EXPECT_TRUE(result.measured.corrections == 1 || result.measured.corrections == 2) << seed << ": " << result.measured.corrections;
+    EXPECT_TRUE(result.measured.corrections == 1 || result.measured.corrections == 2)
+        << seed << ": " << result.measured.corrections;
   }
 }
 

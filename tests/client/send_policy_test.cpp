@@ -7,7 +7,8 @@ namespace {
 
 const std::vector<std::string> kMoving = {"wander", "strafe", "straight"};
 
-RunResult measure(SettingValues settings, const std::vector<std::string>& behaviours, std::string_view link = "rtt=100ms") {
+RunResult measure(SettingValues settings, const std::vector<std::string>& behaviours,
+                  std::string_view link = "rtt=100ms") {
   return experiment(std::move(settings), 9, behaviours, link)->measure(60s);
 }
 
@@ -35,9 +36,9 @@ TEST(SendPolicy, BoundedKeepsTheAimWithinToleranceToo) {
 }
 
 TEST(SendPolicy, AnIdlePlayerSendsOnePacketASecond) {
-  for (const char* policy : {"bounded", "paper"}) {
+  for (const std::string policy : {"bounded", "paper"}) {
     const double rate = packets_per_s(measure({{"send.policy", policy}}, {"idle"}));
-    EXPECT_NEAR(rate, policy == std::string("paper") ? 1.875 : 1, 0.03) << policy;
+    EXPECT_NEAR(rate, policy == "paper" ? 1.875 : 1, 0.03) << policy;
   }
 }
 
@@ -51,7 +52,8 @@ TEST(SendPolicy, FixedSendsAtItsRateAndSlowRatesNeedNoCorrection) {
 
 TEST(SendPolicy, AZoneThatDoesNotPresumeIsFartherOff) {
   const auto error_m = [](bool presume) {
-    return measure({{"send.policy", "fixed"}, {"send.rate_hz", 5.0}, {"send.presume", presume}}, {"straight"}).measured.position_error_m.mean();
+    return measure({{"send.policy", "fixed"}, {"send.rate_hz", 5.0}, {"send.presume", presume}}, {"straight"})
+        .measured.position_error_m.mean();
   };
   EXPECT_GT(error_m(false), 10 * error_m(true));
 }
@@ -60,11 +62,12 @@ TEST(SendPolicy, PaperSendsWhenItsSigmoidSaysAndAgainFiftyMillisecondsAfterStopp
   Scene scene({{"send.policy", "paper"}, {"send.k", 6.0}, {"world.size_m", std::array{600.0, 600.0}}});
   TestPlayer& player = scene.add({10, 10, 0});
   // At 5 m/s, T is 2 / (1 + e^2) = 0.24 s after two ticks and 2 / (1 + e^3) = 0.095 s after three, which is due.
+  // The repeat follows two ticks later and starts the interval again: two packets in five ticks.
   player.run({5, 0, 0});
   scene.run(2s);
   player.packets_sent = 0;
   scene.run(10s);
-  EXPECT_NEAR(player.packets_sent, 100, 2);
+  EXPECT_NEAR(player.packets_sent, 120, 1);
 
   player.run({});
   scene.run_until([&] { return player.predicted().velocity == Vec3{}; });
@@ -74,7 +77,7 @@ TEST(SendPolicy, PaperSendsWhenItsSigmoidSaysAndAgainFiftyMillisecondsAfterStopp
 }
 
 TEST(SendPolicy, AJumpOrACommandLeavesInItsOwnTickUnderEveryPolicy) {
-  for (const char* policy : {"bounded", "paper", "fixed"}) {
+  for (const std::string policy : {"bounded", "paper", "fixed"}) {
     Scene scene({{"send.policy", policy}, {"send.rate_hz", 1.0}, {"send.position_tolerance_m", 5.0}});
     TestPlayer& player = scene.add({10, 10, 0});
     for (int round = 0; round < 6; ++round) {
@@ -89,7 +92,7 @@ TEST(SendPolicy, AJumpOrACommandLeavesInItsOwnTickUnderEveryPolicy) {
 }
 
 TEST(SendPolicy, WhenOnlyThePacketThatReleasesAKeyIsLostThePlayerStillStopsPromptly) {
-  for (const char* policy : {"bounded", "paper", "fixed"}) {
+  for (const std::string policy : {"bounded", "paper", "fixed"}) {
     Scene scene({{"send.policy", policy}});
     TestPlayer& player = scene.add({5, 10, 0});
     player.run({8, 0, 0});

@@ -14,7 +14,8 @@ TEST(Host, RunsSeveralZonesOnOnePortEachInItsOwnCell) {
   EXPECT_TRUE(result.passed());
   EXPECT_EQ(result.measured.in_view.max(), 2);
   for (size_t bot = 0; bot < 12; ++bot) {
-    EXPECT_TRUE(lab->network().model().config().world.cell_bounds(bot % 4).contains(lab->bot(bot).client().prediction().position()));
+    EXPECT_TRUE(lab->network().model().config().world.cell_bounds(bot % 4).contains(
+        lab->bot(bot).client().prediction().position()));
   }
 }
 

@@ -19,7 +19,7 @@ TEST(Math, AgreesWithTheCLibrary) {
 }
 
 TEST(Arena, NoInputTakesAPlayerIntoAWallOrOutOfTheWorld) {
-  const auto model = make_model({{"game.map", "pillars"}});
+  const auto model = make_model({{"game.map", std::string("pillars")}});
   const Stage stage(model, model->config().world.cell_bounds(0));
   Random random(3);
   State state = State::of(arena::Player{.position = {1, 1, 0}});
@@ -37,7 +37,7 @@ TEST(Arena, NoInputTakesAPlayerIntoAWallOrOutOfTheWorld) {
 }
 
 TEST(Arena, APillarStopsAShot) {
-  Scene scene({{"game.map", "pillars"}});
+  Scene scene({{"game.map", std::string("pillars")}});
   TestPlayer& shooter = scene.add({2, 8, 0});
   TestPlayer& target = scene.add({14, 8, 0});
   shooter.client.command({arena::kFireRifle});
@@ -74,7 +74,8 @@ TEST(Arena, ARocketKnocksItsVictimBack) {
 }
 
 TEST(Arena, FightingBotsKillEachOtherAndNobodyIsDropped) {
-  const auto lab = experiment({{"game.map", "pillars"}, {"game.pickups", 4.0}}, 12, {"fight"}, "rtt=80ms,loss=2%");
+  const auto lab =
+      experiment({{"game.map", std::string("pillars")}, {"game.pickups", 4.0}}, 12, {"fight"}, "rtt=80ms,loss=2%");
   EXPECT_TRUE(lab->measure(30s).passed());
   int score = 0;
   for (size_t bot = 0; bot < 12; ++bot) score += lab->zone_record(bot)->entity.state.as<arena::Player>().score;

@@ -12,7 +12,9 @@ std::vector<InputCodes> random_inputs(const Layout& layout, Random& random, size
   arena::Controls controls;
   for (InputCodes& codes : inputs) {
     if (random.chance(0.6)) {
-      controls = {random.between(-2, 2), random.between(-1, 1), {random.between(-400, 400), random.between(-90, 90)},
+      controls = {random.between(-2, 2),
+                  random.between(-1, 1),
+                  {random.between(-400, 400), random.between(-90, 90)},
                   random.chance(0.1)};
     }
     codes = to_codes(layout, Input::of(controls));
@@ -72,7 +74,8 @@ TEST(SegmentCodec, AnyMotionWithinReachReadsBackAsPackedAtAnyRadiusAndAge) {
       const Vec3 reach{format.reach_m() - 0.3F, format.reach_m() - 0.3F, 0};
       const Vec3 velocity = random.point_in({{-25, -25, 0}, {25, 25, 0}});
       const Vec3 start = random.point_in({origin - reach, origin + reach}) - velocity * (static_cast<float>(age) / 30);
-      const Motion exact{start + Vec3{0, 0, random.chance(0.5) ? 0 : random.between(0, 10)}, velocity,
+      const Motion exact{start + Vec3{0, 0, random.chance(0.5) ? 0 : random.between(0, 10)},
+                         velocity,
                          {random.between(-180, 180), random.between(-90, 90)}};
 
       Motion rounded = exact;
@@ -105,7 +108,8 @@ TEST(Model, NamesTheKeyOfAWrongSetting) {
   const auto error_for = [](const SettingValues& settings) {
     return Model::create(test_game().definition, settings).error().message;
   };
-  EXPECT_EQ(error_for({{"world.tick_rate_hz", 500.0}}), "world.tick_rate_hz must be a whole number from 10 to 128, not 500");
+  EXPECT_EQ(error_for({{"world.tick_rate_hz", 500.0}}),
+            "world.tick_rate_hz must be a whole number from 10 to 128, not 500");
   EXPECT_THAT(error_for({{"send.policy", "eager"}}), HasSubstr(R"(send.policy must be one of "bounded")"));
   EXPECT_THAT(error_for({{"send.presume", 1.0}}), HasSubstr("send.presume must be true or false"));
   EXPECT_THAT(error_for({{"world.grid", std::array{1.5, 1.0}}}), HasSubstr("world.grid"));

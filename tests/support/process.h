@@ -36,7 +36,8 @@ bool eventually(const std::function<bool()>& condition);
 class Process {
  public:
   /// `cpu` pins it to that core.
-  explicit Process(std::vector<std::string> command, const std::map<std::string, std::string>& environment = {}, int cpu = -1);
+  explicit Process(std::vector<std::string> command, const std::map<std::string, std::string>& environment = {},
+                   int cpu = -1);
   ~Process();
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;

@@ -48,9 +48,13 @@ Time LinkedPeer::wake(Time now) {
 
 TestPlayer::TestPlayer(VirtualNetwork& network, const GameDefinition& game, Bytes token, std::string_view link_text,
                        uint64_t seed)
-    : LinkedPeer(network, link_text, seed), started(network.now()), client({game, sodium_cipher(), *this}, token, now()) {}
+    : LinkedPeer(network, link_text, seed),
+      started(network.now()),
+      client({game, sodium_cipher(), *this}, token, now()) {}
 
-Time TestPlayer::now() const { return Time{from_seconds(to_seconds(network_.now() - started) * clock_rate) + clock_jump}; }
+Time TestPlayer::now() const {
+  return Time{from_seconds(to_seconds(network_.now() - started) * clock_rate) + clock_jump};
+}
 
 void TestPlayer::frame() {
   client.update(now());
@@ -143,7 +147,8 @@ std::unique_ptr<Experiment> experiment(SettingValues settings, int bots, const s
                                        std::string_view link_text, uint64_t seed) {
   auto made = std::make_unique<Experiment>(
       test_game(), sodium_cipher(),
-      Experiment::Plan{make_model(std::move(settings)), bots, *Casting::named(test_game(), behaviours), link(link_text), {}, seed});
+      Experiment::Plan{
+          make_model(std::move(settings)), bots, *Casting::named(test_game(), behaviours), link(link_text), {}, seed});
   made->admit_bots();
   return made;
 }

@@ -45,7 +45,8 @@ class LinkedPeer : public Peer, public DatagramSink {
 /// The real client, driven frame by frame as a game would.
 class TestPlayer final : public LinkedPeer {
  public:
-  TestPlayer(VirtualNetwork& network, const GameDefinition& game, Bytes token, std::string_view link_text, uint64_t seed);
+  TestPlayer(VirtualNetwork& network, const GameDefinition& game, Bytes token, std::string_view link_text,
+             uint64_t seed);
 
   /// Its own clock, which need not agree with the zone's.
   [[nodiscard]] Time now() const;

@@ -15,11 +15,14 @@ class TestArena : public arena::Arena {
   void declare(Schema& schema) const override {
     Arena::declare(schema);
     schema.shared_state<Gate>().flag(1, "closed", &Gate::closed);
-    schema.kind<Pet>(kPet, "pet").position(1, &Pet::position, {0, 1, 1.0 / 32}).integer(2, "hunger", &Pet::hunger, {0, 9}, Audience::kOwner);
+    schema.kind<Pet>(kPet, "pet")
+        .position(1, &Pet::position, {0, 1, 1.0 / 32})
+        .integer(2, "hunger", &Pet::hunger, {0, 9}, Audience::kOwner);
     if (!kHasArmour) return;
     Kind& player = schema.kinds.front();
     // In front of the others, so that every index and every bit after it shifts.
-    player.fields.insert(player.fields.begin(), {99, 0, Field::Type::kInteger, {}, {}, {0, 200}, "armour", kArmourOffset});
+    player.fields.insert(player.fields.begin(),
+                         {99, 0, Field::Type::kInteger, {}, {}, {0, 200}, "armour", kArmourOffset});
     player.size += 4;
   }
 
@@ -52,13 +55,14 @@ class ScriptedRules : public arena::ArenaRules {
 
 template <bool kHasArmour>
 const ServerGame& game_with() {
-  static const ServerGame game{
-      {"arena", 1,
-       [](SettingsReader& settings) -> std::unique_ptr<Game> { return std::make_unique<TestArena<kHasArmour>>(settings); }},
-      [](const Game& shared) -> std::unique_ptr<Rules> {
-        return std::make_unique<ScriptedRules>(static_cast<const arena::Arena&>(shared));
-      },
-      server_game().behaviours};
+  static const ServerGame game{{"arena", 1,
+                                [](SettingsReader& settings) -> std::unique_ptr<Game> {
+                                  return std::make_unique<TestArena<kHasArmour>>(settings);
+                                }},
+                               [](const Game& shared) -> std::unique_ptr<Rules> {
+                                 return std::make_unique<ScriptedRules>(static_cast<const arena::Arena&>(shared));
+                               },
+                               server_game().behaviours};
   return game;
 }
 

@@ -24,7 +24,8 @@ struct End {
       BitReader bits(payload);
       if (!channel.read(bits, arrived).rejection) accepted.insert(channel.acks().newest_received());
     });
-    for (Bytes bytes; !(bytes = channel.stream().next_message()).empty();) received.emplace_back(bytes.begin(), bytes.end());
+    for (Bytes bytes; !(bytes = channel.stream().next_message()).empty();)
+      received.emplace_back(bytes.begin(), bytes.end());
   }
 
   Channel channel;

@@ -17,7 +17,9 @@ constexpr uint64_t kUnixStart = 1'800'000'000;
 using Datagram = std::vector<uint8_t>;
 
 struct Outbox final : DatagramSink {
-  void send(const Address& to, Bytes datagram) override { sent.emplace_back(to, Datagram(datagram.begin(), datagram.end())); }
+  void send(const Address& to, Bytes datagram) override {
+    sent.emplace_back(to, Datagram(datagram.begin(), datagram.end()));
+  }
   std::vector<std::pair<Address, Datagram>> sent;
 };
 
@@ -27,7 +29,8 @@ struct WatchfulCipher final : Cipher {
     reused += used.emplace(key, Datagram(nonce.begin(), nonce.end())).second ? 0 : 1;
     sodium_cipher().seal(sealed, plain, associated, nonce, key);
   }
-  [[nodiscard]] bool open(MutableBytes plain, Bytes sealed, Bytes associated, Bytes nonce, const Key& key) const override {
+  [[nodiscard]] bool open(MutableBytes plain, Bytes sealed, Bytes associated, Bytes nonce,
+                          const Key& key) const override {
     return sodium_cipher().open(plain, sealed, associated, nonce, key);
   }
   mutable std::set<std::pair<Key, Datagram>> used;
@@ -40,7 +43,8 @@ class Handshake : public ::testing::Test, public Listener::Events {
 
   void start_server(const Address& address, uint32_t slots = 8) {
     listening_ = address;
-    server_.emplace(Listener::Config{{address}, {entropy_.draw<Key>(), key_}, slots}, cipher_, entropy_, *this, from_server_);
+    server_.emplace(Listener::Config{{address}, {entropy_.draw<Key>(), key_}, slots}, cipher_, entropy_, *this,
+                    from_server_);
     server_->update(now_, unix_s());
   }
 
@@ -66,7 +70,9 @@ class Handshake : public ::testing::Test, public Listener::Events {
   }
 
   std::optional<Rejection> refuses(const UserData& /*user_data*/) override { return std::nullopt; }
-  void on_connected(ConnectionId /*connection*/, const UserData& user_data, Time /*now*/) override { user_data_ = user_data; }
+  void on_connected(ConnectionId /*connection*/, const UserData& user_data, Time /*now*/) override {
+    user_data_ = user_data;
+  }
   std::optional<Rejection> on_payload(ConnectionId /*connection*/, Bytes payload, Time /*now*/) override {
     payloads_.emplace_back(payload.begin(), payload.end());
     return std::nullopt;
@@ -98,7 +104,7 @@ TEST_F(Handshake, ConnectsCarriesPayloadsAndSaysGoodbye) {
   EXPECT_EQ(user_data_[0], 42);
   client.send(Datagram(kMaxPayloadBytes, 7), now_);
   run(20s);
-  EXPECT_EQ(payloads_, std::vector{Datagram(kMaxPayloadBytes, 7)});
+  EXPECT_EQ(payloads_, std::vector(1, Datagram(kMaxPayloadBytes, 7)));
   ASSERT_EQ(client.status(), Connection::Status::kConnected) << "keep-alives outlast the time-out";
   client.close();
   run(20ms);
@@ -247,7 +253,8 @@ TEST(ReplayWindow, PassesEachSequenceOnceUpToTheVeryLast) {
     const Bytes datagram = seal_packet(sealed, PacketType::kPayload, sequence, Datagram{9}, {}, sodium_cipher());
     return !open_packet(opened, *frame_packet(datagram), window, {}, sodium_cipher()).rejection;
   };
-  for (const uint64_t sequence : {uint64_t{0}, uint64_t{1000}, uint64_t{745}, UINT64_MAX - 200, UINT64_MAX, UINT64_MAX - 1}) {
+  for (const uint64_t sequence :
+       {uint64_t{0}, uint64_t{1000}, uint64_t{745}, UINT64_MAX - 200, UINT64_MAX, UINT64_MAX - 1}) {
     EXPECT_TRUE(passes(sequence)) << sequence;
     EXPECT_FALSE(passes(sequence)) << sequence;
   }

@@ -69,7 +69,8 @@ TEST(Bits, ARunOfZerosIsNoNumber) {
 }
 
 TEST(Sequence, WidensToTheNearestAcrossEveryWrap) {
-  for (const int64_t reference : {int64_t{0}, int64_t{65535}, int64_t{65536}, int64_t{1} << 32, int64_t{54'000'000'000}}) {
+  for (const int64_t reference :
+       {int64_t{0}, int64_t{65535}, int64_t{65536}, int64_t{1} << 32, int64_t{54'000'000'000}}) {
     for (const int64_t offset : {-32768, -1, 0, 1, 32767}) {
       EXPECT_EQ(widen(static_cast<uint16_t>(reference + offset), reference), reference + offset);
     }

@@ -36,7 +36,9 @@ void release(void* block) {
 
 void* operator new(size_t size) { return counted(std::malloc(size + (size == 0 ? 1 : 0))); }
 void* operator new(size_t size, const std::nothrow_t& /*tag*/) noexcept { return std::malloc(size); }
-void* operator new(size_t size, std::align_val_t alignment) { return counted(memalign(static_cast<size_t>(alignment), size)); }
+void* operator new(size_t size, std::align_val_t alignment) {
+  return counted(memalign(static_cast<size_t>(alignment), size));
+}
 void operator delete(void* block) noexcept { release(block); }
 void operator delete(void* block, size_t /*size*/) noexcept { release(block); }
 void operator delete(void* block, std::align_val_t /*alignment*/) noexcept { release(block); }

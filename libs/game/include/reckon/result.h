@@ -19,7 +19,7 @@ using Problem = std::optional<Error>;
 template <class T, class E = Error>
 class [[nodiscard]] Result {
  public:
-  Result(T value) : value_(std::move(value)) {}      // NOLINT(google-explicit-constructor): `return value;`
+  Result(T value) : value_(std::move(value)) {}  // NOLINT(google-explicit-constructor): `return value;`
   Result(E error) : error_(std::move(error)) {}  // NOLINT(google-explicit-constructor): `return Error{...};`
 
   explicit operator bool() const { return value_.has_value(); }

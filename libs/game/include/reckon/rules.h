@@ -21,9 +21,8 @@ class EntityVisitor {
  public:
   template <class Visit>
   EntityVisitor(const Visit& visit)  // NOLINT(google-explicit-constructor): callers pass a lambda
-      : visit_(&visit), call_([](const void* self, const Entity& entity) {
-          (*static_cast<const Visit*>(self))(entity);
-        }) {}
+      : visit_(&visit),
+        call_([](const void* self, const Entity& entity) { (*static_cast<const Visit*>(self))(entity); }) {}
   void operator()(const Entity& entity) const { call_(visit_, entity); }
 
  private:

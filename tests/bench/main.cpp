@@ -1,0 +1,109 @@
+// Measures the zone server as a whole process, beside the floor and ENet, and then without sockets.
+#include <fmt/format.h>
+#include <sys/resource.h>
+
+#include <CLI/CLI.hpp>
+
+#include "bench/baselines.h"
+#include "bench/zone_server.h"
+#include "common/files.h"
+#include "lab/plot.h"
+#include "transport/packet.h"
+
+namespace reckon::bench {
+namespace {
+
+/// The floor's traffic is fixed, so that its figure means the same from one version of Reckon to the next.
+constexpr size_t kFloorInputBytes = 24;
+constexpr size_t kFloorSnapshotBytes = 300;
+
+void compare(const Scenario& scenario, bool with_baselines, Plot& plot) {
+  const ProcessFigures zone = measure_process(scenario);
+  fmt::print("\n{} players at {} Hz, {} scene\n", scenario.players, scenario.hz, scenario.crowd ? "crowd" : "standard");
+  fmt::print("  zone server  {:5.2f} us a player-tick:", zone.cpu_us);
+  for (size_t i = 0; i < kPhaseNames.size(); ++i) fmt::print(" {} {:.2f}", kPhaseNames[i], zone.phase_us[i]);
+  fmt::print("\n               {} playing, {:.1f} ticks/s, {} overruns, tick p99 {:.1f} ms, overload level {}\n",
+             zone.players, zone.ticks_per_s, zone.overruns, zone.tick_p99_ms, zone.overload_level);
+  fmt::print(
+      "               server {:.0f}% busy, swarm {:.0f}%; snapshots of {:.0f} bytes; no update waited over {:.0f} ms\n",
+      100 * zone.busy, 100 * zone.swarm_busy, zone.snapshot_bytes, zone.longest_wait_ms);
+  const auto add = [&](size_t series, double cpu_us) {
+    if (!std::isnan(cpu_us)) plot.series[series].points.push_back({static_cast<double>(scenario.players), cpu_us});
+    if (series == 0) return;
+    fmt::print("  {:<17} {:5.2f} us; the zone server costs {:.2f} times that\n", plot.series[series].name, cpu_us,
+               zone.cpu_us / cpu_us);
+  };
+  add(0, zone.cpu_us);
+  if (with_baselines) {
+    const Traffic same{scenario.players,
+                       scenario.hz,
+                       scenario.duration,
+                       static_cast<size_t>(zone.input_bytes) - (3 + kTagBytes),
+                       static_cast<size_t>(zone.snapshot_bytes) - kPacketOverheadBytes,
+                       zone.input_share};
+    add(1, measure_floor({scenario.players, scenario.hz, scenario.duration, kFloorInputBytes, kFloorSnapshotBytes}));
+    if (scenario.players <= kMaxEnetClients) add(2, measure_enet(same));
+    add(3, measure_floor(same));
+  }
+  std::fflush(stdout);
+}
+
+int run(int argc, char** argv) {
+  CLI::App app("Measures the zone server beside the floor and ENet. It needs two cores to itself.");
+  Scenario scenario;
+  std::vector<int> players = {200, 500, 1000, 2000};
+  std::vector<int> without_sockets = {200, 2000, 10000};
+  int seconds = 8;
+  bool alone = false;
+  std::string plot_path = "build/cost.svg";
+  app.option_defaults()->delimiter(',')->always_capture_default();
+  app.add_option("--players", players, "Over real sockets; 0 for none")->check(CLI::Range(0, 16384));
+  app.add_option("--without-sockets", without_sockets, "On virtual time; 0 for none")->check(CLI::Range(0, 16384));
+  app.add_option("--hz", scenario.hz)->check(CLI::Range(10, 128));
+  app.add_option("--seconds", seconds)->check(CLI::Range(1, 600));
+  app.add_option("--tracks", scenario.tracks, "Recorded play for the bots")->check(CLI::ExistingFile);
+  app.add_option("--plot", plot_path);
+  app.add_flag("--crowd", scenario.crowd, "Everyone sees everyone");
+  app.add_flag("--alone", alone, "Leave out the floor and ENet");
+  CLI11_PARSE(app, argc, argv);
+  scenario.duration = std::chrono::seconds(seconds);
+  std::erase(players, 0);
+  std::erase(without_sockets, 0);
+
+  rlimit files{};
+  getrlimit(RLIMIT_NOFILE, &files);
+  files.rlim_cur = files.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &files);
+
+  OutputFile plot_file(plot_path);
+  Plot plot{"Server CPU against players",
+            "players",
+            "microseconds a player-tick",
+            false,
+            {{"zone server"}, {"floor"}, {"ENet, same bytes"}, {"floor, same bytes"}}};
+  for (const int count : players) {
+    scenario.players = count;
+    compare(scenario, !alone, plot);
+  }
+  plot_file.write(plot.to_svg());
+  if (!players.empty()) plot_file.commit();
+  for (const int count : without_sockets) {
+    scenario.players = count;
+    const CoreFigures core = measure_core(scenario);
+    fmt::print("\n{} players without sockets, {:.0f} in view: {:.2f} us a player-tick, {:.1f} kB a player\n", count,
+               core.in_view, core.cpu_us, core.heap_kb);
+  }
+  return 0;
+}
+
+}  // namespace
+}  // namespace reckon::bench
+
+int main(int argc, char** argv) {
+  try {
+    return reckon::bench::run(argc, argv);
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "bench: %s\n", error.what());
+    return 1;
+  }
+}

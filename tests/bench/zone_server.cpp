@@ -1,0 +1,137 @@
+#include "bench/zone_server.h"
+
+#include <fmt/format.h>
+
+#include <csignal>
+#include <nlohmann/json.hpp>
+#include <thread>
+
+#include "bench/baselines.h"
+#include "common/config_file.h"
+#include "common/failure.h"
+#include "common/files.h"
+#include "common/system.h"
+#include "support/heap/counting_heap.h"
+#include "support/process.h"
+#include "support/scene.h"
+#include "transport/sodium_cipher.h"
+
+namespace reckon::bench {
+namespace {
+
+using testing::Process;
+using Metrics = std::map<std::string, double>;
+
+constexpr Duration kWarmUp = 4s;
+constexpr const char* kLink = "rtt=100ms";
+
+SettingValues settings_for(const Scenario& scenario) {
+  const double size_m = scenario.crowd ? 35 : std::round(375 * std::sqrt(scenario.players / 1000.0));
+  return {{"world.size_m", std::array{size_m, size_m}},
+          {"world.tick_rate_hz", static_cast<double>(scenario.hz)},
+          {"world.zone_capacity", static_cast<double>(scenario.players)}};
+}
+
+/// Of a histogram's growth between two scrapes.
+Histogram histogram_of(const Metrics& growth, const std::string& name, std::span<const double> bounds) {
+  const std::string prefix = name + "_bucket{le=\"";
+  std::map<double, double> cumulative;
+  for (const auto& [key, value] : growth) {
+    if (key.starts_with(prefix)) cumulative[std::stod(key.substr(prefix.size()))] = value;
+  }
+  std::vector<uint64_t> counts;
+  counts.reserve(cumulative.size());
+  double below = 0;
+  for (const auto& [bound, count] : cumulative)
+    counts.push_back(static_cast<uint64_t>(count - std::exchange(below, count)));
+  Histogram histogram(bounds);
+  histogram.merge(counts, 0);
+  return histogram;
+}
+
+ProcessFigures figures_of(const Metrics& before, const Metrics& after, double seconds) {
+  Metrics growth = after;
+  for (auto& [name, value] : growth) value -= before.at(name);
+  const auto by_direction = [&](const char* name, const char* way) {
+    return growth.at(fmt::format("{}{{direction=\"{}\"}}", name, way));
+  };
+  // One snapshot goes to each player on each tick.
+  const double player_ticks = by_direction("reckon_packets_total", "out");
+  const double inputs = by_direction("reckon_packets_total", "in");
+  ProcessFigures figures{
+      .cpu_us = growth.at("process_cpu_seconds_total") * 1e6 / player_ticks,
+      .players = static_cast<int>(after.at("reckon_players")),
+      .ticks_per_s = growth.at("reckon_tick_duration_seconds_count") / seconds,
+      .tick_p99_ms = histogram_of(growth, "reckon_tick_duration_seconds", kTickBounds).quantile(0.99) * 1000,
+      .overruns = growth.at("reckon_tick_overruns_total"),
+      .busy = growth.at("process_cpu_seconds_total") / seconds,
+      .overload_level = static_cast<int>(after.at("reckon_overload_level")),
+      .input_share = inputs / player_ticks,
+      .input_bytes = by_direction("reckon_packet_bytes_total", "in") / inputs,
+      .snapshot_bytes = by_direction("reckon_packet_bytes_total", "out") / player_ticks,
+      .longest_wait_ms = histogram_of(growth, "reckon_snapshot_wait_seconds", kWaitBounds).quantile(1) * 1000};
+  for (size_t i = 0; i < kPhaseNames.size(); ++i) {
+    figures.phase_us[i] =
+        growth.at(fmt::format("reckon_tick_phase_seconds_total{{phase=\"{}\"}}", kPhaseNames[i])) * 1e6 / player_ticks;
+  }
+  return figures;
+}
+
+}  // namespace
+
+ProcessFigures measure_process(const Scenario& scenario) {
+  const testing::Scratch scratch;
+  Process keygen(testing::reckon({"keygen"}));
+  keygen.wait();
+  const std::string keys = scratch.write("keys", keygen.out());
+  const std::string any = "127.0.0.1:0";
+  const Process matchmaker(testing::reckon({"matchmaker", "--key-file", keys, "--grpc", any, "--metrics", any,
+                                            "--config", scratch.write("config", to_toml(settings_for(scenario)))}),
+                           {}, kClientCore);
+  const std::string grpc = matchmaker.logged("grpc");
+  const Process zone(
+      testing::reckon({"zone", "--key-file", keys, "--matchmaker", grpc, "--udp", any, "--metrics", any}), {},
+      kServerCore);
+  Process swarm(testing::reckon({"swarm", "--matchmaker", grpc, "--bots", std::to_string(scenario.players),
+                                 "--duration", "1h", "--link", kLink, "--report", scratch.path("report")}),
+                {{"RECKON_TRACKS", scenario.tracks}}, kClientCore);
+  if (!testing::eventually([&] { return swarm.err().find("playing") != std::string::npos; })) {
+    throw Failure("the swarm did not get in: " + swarm.err());
+  }
+
+  std::this_thread::sleep_for(kWarmUp);
+  const std::string metrics = zone.logged("metrics");
+  const Metrics before = testing::scrape(metrics);
+  const Time start = system_clock().now();
+  std::this_thread::sleep_for(scenario.duration);
+  const Metrics after = testing::scrape(metrics);
+  ProcessFigures figures = figures_of(before, after, to_seconds(system_clock().now() - start));
+  swarm.stop(SIGINT);
+  figures.swarm_busy = nlohmann::json::parse(testing::read_file(scratch.path("report")))["swarm"]["busy"];
+  return figures;
+}
+
+CoreFigures measure_core(const Scenario& scenario) {
+  const ServerGame game = server_game();
+  Casting casting = scenario.tracks.empty()
+                        ? *Casting::named(game, {})
+                        : Casting::following(value_or_throw(
+                              parse_tracks(read_text_or_throw(scenario.tracks, kMaxTableFileBytes)), scenario.tracks));
+  Experiment lab(game, sodium_cipher(),
+                 {*Model::create(game.definition, settings_for(scenario)), scenario.players, std::move(casting),
+                  testing::link(kLink)});
+  testing::HeapCount& heap = testing::heap_count() = {};
+  Duration spent{};
+  lab.network().around_server = [&](bool inside) {
+    heap.counting = inside;
+    spent += inside ? -cpu_time() : cpu_time();
+  };
+  lab.admit_bots();
+  lab.network().run_for(kWarmUp);
+  spent = {};
+  const RunResult result = lab.measure(scenario.duration);
+  return {to_seconds(spent) * 1e6 / (to_seconds(scenario.duration) * scenario.hz * scenario.players),
+          static_cast<double>(heap.live_bytes) / 1000 / scenario.players, result.measured.in_view.mean()};
+}
+
+}  // namespace reckon::bench

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <string>
+
+#include "authority/stats.h"
+#include "wire/time.h"
+
+namespace reckon::bench {
+
+struct Scenario {
+  int players = 0;
+  int hz = 30;
+  /// Everyone in 35 m by 35 m. Otherwise the world grows with the players, so that each sees about 50.
+  bool crowd = false;
+  /// Empty for the built-in behaviours.
+  std::string tracks;
+  Duration duration{};
+};
+
+struct ProcessFigures {
+  /// The whole process's, for each player and tick.
+  double cpu_us = 0;
+  std::array<double, kPhaseNames.size()> phase_us{};
+  int players = 0;
+  double ticks_per_s = 0;
+  double tick_p99_ms = 0;
+  double overruns = 0;
+  double busy = 0;
+  double swarm_busy = 0;
+  int overload_level = 0;
+  double input_share = 0;
+  double input_bytes = 0;
+  double snapshot_bytes = 0;
+  /// The least bound of `reckon_snapshot_wait_seconds` that no wait was above.
+  double longest_wait_ms = 0;
+};
+
+/// A real matchmaker, zone server and swarm over loopback, measured through the zone server's metrics.
+ProcessFigures measure_process(const Scenario& scenario);
+
+struct CoreFigures {
+  double cpu_us = 0;
+  double heap_kb = 0;
+  double in_view = 0;
+};
+
+/// The zone server without sockets, among the lab's bots. Both figures are for each player.
+CoreFigures measure_core(const Scenario& scenario);
+
+}  // namespace reckon::bench

@@ -1,0 +1,140 @@
+#include <gmock/gmock.h>
+
+#include "common/config_file.h"
+#include "common/credentials.h"
+#include "common/failure.h"
+#include "common/files.h"
+#include "common/net_address.h"
+#include "common/system.h"
+#include "support/process.h"
+#include "support/test_game.h"
+
+namespace reckon::testing {
+namespace {
+
+using ::testing::EndsWith;
+using ::testing::HasSubstr;
+using ::testing::Not;
+using ::testing::ThrowsMessage;
+
+std::string with_crlf(std::string_view text) {
+  std::string out;
+  for (const char c : text) out += c == '\n' ? "\r\n" : std::string(1, c);
+  return out;
+}
+
+/// As PowerShell's `>` writes it.
+std::string as_utf16(std::string_view ascii) {
+  std::string out = "\xFF\xFE";
+  for (const char c : with_crlf(ascii)) (out += c) += '\0';
+  return out;
+}
+
+std::vector<std::string> as_people_save_it(const std::string& text) {
+  return {text,           text.substr(0, text.size() - 1), "\xEF\xBB\xBF" + text, with_crlf(text),
+          as_utf16(text), "\n# note\n" + text + "\n\n"};
+}
+
+class Files : public ::testing::Test {
+ protected:
+  std::shared_ptr<const Model> load(std::string_view text) {
+    return ConfigFile::load(scratch_.write("reckon.toml", text)).model(test_game().definition);
+  }
+  Scratch scratch_;
+};
+
+TEST_F(Files, AConfigurationReadsTheSameHoweverItWasSaved) {
+  for (const std::string& text :
+       as_people_save_it("[world]\nsize_m = [100, 80.5]\n[send]\npolicy = \"paper\"\nk = 10.0\n")) {
+    const Config config = load(text)->config();
+    EXPECT_EQ(config.world.size_m, (std::array{100.0, 80.5}));
+    EXPECT_EQ(config.send.policy, SendConfig::Policy::kPaper);
+    EXPECT_EQ(config.send.k, 10);
+  }
+}
+
+TEST_F(Files, TheSettingsInEffectReadBackAsThemselves) {
+  const SettingValues settings =
+      load("[send]\nposition_tolerance_m = 0.00001\n[game]\nmap = \"pillars\"\n")->settings();
+  EXPECT_EQ(load(to_toml(settings))->settings(), settings);
+}
+
+TEST_F(Files, AMistakeInAConfigurationNamesTheFileTheLineAndTheKey) {
+  const auto fails_with = [&](std::string_view text, const std::string& message) {
+    EXPECT_THAT([&] { load(text); }, ThrowsMessage<UsageError>(HasSubstr("reckon.toml: " + message)));
+  };
+  fails_with("[send]\n\npolicey = \"fixed\"\n", "line 3: send.policey is not a known setting");
+  fails_with("[world]\ntick_rate_hz = \"30\"\n",
+             R"(line 2: world.tick_rate_hz must be a whole number from 10 to 128, not "30")");
+  fails_with("[world]\nsize_m = [1, 2, 3]\n", "line 2: world.size_m must be");
+  fails_with("[send]\nk = nan\n", "line 2: send.k must be");
+  fails_with("[send]\nk = 1\nk = 2\n", "line 3");
+  fails_with("[game]\nmap = \"moon\"\n", "line 2: game.map must be one of");
+}
+
+TEST_F(Files, AKeyFileReadsTheSameHoweverItWasSaved) {
+  const std::string text = KeyRing::generate(system_entropy()).to_text();
+  for (const std::string& saved : as_people_save_it(text))
+    EXPECT_EQ(KeyRing::load(scratch_.write("k", saved)).to_text(), text);
+}
+
+TEST_F(Files, AnErrorInAKeyFileDoesNotRepeatTheSecret) {
+  const std::string secret = to_base64(system_entropy().draw<Key>());
+  for (const std::string& line : {secret, "token a " + secret.substr(4), secret + " a b", "token " + secret + " x"}) {
+    const std::string message = KeyRing::parse("\n" + line).error().message;
+    EXPECT_THAT(message, HasSubstr("line 2: "));
+    EXPECT_THAT(message, Not(HasSubstr(secret.substr(10, 8))));
+  }
+}
+
+TEST_F(Files, AnOutputThatIsNeverFinishedLeavesTheEarlierOneAsItWas) {
+  const std::string path = scratch_.write("report.json", "earlier");
+  OutputFile(path).write("half");
+  EXPECT_EQ(read_file(path), "earlier");
+  EXPECT_THAT([&] { OutputFile(scratch_.path("no/such/folder")).commit(); },
+              ThrowsMessage<UsageError>(EndsWith("No such file or directory")));
+}
+
+TEST(Keys, ARoleGetsOnlyTheKeysThatItNeeds) {
+  const KeyRing root = KeyRing::generate(system_entropy());
+  const KeyRing zone = root.for_role("zone");
+  EXPECT_EQ(zone.keys().size(), 2);
+  EXPECT_EQ(zone.first(KeyUse::kToken).secret, root.first(KeyUse::kToken).secret);
+  EXPECT_THAT([&] { (void)zone.for_role("admin"); }, ThrowsMessage<UsageError>(HasSubstr("no admin key")));
+}
+
+TEST(Credentials, OnlyAnUnexpiredOneSignedWithAKnownKeyPasses) {
+  const KeyRing keys = KeyRing::generate(system_entropy());
+  NamedKey fleet = keys.first(KeyUse::kFleet);
+  const std::string good = "Bearer " + make_credential(fleet, "me", 1min);
+  const Answer<Caller> caller = check_credential(keys, good);
+  ASSERT_TRUE(caller) << caller.error().message;
+  EXPECT_EQ(caller->use, KeyUse::kFleet);
+  EXPECT_EQ(caller->subject, "me");
+
+  const std::string header = R"({"alg":"none","typ":"JWT","kid":")" + fleet.id + "\"}";
+  std::string encoded = to_base64({reinterpret_cast<const uint8_t*>(header.data()), header.size()});
+  std::erase(encoded, '=');
+  const std::string claims = good.substr(good.find('.'), good.rfind('.') - good.find('.') + 1);
+  const std::string expired = "Bearer " + make_credential(fleet, "me", -1min);
+  fleet.secret[0] ^= 1;
+  for (const std::string& bad :
+       {std::string(), good.substr(7), good.substr(0, good.rfind('.') + 1), good.substr(0, good.size() - 10),
+        "Bearer " + encoded + claims, expired, "Bearer " + make_credential(fleet, "me", 1min),
+        "Bearer " + make_credential(keys.first(KeyUse::kToken), "me", 1min), std::string("Bearer a.b.c"),
+        std::string("Bearer ..")}) {
+    EXPECT_FALSE(check_credential(keys, bad)) << bad;
+  }
+}
+
+TEST(Addresses, AreHostAndPortInEitherFamily) {
+  EXPECT_EQ(to_string(*resolve_address("127.0.0.1:80")), "127.0.0.1:80");
+  EXPECT_EQ(to_string(*resolve_address("[::1]:65535")), "[::1]:65535");
+  EXPECT_TRUE(is_loopback(*resolve_address("localhost:0")));
+  for (const char* bad : {"", "80", ":80", "::1:80", "host:", "host:65536", "host:-1", "http://host:80"}) {
+    EXPECT_FALSE(split_host_port(bad)) << bad;
+  }
+}
+
+}  // namespace
+}  // namespace reckon::testing
