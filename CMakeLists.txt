@@ -8,6 +8,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 option(RECKON_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(RECKON_JEMALLOC "Give the server program jemalloc, on huge pages" ON)
 
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
 

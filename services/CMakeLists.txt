@@ -12,9 +12,14 @@ reckon_module(common LINKS reckon_lab reckon_placement reckon_stubs PkgConfig::U
 reckon_module(zone LINKS reckon_common)
 reckon_module(matchmaker LINKS reckon_common gRPC::grpc++_reflection)
 reckon_module(swarm LINKS reckon_common)
-reckon_module(cli EXCEPT cli/main.cpp LINKS reckon_zone reckon_matchmaker reckon_swarm)
+reckon_module(cli EXCEPT cli/main.cpp cli/allocator.cpp LINKS reckon_zone reckon_matchmaker reckon_swarm)
 
 # Link this and a game, which defines reckon::server_game(), to get that game's server program.
 add_library(reckon_main OBJECT cli/main.cpp)
 target_link_libraries(reckon_main PUBLIC reckon_cli CLI11::CLI11)
+if(RECKON_JEMALLOC)
+  pkg_check_modules(Jemalloc REQUIRED IMPORTED_TARGET GLOBAL jemalloc)
+  target_sources(reckon_main PRIVATE cli/allocator.cpp)
+  target_link_libraries(reckon_main PUBLIC PkgConfig::Jemalloc)
+endif()
 target_compile_definitions(reckon_main PRIVATE RECKON_VERSION="${PROJECT_VERSION}")

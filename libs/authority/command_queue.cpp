@@ -11,8 +11,7 @@ constexpr float kDropsForgivenPerSecond = 20;
 
 }  // namespace
 
-CommandQueue::CommandQueue(const Model& model)
-    : patience_per_tick_(kDropsForgivenPerSecond * model.rate().seconds()), patience_(kDropsForgivenAtOnce) {
+CommandQueue::CommandQueue(const Model& model) : patience_(kDropsForgivenAtOnce) {
   for (const Cooldown& cooldown : model.cooldowns()) set_cooldown(model.rate(), cooldown.group, cooldown.duration);
 }
 
@@ -26,6 +25,8 @@ bool CommandQueue::offer(const Model& model, const Waiting& command, Tick now) {
       return true;
     }
   }
+  patience_.refill(kDropsForgivenPerSecond * static_cast<double>(now - std::exchange(last_drop_, now)) /
+                   model.rate().hz());
   flooding_ = flooding_ || !patience_.take();
   return false;
 }
@@ -39,6 +40,7 @@ bool CommandQueue::set_cooldown(const TickRate& rate, CooldownGroup group, Durat
 void CommandQueue::forget_client() {
   for (Group& group : groups_) group.waiting.reset();
   waiting_count_ = 0;
+  flooding_ = false;
 }
 
 }  // namespace reckon

@@ -19,9 +19,9 @@ class CommandQueue {
 
   /// False if it was dropped.
   bool offer(const Model& model, const Waiting& command, Tick now);
-  /// Calls `run(command)` for each that is due. A group cools down only if that returns true.
-  void run_due(Tick tick, auto&& run) {
-    patience_.refill(patience_per_tick_);
+  /// Calls `run(command)` for each that is due. A group cools down only if that returns true. Returns
+  /// whether any are still waiting.
+  bool run_due(Tick tick, auto&& run) {
     for (size_t group = 0; waiting_count_ > 0 && group < groups_.size(); ++group) {
       std::optional<Waiting>& waiting = groups_[group].waiting;
       if (!waiting || tick < std::max(waiting->asked_for, groups_[group].ready)) continue;
@@ -29,6 +29,7 @@ class CommandQueue {
       --waiting_count_;
       if (run(command)) groups_[group].ready = tick + table_[group];
     }
+    return waiting_count_ > 0;
   }
 
   /// Takes effect from the group's next command. Returns whether it changed.
@@ -48,7 +49,7 @@ class CommandQueue {
 
   int waiting_count_ = 0;
   bool flooding_ = false;
-  float patience_per_tick_;
+  Tick last_drop_;
   TokenBucket patience_;
   CooldownTable table_{};
   std::array<Group, kMaxCooldownGroups> groups_;

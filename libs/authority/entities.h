@@ -7,6 +7,7 @@
 #include "authority/timeline.h"
 #include "protocol/snapshot.h"
 #include "reckon/rules.h"
+#include "wire/prefetch.h"
 
 namespace reckon {
 
@@ -22,6 +23,8 @@ struct Avatar {
 struct EntityRecord {
   EntityIndex index = 0;
   uint8_t teleports = 0;
+  /// Spares most ticks a look at the avatar's queue.
+  bool has_commands = false;
   /// The first tick that showed it on its present path: since it spawned, or was last teleported.
   Tick shown_since;
   std::unique_ptr<Avatar> avatar;
@@ -47,6 +50,14 @@ class Entities {
   [[nodiscard]] EntityIndex end() const { return records_.size(); }
   [[nodiscard]] bool alive(EntityIndex index) const { return kinds_[index] != kGone; }
   const EntityRecord& operator[](EntityIndex index) const { return records_[index]; }
+
+  /// For a pass in order that is now at `index`: fetches the records ahead, and then the avatars that they point to.
+  void prefetch(EntityIndex index) const {
+    if (index + 6 >= end()) return;
+    reckon::prefetch(&records_[index + 6], 3 * kCacheLine);
+    if (const Avatar* avatar = records_[index + 3].avatar.get()) reckon::prefetch(avatar, sizeof(Timeline));
+    if (const Avatar* avatar = records_[index + 1].avatar.get()) avatar->timeline.prefetch();
+  }
 
   void each(KindId kind, auto&& visit) {
     for (EntityIndex index = 0, stop = end(); index < stop; ++index) {

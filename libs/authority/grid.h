@@ -23,15 +23,25 @@ class Grid {
   /// Call between the last add() and the first each_near().
   void sort();
 
+  /// Neighbours stand near each other here.
+  [[nodiscard]] const std::vector<Point>& points() const { return sorted_; }
+
   /// Calls `visit(index, squared distance)` for the points within `radius`.
   void each_near(Vec3 centre, float radius, auto&& visit) const {
+    each_near(centre, radius, [](uint32_t) { return true; }, visit);
+  }
+
+  /// The same, for those that `wanted(index)`. It is asked of every point nearby, so that the two tests make one branch
+  /// that is seldom taken.
+  void each_near(Vec3 centre, float radius, auto&& wanted, auto&& visit) const {
     const uint32_t left = column(centre.x - radius);
     const uint32_t right = column(centre.x + radius);
     for (uint32_t y = row(centre.y - radius), last = row(centre.y + radius); y <= last; ++y) {
       for (uint32_t i = starts_[y * columns_ + left], stop = starts_[y * columns_ + right + 1]; i < stop; ++i) {
         const float dx = sorted_[i].x - centre.x;
         const float dy = sorted_[i].y - centre.y;
-        if (const float squared = dx * dx + dy * dy; squared <= radius * radius) visit(sorted_[i].index, squared);
+        const float squared = dx * dx + dy * dy;
+        if ((int{squared <= radius * radius} & int{wanted(sorted_[i].index)}) != 0) visit(sorted_[i].index, squared);
       }
     }
   }

@@ -23,34 +23,39 @@ Interest::Interest(const Publisher& publisher)
 void Interest::refresh(View& view, EntityIndex viewer) {
   held_in_.resize(publisher_.end());
   held_in_[viewer] = ++refreshes_;
-  view.crowded = publisher_.edition() < view.crowded_until;
   const Vec3 centre = publisher_.place(viewer).position;
   const float enter_squared = square(radius_m_);
 
-  for (Slot& slot : view.slots) {
-    if (slot.phase == Slot::Phase::kFree || slot.generation != publisher_.stamp(slot.entity).generation) continue;
+  for (size_t index = 0; index < view.slots.size(); ++index) {
+    Slot& slot = view.slots[index];
+    if (!holds_its_entity(view, index)) continue;
     held_in_[slot.entity] = refreshes_;
     const Vec3 gap = on_ground(publisher_.place(slot.entity).position - centre);
     const float squared_m = dot(gap, gap);
     const bool leaving = slot.phase == Slot::Phase::kLeaving;
     if (squared_m <= enter_squared * (leaving ? 1 : kLeaveSquared) && !hidden(viewer, slot.entity)) {
-      if (leaving) slot.enter();
+      if (leaving) view.change_phase(index, Slot::Phase::kEntering);
       grade(view, slot, squared_m);
     } else if (!leaving) {
-      slot.leave();
+      view.change_phase(index, Slot::Phase::kLeaving);
     }
   }
-  publisher_.grid().each_near(centre, radius_m_, [&](EntityIndex entity, float squared_m) {
-    if (held_in_[entity] != refreshes_) admit(view, viewer, entity, squared_m);
-  });
+  publisher_.grid().each_near(
+      centre, radius_m_, [&](EntityIndex entity) { return held_in_[entity] != refreshes_; },
+      [&](EntityIndex entity, float squared_m) { admit(view, viewer, entity, squared_m); });
+}
+
+inline bool Interest::holds_its_entity(const View& view, size_t index) const {
+  const Slot& slot = view.slots[index];
+  return slot.phase != Slot::Phase::kFree &&
+         view.histories[index].generation == publisher_.stamp(slot.entity).generation;
 }
 
 void Interest::introduce(View& view, EntityIndex viewer, EntityIndex entity, float squared_m) {
-  const uint16_t generation = publisher_.stamp(entity).generation;
-  const bool held = std::ranges::any_of(view.slots, [&](const Slot& slot) {
-    return slot.entity == entity && slot.generation == generation && slot.phase != Slot::Phase::kFree;
-  });
-  if (!held && entity != viewer) admit(view, viewer, entity, squared_m);
+  for (size_t index = 0; index < view.slots.size(); ++index) {
+    if (view.slots[index].entity == entity && holds_its_entity(view, index)) return;
+  }
+  if (entity != viewer) admit(view, viewer, entity, squared_m);
 }
 
 void Interest::admit(View& view, EntityIndex viewer, EntityIndex entity, float squared_m) {
@@ -58,24 +63,26 @@ void Interest::admit(View& view, EntityIndex viewer, EntityIndex entity, float s
     ++view.first_free;
   }
   if (view.first_free == kMaxSlots || hidden(viewer, entity)) return;
-  if (view.first_free == view.slots.size()) view.slots.emplace_back();
+  if (view.first_free == view.slots.size()) {
+    view.slots.emplace_back();
+    view.histories.emplace_back();
+  }
+  view.histories[view.first_free] = {.generation = publisher_.stamp(entity).generation};
   Slot& slot = view.slots[view.first_free];
-  slot = {.entity = entity,
-          .generation = publisher_.stamp(entity).generation,
-          .detail = Detail::kCoarse,
-          .wanted_detail = Detail::kCoarse,
-          .owner = publisher_.place(entity).owner == publisher_.place(viewer).id};
-  slot.enter();
+  slot = Slot{.entity = entity, .phase = Slot::Phase::kEntering};
+  slot.owner = publisher_.place(entity).owner == publisher_.place(viewer).id;
   grade(view, slot, squared_m);
 }
 
-void Interest::grade(const View& view, Slot& slot, float squared_m) const {
+inline void Interest::grade(const View& view, Slot& slot, float squared_m) const {
   const bool near = squared_m <= near_squared_ * (slot.wanted_detail == Detail::kFine ? kStayNearSquared : 1);
-  slot.weight = (near ? kNearWeight : kFarWeight) * publisher_.place(slot.entity).priority;
-  slot.wanted_detail = near && !view.crowded ? Detail::kFine : Detail::kCoarse;
-  if (slot.wanted_detail == Detail::kFine && slot.detail != Detail::kFine) {
+  const bool fine = publisher_.edition() >= view.crowded_until && near;
+  slot.weight =
+      (kFarWeight + static_cast<int>(near) * (kNearWeight - kFarWeight)) * publisher_.place(slot.entity).priority;
+  slot.wanted_detail = fine ? Detail::kFine : Detail::kCoarse;
+  if (slot.wanted_detail < slot.detail) {
     slot.detail = Detail::kFine;
-    slot.motion_copies = std::max<uint8_t>(slot.motion_copies, 1);
+    slot.resend = true;
   }
 }
 

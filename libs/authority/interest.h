@@ -23,6 +23,7 @@ class Interest {
   }
 
  private:
+  [[nodiscard]] bool holds_its_entity(const View& view, size_t index) const;
   void admit(View& view, EntityIndex viewer, EntityIndex entity, float squared_m);
   void grade(const View& view, Slot& slot, float squared_m) const;
 

@@ -24,19 +24,22 @@ void Publisher::publish() {
   if (entities.end() > end()) {
     stamps_.resize(entities.end());
     places_.resize(entities.end());
-    believed_.resize(entities.end());
-    for (auto& stretches : stretches_) stretches.resize(entities.end());
-    fields_.resize(entities.end() * fields_per_entity_);
+    progress_.resize(entities.end());
+    stretches_.resize(entities.end());
+    for (auto& dispatches : dispatches_) dispatches.resize(entities.end());
+    field_codes_.resize(entities.end() * fields_per_entity_);
+    field_editions_.resize(field_codes_.size());
     arrivals_.reserve(stamps_.capacity());
   }
   ++edition_;
   arrivals_.clear();
   grid_.clear();
   for (EntityIndex index = 0; index < entities.end(); ++index) {
+    entities.prefetch(index);
     if (entities.alive(index)) {
       publish_entity(entities[index]);
     } else if (std::exchange(places_[index].id, EntityId::kNone) != EntityId::kNone) {
-      ++stamps_[index].generation;
+      renew(index);
     }
   }
   grid_.sort();
@@ -50,11 +53,9 @@ void Publisher::publish_entity(const EntityRecord& record) {
   const bool spawned = place.id != entity.id;
   const bool arrived = spawned || status.teleports != place.status.teleports;
   if (spawned) {
-    ++stamp.generation;
+    renew(record.index);
     const Model& model = simulation_.model();
-    place = {.reach_m = std::min(model.format(entity.kind, Detail::kFine).reach_m(),
-                                 model.format(entity.kind, Detail::kCoarse).reach_m()),
-             .id = entity.id,
+    place = {.id = entity.id,
              .owner = entity.owner,
              .kind = entity.kind,
              .priority = static_cast<uint8_t>(model.layout(entity.kind).kind().priority)};
@@ -67,17 +68,38 @@ void Publisher::publish_entity(const EntityRecord& record) {
   const Motion motion = simulation_.shown_motion(record);
   place.position = motion.position;
   grid_.add(motion.position, record.index);
-  publish_motion(record, motion, Detail::kFine, arrived);
-  publish_motion(record, motion, Detail::kCoarse, arrived);
+  for (const Detail detail : {Detail::kFine, Detail::kCoarse}) {
+    publish_motion(record, motion, detail, arrived);
+    const auto stream = static_cast<size_t>(detail);
+    const Stretch& stretch = stretches_[record.index][stream];
+    Dispatch& dispatch = dispatches_[stream][record.index];
+    dispatch = {pack_motion(detail, simulation_.tick() - stretch.start, stretch.packed), motion.position,
+                simulation_.model().format(entity.kind, detail).reach_m()};
+    stamp.motion_bits[stream] = dispatch.motion.bits;
+  }
   publish_fields(record, spawned);
+  if (record.avatar) publish_progress(record);
+}
+
+void Publisher::renew(EntityIndex index) {
+  ++stamps_[index].generation;
+  for (uint16_t& version : stamps_[index].fields) ++version;
+}
+
+void Publisher::publish_progress(const EntityRecord& player) {
+  const Timeline& timeline = player.avatar->timeline;
+  Progress& progress = progress_[player.index];
+  progress.surprises = timeline.surprises();
+  if (std::exchange(progress.confirmed, timeline.confirmed()) == timeline.confirmed()) return;
+  progress.checksum = simulation_.model().player().motion_checksum(timeline.confirmed_state(player.entity.state));
 }
 
 void Publisher::publish_motion(const EntityRecord& record, const Motion& motion, Detail detail, bool afresh) {
   const Model& model = simulation_.model();
   const SegmentFormat& format = model.format(record.entity.kind, detail);
   const auto stream = static_cast<size_t>(detail);
-  Stretch& stretch = stretches_[stream][record.index];
-  Motion& believed = believed_[record.index][stream];
+  Stretch& stretch = stretches_[record.index][stream];
+  const Motion& believed = stretch.believed;
 
   if (!afresh) {
     const int64_t age = simulation_.tick() - stretch.start;
@@ -92,8 +114,7 @@ void Publisher::publish_motion(const EntityRecord& record, const Motion& motion,
   // Something at rest that the format cannot place within tolerance would otherwise be sent for ever.
   const bool same = rounded.position == believed.position && packed.words == stretch.packed.words;
   if (!afresh && same && rounded.velocity == Vec3{}) return;
-  believed = rounded;
-  stretch = {packed, simulation_.tick()};
+  stretch = {simulation_.tick(), rounded, packed};
   ++stamps_[record.index].motion[stream];
 }
 
@@ -113,15 +134,16 @@ Motion Publisher::aimed_ahead(const EntityRecord& player, Motion motion, Detail 
 
 void Publisher::publish_fields(const EntityRecord& record, bool afresh) {
   const Layout& layout = simulation_.model().layout(record.entity.kind);
-  FieldVersion* version = fields_.data() + record.index * fields_per_entity_;
+  size_t at = record.index * fields_per_entity_;
   FieldMask changed = 0;
   for_each_field(layout.visible_to(true), [&](size_t index) {
     const uint32_t code = layout.fields()[index].code(record.entity.state);
-    if (afresh || code != version->code) {
-      *version = {code, edition_};
+    if (afresh || code != field_codes_[at]) {
+      field_codes_[at] = code;
+      field_editions_[at] = edition_;
       changed |= FieldMask{1} << index;
     }
-    ++version;
+    ++at;
   });
   for (const bool owner : {false, true}) {
     if ((changed & layout.visible_to(owner)) != 0) ++stamps_[record.index].fields[owner ? 1 : 0];
@@ -129,10 +151,10 @@ void Publisher::publish_fields(const EntityRecord& record, bool afresh) {
 }
 
 FieldMask Publisher::changed_after(EntityIndex index, int64_t edition) const {
-  const FieldVersion* version = fields_.data() + index * fields_per_entity_;
+  size_t at = index * fields_per_entity_;
   FieldMask changed = 0;
   for_each_field(simulation_.model().layout(places_[index].kind).visible_to(true), [&](size_t field) {
-    if ((version++)->edition > edition) changed |= FieldMask{1} << field;
+    if (field_editions_[at++] > edition) changed |= FieldMask{1} << field;
   });
   return changed;
 }

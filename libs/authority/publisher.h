@@ -12,13 +12,21 @@ class Publisher {
   struct Stamp {
     uint16_t generation = 0;
     std::array<uint16_t, kDetails> motion{};
-    /// For anyone, and for the owner.
+    /// For anyone, and for the owner. They also change when the generation does.
     std::array<uint16_t, 2> fields{};
+    /// The length of its motion, were it written now.
+    std::array<uint8_t, kDetails> motion_bits{};
+  };
+
+  /// What every snapshot tells a player of its own timeline.
+  struct Progress {
+    Tick confirmed;
+    uint32_t surprises = 0;
+    uint16_t checksum = 0;
   };
 
   struct Place {
     Vec3 position;
-    float reach_m = 0;
     EntityId id = EntityId::kNone;
     EntityId owner{};
     KindId kind{};
@@ -26,9 +34,11 @@ class Publisher {
     EntityStatus status;
   };
 
-  struct Stretch {
-    PackedSegment packed;
-    Tick start;
+  /// All that it takes to send an entity's motion in this tick, in one cache line.
+  struct alignas(kCacheLine) Dispatch {
+    PackedSegment motion;
+    Vec3 position;
+    float reach_m = 0;
   };
 
   explicit Publisher(const Simulation& simulation);
@@ -41,8 +51,12 @@ class Publisher {
   [[nodiscard]] EntityIndex end() const { return stamps_.size(); }
   [[nodiscard]] const Stamp& stamp(EntityIndex index) const { return stamps_[index]; }
   [[nodiscard]] const Place& place(EntityIndex index) const { return places_[index]; }
-  [[nodiscard]] const Stretch& stretch(EntityIndex index, Detail detail) const {
-    return stretches_[static_cast<size_t>(detail)][index];
+  [[nodiscard]] const Progress& progress(EntityIndex player) const { return progress_[player]; }
+  [[nodiscard]] const Dispatch& dispatch(EntityIndex index, Detail detail) const {
+    return dispatches_[static_cast<size_t>(detail)][index];
+  }
+  [[nodiscard]] std::span<const uint32_t> field_codes(EntityIndex index) const {
+    return std::span(field_codes_).subspan(index * fields_per_entity_, fields_per_entity_);
   }
   [[nodiscard]] FieldMask changed_after(EntityIndex index, int64_t edition) const;
   [[nodiscard]] const Grid& grid() const { return grid_; }
@@ -50,14 +64,18 @@ class Publisher {
   [[nodiscard]] std::span<const EntityIndex> arrivals() const { return arrivals_; }
 
  private:
-  struct FieldVersion {
-    uint32_t code = 0;
-    int64_t edition = 0;
+  struct Stretch {
+    Tick start;
+    /// As viewers read it.
+    Motion believed;
+    PackedSegment packed;
   };
 
   void publish_entity(const EntityRecord& record);
   void publish_motion(const EntityRecord& record, const Motion& motion, Detail detail, bool afresh);
   [[nodiscard]] Motion aimed_ahead(const EntityRecord& player, Motion motion, Detail detail) const;
+  void publish_progress(const EntityRecord& player);
+  void renew(EntityIndex index);
   void publish_fields(const EntityRecord& record, bool afresh);
 
   const Simulation& simulation_;
@@ -65,10 +83,12 @@ class Publisher {
   size_t fields_per_entity_ = 0;
   std::vector<Stamp> stamps_;
   std::vector<Place> places_;
-  std::array<std::vector<Stretch>, kDetails> stretches_;
-  /// What viewers make of each stretch.
-  std::vector<std::array<Motion, kDetails>> believed_;
-  std::vector<FieldVersion> fields_;
+  std::vector<Progress> progress_;
+  std::array<std::vector<Dispatch>, kDetails> dispatches_;
+  std::vector<std::array<Stretch, kDetails>> stretches_;
+  // For each entity, the fields that anyone may see: their codes, and the editions in which they last changed.
+  std::vector<uint32_t> field_codes_;
+  std::vector<int64_t> field_editions_;
   std::vector<EntityIndex> arrivals_;
   Grid grid_;
 };

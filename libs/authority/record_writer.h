@@ -15,40 +15,51 @@ class RecordWriter {
     uint32_t far_interval = 1;
   };
 
-  struct Outcome {
-    bool full = false;
-    /// Of the records written, the most snapshots that one had been passed over for.
-    uint16_t longest_wait = 0;
-  };
-
   RecordWriter(const Publisher& publisher, const Interest& interest);
 
-  /// Writes the origin, the records and the end mark. `bits` must have room for the first and the last.
-  Outcome write(BitWriter& bits, const Viewer& viewer);
+  /// Writes the origin, the records and the end mark. `bits` must have room for the first and the last. Returns
+  /// the most ticks that one of the records had waited.
+  uint16_t write(BitWriter& bits, const Viewer& viewer);
 
  private:
-  struct Wanted {
+  struct MotionSource;
+  struct alignas(8) Wanted {
     uint16_t slot = 0;
     /// Without the slot gap.
     uint16_t bits = 0;
     uint16_t claim = 0;
     RecordType type{};
   };
-  static constexpr uint16_t kTopClaim = 511;
+  static constexpr uint16_t kTopClaim = 255;
 
   void repair_losses(const Viewer& viewer) const;
-  /// Returns the bits that all of them would take.
-  size_t gather(const Viewer& viewer, Vec3 origin);
-  std::optional<RecordType> next_record(const Viewer& viewer, Slot& slot) const;
-  [[nodiscard]] unsigned size_of(const Slot& slot, RecordType type) const;
+  /// The slots that may have something to send.
+  std::span<const uint16_t> sift(const View& view, View::Part part);
+  /// Fills `wanted_`, and returns the bits that all of them would take.
+  size_t gather(const Viewer& viewer, View::Part part);
+  /// For a slot with more than motion to think of. Nothing if no record is due.
+  std::optional<RecordType> advance(const Viewer& viewer, size_t index) const;
+  [[nodiscard]] unsigned size_of(const View& view, size_t index, RecordType type) const;
   void keep_strongest(size_t room_bits, size_t slot_count);
-  void write_record(BitWriter& bits, const Viewer& viewer, Slot& slot, RecordType type) const;
-  [[nodiscard]] FieldMask unknown_fields(const Slot& slot) const;
+  [[nodiscard]] MotionSource motion_source(const Viewer& viewer) const;
+  uint16_t write_wanted(BitWriter& out, const Viewer& viewer, Vec3 origin, bool full) const;
+  void write_other_record(BitWriter& bits, const Viewer& viewer, size_t index, RecordType type) const;
+  [[nodiscard]] FieldMask unknown_fields(const View& view, size_t index) const;
+
+  [[nodiscard]] bool has_moved(const Slot& slot) const {
+    return publisher_.stamp(slot.entity).motion[static_cast<size_t>(slot.detail)] != slot.motion_version;
+  }
+  [[nodiscard]] bool owes_motion(const Slot& slot) const { return slot.resend || has_moved(slot); }
+  [[nodiscard]] bool fields_changed(const Slot& slot) const {
+    return publisher_.stamp(slot.entity).fields[slot.owner ? 1 : 0] != slot.fields_version;
+  }
 
   const Publisher& publisher_;
   const Interest& interest_;
   const Model& model_;
+  std::vector<uint16_t> sifted_;
   std::vector<Wanted> wanted_;
+  size_t wanted_count_ = 0;
 };
 
 }  // namespace reckon

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "protocol/config.h"
+#include "wire/prefetch.h"
 #include "wire/ring.h"
 #include "wire/token_bucket.h"
 
@@ -17,6 +18,7 @@ class RewriteLimit {
 
   void record_shown(Tick tick, Vec3 position) { path_[tick.count] = {position}; }
   [[nodiscard]] Vec3 shown(Tick tick) const { return path_[tick.count].shown; }
+  void prefetch(Tick now) const { reckon::prefetch(&path_[now.count], 1); }
   void refill() { budget_.refill(refill_per_tick_); }
 
   /// Whether the path may become this one, at `tick`. Ask for each tick that moves, and give up at the first no.

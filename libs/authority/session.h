@@ -26,6 +26,8 @@ struct Session {
   static constexpr double kPacketsPerTick = 3;
   static constexpr double kMessageBurst = 600;
   static constexpr double kMessagesPerSecond = 100;
+  /// What every tick uses stands first, up to the channel's table of send times.
+  static constexpr size_t kHotBytes = 10 * kCacheLine;
 
   Session(ConnectionId id, Admission who, const Config& config, Time now)
       : connection(id), budget(config, now), admission(std::move(who)), deadline(now + config.session.timeout) {}
@@ -38,6 +40,8 @@ struct Session {
   /// Set where the session cannot be ended on the spot, as in the middle of the game's rules.
   std::optional<Departure> doomed;
 
+  View view;
+
   /// What the client has been told of its own state.
   bool own_state_due = true;
   RepeatSchedule own_state_repeats;
@@ -45,7 +49,6 @@ struct Session {
   Tick confirmed_told;
   Tick own_state_told;
 
-  View view;
   SendBudget budget;
   TokenBucket packets{kPacketBurst};
   TokenBucket messages{kMessageBurst};

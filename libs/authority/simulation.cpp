@@ -47,10 +47,14 @@ void Simulation::run_tick(Tick tick) {
   assert(tick > now_);
   now_ = next_shown_ = tick;
   neighbours_sorted_ = false;
-  entities_.each(KindId::kPlayer,
-                 [&](EntityRecord& player) { player.avatar->timeline.advance(stage_, player.entity.state, tick); });
   entities_.each(KindId::kPlayer, [&](EntityRecord& player) {
-    player.avatar->commands.run_due(tick, [&](const auto& waiting) { return run_command(player, waiting); });
+    entities_.prefetch(player.index);
+    player.avatar->timeline.advance(stage_, player.entity.state, tick);
+  });
+  entities_.each(KindId::kPlayer, [&](EntityRecord& player) {
+    if (!player.has_commands) return;
+    player.has_commands =
+        player.avatar->commands.run_due(tick, [&](const auto& waiting) { return run_command(player, waiting); });
   });
   rules_->on_tick(*this);
   record_shown();
@@ -133,6 +137,7 @@ Timeline::Verdict Simulation::receive_inputs(EntityIndex player, const InputBatc
 
 void Simulation::receive_command(EntityIndex player, const CommandRequest& request, Duration plausible_rewind) {
   EntityRecord& record = record_at(player);
+  record.has_commands = true;
   const Tick asked_for{widen(request.tick_low, now_.count)};
   if (!record.avatar->commands.offer(model(), {request, asked_for, plausible_rewind}, now_)) {
     outbox_.command_resolved(record, {.serial = request.serial});

@@ -13,7 +13,7 @@ constexpr Duration kOwnStateRefresh = 3s;
 }  // namespace
 
 SnapshotWriter::SnapshotWriter(const Publisher& publisher, const Interest& interest, ZoneStats& stats)
-    : simulation_(publisher.simulation()), stats_(stats), records_(publisher, interest) {}
+    : publisher_(publisher), simulation_(publisher.simulation()), stats_(stats), records_(publisher, interest) {}
 
 Bytes SnapshotWriter::write(Session& session, Time now, uint32_t far_interval) {
   Channel& channel = session.channel;
@@ -28,9 +28,8 @@ Bytes SnapshotWriter::write(Session& session, Time now, uint32_t far_interval) {
   if (playing) {
     write_own(bits, session, now);
     bits.limit_to(std::max(room, bits.written().size() + kMinRecordBytes));
-    const RecordWriter::Outcome outcome =
-        records_.write(bits, {session.view, session.player, channel.acks(), far_interval});
-    const double wait = outcome.longest_wait * double{simulation_.model().rate().seconds()};
+    const uint16_t waited = records_.write(bits, {session.view, session.player, channel.acks(), far_interval});
+    const double wait = waited * double{simulation_.model().rate().seconds()};
     stats_.record_wait.add(wait);
     stats_.longest_record_wait = std::max(stats_.longest_record_wait, wait);
   }
@@ -45,11 +44,9 @@ void SnapshotWriter::write_own(BitWriter& bits, Session& session, Time now) cons
   const Model& model = simulation_.model();
   const Acks& acks = session.channel.acks();
   const Tick tick = simulation_.tick();
-  const EntityRecord& player = simulation_.entities()[session.player];
-  const Timeline& timeline = player.avatar->timeline;
-  const State& confirmed = timeline.confirmed_state(player.entity.state);
+  const Publisher::Progress& progress = publisher_.progress(session.player);
 
-  if (std::exchange(session.surprises_told, timeline.surprises()) != timeline.surprises()) {
+  if (std::exchange(session.surprises_told, progress.surprises) != progress.surprises) {
     session.own_state_due = true;
     session.own_state_repeats.restart();
   } else if (session.own_state_due && session.own_state_repeats.acknowledged(acks)) {
@@ -57,13 +54,16 @@ void SnapshotWriter::write_own(BitWriter& bits, Session& session, Time now) cons
   }
   const bool repeats = session.own_state_due && session.own_state_repeats.due(acks);
   const bool exact = repeats || tick - session.own_state_told >= model.rate().ticks(kOwnStateRefresh);
-  const bool advanced = std::exchange(session.confirmed_told, timeline.confirmed()) != timeline.confirmed();
+  const bool advanced = std::exchange(session.confirmed_told, progress.confirmed) != progress.confirmed;
 
-  write_header(bits, {tick, now - model.rate().time_of(tick), timeline.frozen(), timeline.confirmed(),
-                      advanced && !exact ? std::optional(model.player().motion_checksum(confirmed)) : std::nullopt});
+  write_header(bits, {tick, now - model.rate().time_of(tick), publisher_.place(session.player).status.lagging,
+                      progress.confirmed, advanced && !exact ? std::optional(progress.checksum) : std::nullopt});
   bits.write_flag(exact);
   if (!exact) return;
-  write_own_state(bits, model, tick, player.teleports, confirmed, timeline.pushes());
+  const EntityRecord& player = simulation_.entities()[session.player];
+  const Timeline& timeline = player.avatar->timeline;
+  write_own_state(bits, model, tick, player.teleports, timeline.confirmed_state(player.entity.state),
+                  timeline.pushes());
   session.own_state_told = tick;
   if (repeats) session.own_state_repeats.sent(acks);
 }

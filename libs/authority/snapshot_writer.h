@@ -16,6 +16,7 @@ class SnapshotWriter {
  private:
   void write_own(BitWriter& bits, Session& session, Time now) const;
 
+  const Publisher& publisher_;
   const Simulation& simulation_;
   ZoneStats& stats_;
   RecordWriter records_;

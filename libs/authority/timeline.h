@@ -32,6 +32,11 @@ class Timeline {
   /// For a field that step() does not read, so that its history does not matter.
   void overwrite(State& state, const FieldAccess& field, uint32_t word);
 
+  void prefetch() const {
+    limit_.prefetch(now_);
+    if (newest_received_ > now_) reckon::prefetch(&early_[now_.count + 1], 2 * sizeof(Queued));
+  }
+
   [[nodiscard]] Tick confirmed() const { return confirmed_; }
   [[nodiscard]] const State& confirmed_state(const State& state) const {
     return confirmed_ == now_ ? state : confirmed_state_;

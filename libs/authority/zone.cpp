@@ -67,25 +67,51 @@ void Zone::simulate(Tick tick) {
 
 void Zone::replicate(const Clock& clock, Wire& wire, uint32_t far_interval, PhaseTimer& timer) {
   Time now = clock.now();
-  end_overdue_sessions(now, wire);
+  if (unsettled_) end_overdue_sessions(now, wire);
   publisher_.publish();
+  order_sessions();
   timer.lap(TickPhase::kPublish);
   refresh_interest(far_interval);
   timer.lap(TickPhase::kInterest);
 
   census_ = {.players = simulation_.player_count()};
   const double message_refill = Session::kMessagesPerSecond * simulation_.model().rate().seconds();
-  for (size_t i = 0; i < sessions_.size(); ++i) {
+  unsettled_ = false;
+  for (size_t i = 0; i < in_order_.size(); ++i) {
     if (i % kSessionsPerClockReading == 0) now = clock.now();
-    Session& session = *sessions_[i];
+    prefetch_after(i, wire);
+    Session& session = *in_order_[i];
     session.packets.refill(Session::kPacketsPerTick);
     session.messages.refill(message_refill);
     const Bytes payload = snapshots_.write(session, now, far_interval);
     if (!payload.empty()) wire.send(session.connection, payload, now);
     census_.lagging += session.has_player() && publisher_.place(session.player).status.lagging ? 1 : 0;
+    unsettled_ = unsettled_ || session.phase != Session::Phase::kPlaying || session.doomed;
     census_.throttled += session.budget.throttled() ? 1 : 0;
   }
   timer.lap(TickPhase::kSend);
+}
+
+// Neighbours see the same entities, so serving them one after another finds those in the cache.
+void Zone::order_sessions() {
+  in_order_.clear();
+  for (const Grid::Point& point : publisher_.grid().points()) {
+    if (Session* session = session_of(point.index)) in_order_.push_back(session);
+  }
+  if (in_order_.size() == sessions_.size()) return;
+  for (const auto& session : sessions_) {
+    if (!session->has_player()) in_order_.push_back(session.get());
+  }
+}
+
+// The session comes first, since only it knows where its slots are.
+void Zone::prefetch_after(size_t index, const Wire& wire) const {
+  if (index + 2 >= in_order_.size()) return;
+  prefetch(in_order_[index + 2], Session::kHotBytes);
+  const Session& next = *in_order_[index + 1];
+  next.view.prefetch();
+  next.channel.acks().prefetch();
+  wire.prefetch(next.connection);
 }
 
 void Zone::refresh_interest(uint32_t far_interval) {
@@ -94,10 +120,16 @@ void Zone::refresh_interest(uint32_t far_interval) {
     Session* session = session_of(entity);
     return session != nullptr && session->phase == Session::Phase::kPlaying ? session : nullptr;
   };
-  const int64_t turns = std::max<int64_t>(config.world.rate.ticks(Interest::kRefreshInterval), 1) * far_interval;
-  for (auto viewer = static_cast<EntityIndex>(publisher_.edition() % turns); viewer < by_entity_.size();
-       viewer += turns) {
-    if (Session* session = playing(viewer)) interest_.refresh(session->view, viewer);
+  const EntityIndex turns = std::max<int64_t>(config.world.rate.ticks(Interest::kRefreshInterval), 1) * far_interval;
+  const auto turn = static_cast<EntityIndex>(publisher_.edition() % turns);
+  due_.clear();
+  for (const Grid::Point& point : publisher_.grid().points()) {
+    if (Session* session = point.index % turns == turn ? session_of(point.index) : nullptr) due_.push_back(session);
+  }
+  for (size_t i = 0; i < due_.size(); ++i) {
+    if (i + 2 < due_.size()) prefetch(due_[i + 2], 3 * kCacheLine);
+    if (i + 1 < due_.size()) due_[i + 1]->view.prefetch();
+    if (due_[i]->phase == Session::Phase::kPlaying) interest_.refresh(due_[i]->view, due_[i]->player);
   }
 
   size_t introductions = 0;

@@ -14,6 +14,7 @@ class Zone final : private Simulation::Outbox {
    public:
     virtual ~Wire() = default;
     virtual void send(ConnectionId connection, Bytes payload, Time now) = 0;
+    virtual void prefetch(ConnectionId connection) const = 0;
     /// The session is gone by the time that this returns.
     virtual void disconnect(ConnectionId connection) = 0;
   };
@@ -64,6 +65,8 @@ class Zone final : private Simulation::Outbox {
   void message(const EntityRecord& player, Bytes message) override;
 
   void refresh_interest(uint32_t far_interval);
+  void order_sessions();
+  void prefetch_after(size_t index, const Wire& wire) const;
   [[nodiscard]] Session* session_of(EntityIndex entity) const {
     return entity < by_entity_.size() ? by_entity_[entity] : nullptr;
   }
@@ -72,11 +75,16 @@ class Zone final : private Simulation::Outbox {
   ZoneStats& stats_;
   std::vector<std::unique_ptr<Session>> sessions_;
   std::vector<Session*> by_entity_;
+  // For the tick under way: all of them in the order of the grid, and those whose interest is to be refreshed.
+  std::vector<Session*> in_order_;
+  std::vector<Session*> due_;
   std::unordered_map<PlayerId, Session*> by_player_;
   /// The keys of by_player_ again, in one run of memory: they are reported several times a second.
   std::vector<PlayerId> players_;
   Census census_;
   bool shared_changed_ = false;
+  /// Some session is not simply playing, so the next tick must look them over.
+  bool unsettled_ = false;
   InputBatch batch_;
   Simulation simulation_;
   Publisher publisher_;

@@ -33,6 +33,7 @@ void Zone::post_or_doom(Session& session, const auto& message, auto&&... append)
 bool Zone::has_room_for(PlayerId player) const { return simulation_.has_room() || by_player_.contains(player); }
 
 Session& Zone::admit(ConnectionId connection, Admission admission, Time now) {
+  due_.reserve(std::bit_ceil(sessions_.size() + 1));
   return *sessions_.emplace_back(
       std::make_unique<Session>(connection, std::move(admission), simulation_.model().config(), now));
 }

@@ -1,6 +1,7 @@
 #include "client/others.h"
 
 #include "client/smoothing.h"
+#include "wire/prefetch.h"
 
 namespace reckon {
 namespace {
@@ -19,6 +20,7 @@ bool Others::read_records(BitReader& bits, Tick tick) {
   if (tick > newest_ + 1) missed_ = tick - 1;
   newest_ = tick;
   const Vec3 origin = read_origin(bits, model_);
+  prefetch(slots_.data(), slots_.size() * sizeof(Slot));
   size_t index = 0;
   for (RecordType type{}; (type = read_record_type(bits)) != RecordType::kEnd; ++index) {
     index += bits.read_number(kSlotGapOrder);
@@ -64,8 +66,8 @@ void Others::read_update(BitReader& bits, const Slot& slot, RecordType type, Vec
     }
   }
   if (type != RecordType::kFields || bits.read_flag()) {
-    const Segment segment = read_motion(bits, model_, slot.kind, newest_, origin);
-    if (remote != nullptr) extend_trail(*remote, segment);
+    remote != nullptr ? extend_trail(*remote, read_motion(bits, model_, slot.kind, newest_, origin))
+                      : skip_motion(bits, model_, slot.kind);
   }
   if (type == RecordType::kMotion) return;
   State ignored;
@@ -89,7 +91,7 @@ void Others::vacate(Slot& slot) {
   slot = {};
 }
 
-uint32_t Others::find_or_add_remote(EntityId id, KindId kind) {
+uint16_t Others::find_or_add_remote(EntityId id, KindId kind) {
   const Tick forgotten = newest_ - model_.rate().ticks(kKeepAfterLeaving);
   auto index = static_cast<uint32_t>(remotes_.size());
   for (uint32_t other = 0; other < remotes_.size(); ++other) {

@@ -25,11 +25,11 @@ class Others {
   [[nodiscard]] int players_in_view() const { return players_; }
 
  private:
-  static constexpr uint32_t kNoRemote = UINT32_MAX;
+  static constexpr uint16_t kNoRemote = UINT16_MAX;
   struct Slot {
     EntityId id = EntityId::kNone;
     KindId kind{};
-    uint32_t remote = kNoRemote;
+    uint16_t remote = kNoRemote;
   };
   struct Remote {
     EntityId id = EntityId::kNone;
@@ -51,7 +51,7 @@ class Others {
   void read_update(BitReader& bits, const Slot& slot, RecordType type, Vec3 origin);
   void extend_trail(Remote& remote, const Segment& segment);
   void vacate(Slot& slot);
-  uint32_t find_or_add_remote(EntityId id, KindId kind);
+  uint16_t find_or_add_remote(EntityId id, KindId kind);
   /// Past the newest snapshot, time slows to a stop.
   [[nodiscard]] Moment moment_for(Time view_time) const;
   [[nodiscard]] bool shows(const Remote& remote, Moment moment) const;

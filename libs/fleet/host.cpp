@@ -4,6 +4,7 @@ namespace reckon {
 namespace {
 
 constexpr Duration kUpkeepInterval = 100ms;
+constexpr size_t kPrefetchGroup = 8;
 
 }  // namespace
 
@@ -30,10 +31,35 @@ void Host::close_zone(ZoneId id, const std::string& reason) {
   zones_.erase(found);
 }
 
-void Host::receive(const Address& from, Bytes datagram, Time arrived) {
-  ++stats_.packets_in;
-  stats_.bytes_in += datagram.size();
-  if (const auto rejection = listener_.receive(from, datagram, arrived)) ++stats_.rejected.of(*rejection);
+void Host::receive(std::span<const Datagram> datagrams) {
+  for (size_t i = 0; i < datagrams.size(); ++i) {
+    if (i % kPrefetchGroup == 0) prefetch_senders(datagrams.subspan(i, std::min(kPrefetchGroup, datagrams.size() - i)));
+    const auto& [from, bytes, arrived] = datagrams[i];
+    ++stats_.packets_in;
+    stats_.bytes_in += bytes.size();
+    if (const auto rejection = listener_.receive(from, bytes, arrived)) ++stats_.rejected.of(*rejection);
+  }
+}
+
+// Each pass follows the pointers that the one before it fetched.
+void Host::prefetch_senders(std::span<const Datagram> datagrams) const {
+  std::array<Seat, kPrefetchGroup> seats{};
+  size_t count = 0;
+  for (const Datagram& datagram : datagrams) {
+    const std::optional<ConnectionId> connection = listener_.find(datagram.from);
+    if (!connection) continue;
+    listener_.prefetch(*connection);
+    seats[count] = seats_[static_cast<size_t>(*connection)];
+    reckon::prefetch(seats[count++].session, Session::kHotBytes);
+  }
+  for (const auto& [zone, session] : std::span(seats).first(count)) {
+    if (session->has_player()) reckon::prefetch(&zone->simulation().entities()[session->player], sizeof(EntityRecord));
+    session->channel.acks().prefetch();
+  }
+  for (const auto& [zone, session] : std::span(seats).first(count)) {
+    if (session->has_player())
+      reckon::prefetch(zone->simulation().entities()[session->player].avatar.get(), sizeof(Timeline));
+  }
 }
 
 void Host::add_receive_time(Duration spent) {

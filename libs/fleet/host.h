@@ -19,7 +19,7 @@ class Host final : private Listener::Events, private Zone::Wire, private Datagra
                  std::unique_ptr<RecordingSink> recording);
   void close_zone(ZoneId id, const std::string& reason);
 
-  void receive(const Address& from, Bytes datagram, Time arrived);
+  void receive(std::span<const Datagram> datagrams);
   /// How long the caller spent reading its socket and calling receive(): part of the server's load.
   void add_receive_time(Duration spent);
   /// Runs whatever ticks are due. Tokens are judged against `unix_s`, the wall clock.
@@ -39,6 +39,7 @@ class Host final : private Listener::Events, private Zone::Wire, private Datagra
     Session* session = nullptr;
   };
 
+  void prefetch_senders(std::span<const Datagram> datagrams) const;
   /// Returns whether a tick was due.
   bool run_zone(Zone& zone);
 
@@ -47,6 +48,7 @@ class Host final : private Listener::Events, private Zone::Wire, private Datagra
   std::optional<Rejection> on_payload(ConnectionId connection, Bytes payload, Time now) override;
   void on_disconnected(ConnectionId connection, bool timed_out) override;
   void send(ConnectionId connection, Bytes payload, Time now) override { listener_.send(connection, payload, now); }
+  void prefetch(ConnectionId connection) const override { listener_.prefetch(connection); }
   void disconnect(ConnectionId connection) override { listener_.disconnect(connection); }
   void send(const Address& to, Bytes datagram) override;
 

@@ -27,7 +27,7 @@ Input TrackFollower::think(BotSenses& bot) {
     seconds_ = 0;
     turn(bot);
   }
-  Track::Sample next = track().at(seconds_ + dt);
+  Track::Sample next = track().at(seconds_ + dt, cursor_);
   if (!world.bounds.contains(laid(next.position), kEdgeMarginM)) turn(bot);
 
   const Vec3 gap = target_ - position;
@@ -55,7 +55,7 @@ void TrackFollower::turn(BotSenses& bot) {
   const float margin = kEdgeMarginM * 1.01F;
   pivot_ = target_ = {std::clamp(target_.x, bounds.min.x + margin, bounds.max.x - margin),
                       std::clamp(target_.y, bounds.min.y + margin, bounds.max.y - margin), 0};
-  recorded_pivot_ = track().at(seconds_).position;
+  recorded_pivot_ = track().at(seconds_, cursor_).position;
   const std::vector<Track::Sample>& samples = track().samples;
   const auto from = std::ranges::upper_bound(samples, seconds_, {}, &Track::Sample::seconds);
   const auto to = std::ranges::upper_bound(samples, seconds_ + kLookAheadSeconds, {}, &Track::Sample::seconds);

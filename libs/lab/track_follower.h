@@ -26,6 +26,7 @@ class TrackFollower : public Behaviour {
   bool begun_ = false;
   size_t track_ = 0;
   double seconds_ = 0;
+  size_t cursor_ = 0;
   /// Where the recording has the bot now.
   Vec3 target_;
   Vec3 recorded_pivot_;

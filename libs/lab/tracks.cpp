@@ -7,9 +7,11 @@
 
 namespace reckon {
 
-Track::Sample Track::at(double time) const {
-  const auto after = std::ranges::upper_bound(samples.begin() + 1, samples.end() - 1, time, {}, &Sample::seconds);
-  const Sample& before = *std::prev(after);
+Track::Sample Track::at(double time, size_t& cursor) const {
+  if (cursor + 1 >= samples.size() || samples[cursor].seconds > time) cursor = 0;
+  while (cursor + 2 < samples.size() && samples[cursor + 1].seconds <= time) ++cursor;
+  const Sample& before = samples[cursor];
+  const Sample* after = &samples[cursor + 1];
   const auto share =
       static_cast<float>(std::clamp((time - before.seconds) / (after->seconds - before.seconds), 0., 1.));
   return {time, lerp(before.position, after->position, share), lerp(before.aim, after->aim, share)};

@@ -20,7 +20,8 @@ struct Track {
   std::vector<Sample> samples;
 
   [[nodiscard]] double seconds() const { return samples.back().seconds; }
-  [[nodiscard]] Sample at(double time) const;
+  /// The search starts at `cursor` and leaves it there, since a bot asks for one time after another.
+  [[nodiscard]] Sample at(double time, size_t& cursor) const;
 };
 
 using Tracks = std::vector<Track>;

@@ -25,20 +25,21 @@ void VirtualNetwork::Port::connect(Peer& peer) {
 }
 
 void VirtualNetwork::Port::send(const Address& to, Bytes datagram) {
-  if (to == kServer) network_.to_server_.add(number_, network_.now_, datagram);
+  if (to == kServer) network_.to_server_.add(address_of(number_), network_.now_, datagram);
 }
 
-void VirtualNetwork::Mailbag::add(uint32_t port, Time time, Bytes datagram) {
-  items.push_back({port, time, datagram.size()});
+void VirtualNetwork::Mailbag::add(const Address& peer, Time time, Bytes datagram) {
+  items.push_back({peer, datagram, time});
   bytes.insert(bytes.end(), datagram.begin(), datagram.end());
 }
 
 void VirtualNetwork::Mailbag::empty(auto&& take) {
   Bytes rest = bytes;
-  for (const Item& item : items) {
-    take(item, rest.first(item.size));
-    rest = rest.subspan(item.size);
+  for (Datagram& item : items) {
+    item.bytes = rest.first(item.bytes.size());
+    rest = rest.subspan(item.bytes.size());
   }
+  take(std::span<const Datagram>(items));
   items.clear();
   bytes.clear();
 }
@@ -90,16 +91,15 @@ void VirtualNetwork::run_server() {
   from_server_.items.reserve(4 * ports_.size());
   from_server_.bytes.reserve(2 * kMaxDatagramBytes * ports_.size());
   if (around_server) around_server(true);
-  to_server_.empty(
-      [&](const Mailbag::Item& item, Bytes bytes) { host_.receive(address_of(item.port), bytes, item.time); });
+  to_server_.empty([&](std::span<const Datagram> datagrams) { host_.receive(datagrams); });
   host_.run(unix_s());
   if (around_server) around_server(false);
-  from_server_.empty([&](const Mailbag::Item& item, Bytes bytes) {
-    if (Peer* peer = ports_[item.port].peer_) peer->arrive(kServer, bytes, item.time);
+  from_server_.empty([&](std::span<const Datagram> datagrams) {
+    for (const auto& [to, bytes, time] : datagrams) ports_[port_of(to)].peer_->arrive(kServer, bytes, time);
   });
   if (on_tick) on_tick();
 }
 
-void VirtualNetwork::send(const Address& to, Bytes datagram) { from_server_.add(port_of(to), now_, datagram); }
+void VirtualNetwork::send(const Address& to, Bytes datagram) { from_server_.add(to, now_, datagram); }
 
 }  // namespace reckon

@@ -58,15 +58,11 @@ class VirtualNetwork final : public Clock, private DatagramSink {
  private:
   /// Datagrams end to end, so that holding them costs the server nothing that a socket would not.
   struct Mailbag {
-    struct Item {
-      uint32_t port = 0;
-      Time time;
-      size_t size = 0;
-    };
-    std::vector<Item> items;
+    /// Each names the peer, whichever way it is going. Until empty(), only the size of its bytes is right.
+    std::vector<Datagram> items;
     std::vector<uint8_t> bytes;
 
-    void add(uint32_t port, Time time, Bytes datagram);
+    void add(const Address& peer, Time time, Bytes datagram);
     void empty(auto&& take);
   };
   using Alarm = std::pair<Time, uint32_t>;

@@ -3,6 +3,8 @@
 //   x, y (modulo the wrap) | airborne (1) [ z, vz ] | vx, vy | yaw, pitch
 #pragma once
 
+#include <utility>
+
 #include "protocol/layout.h"
 
 namespace reckon {
@@ -28,13 +30,20 @@ struct PackedSegment {
 
   void append(uint32_t value, unsigned count);
 
-  void write(BitWriter& out) const {
-    unsigned left = bits;
-    for (const uint64_t* word = words.data(); left > 0; ++word) {
-      const unsigned count = std::min(left, kMaxBitsAtOnce);
-      out.write(*word, count);
-      left -= count;
+  void prepend(uint64_t value, unsigned count) {
+    for (uint64_t& word : words) {
+      value = std::exchange(word, low_bits(word << count | value, kMaxBitsAtOnce)) >> (kMaxBitsAtOnce - count);
     }
+    bits += count;
+  }
+
+  [[gnu::always_inline]] void write(BitWriter& out) const {
+    // Lengths lie on both sides of one word, so the second is written even when it is empty, to spare a branch.
+    const unsigned first = std::min(bits, kMaxBitsAtOnce);
+    const unsigned second = std::min(bits - first, kMaxBitsAtOnce);
+    out.write(words[0], first);
+    out.write(words[1], second);
+    if (bits > first + second) out.write(words[2], bits - first - second);
   }
 };
 
@@ -48,6 +57,12 @@ class SegmentFormat {
   PackedSegment pack(Motion& motion) const;
   /// `origin` is near the viewer: of the places that the wrapped position could mean, the one nearest to it is taken.
   [[nodiscard]] Motion read(BitReader& bits, Vec3 origin, float age_seconds) const;
+
+  void skip(BitReader& bits) const {
+    bits.skip(2 * position_bits_);
+    const uint64_t airborne = bits.read(1);
+    bits.skip(airborne * (height_.bits() + speed_.bits()) + 2 * speed_.bits() + yaw_bits_ + pitch_.bits());
+  }
 
   /// An entity farther than this from the origin, along either axis, could be read as being somewhere else.
   [[nodiscard]] float reach_m() const { return wrap_m_ / 2 - tolerance_m_ - step_m_; }

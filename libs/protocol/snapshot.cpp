@@ -78,6 +78,12 @@ Segment read_motion(BitReader& bits, const Model& model, KindId kind, Tick tick,
   return {tick - age, format.read(bits, origin, static_cast<float>(age) * model.rate().seconds())};
 }
 
+void skip_motion(BitReader& bits, const Model& model, KindId kind) {
+  const uint64_t flags = bits.read(2);
+  bits.skip((flags >> 1) * kAgeBits);
+  model.format(kind, static_cast<Detail>(flags & 1)).skip(bits);
+}
+
 unsigned fields_bits(const Layout& layout, bool owner, FieldMask present) {
   unsigned total = 1 + std::popcount(layout.visible_to(owner));
   for_each_field(layout.visible_to(owner) & present,
@@ -85,12 +91,15 @@ unsigned fields_bits(const Layout& layout, bool owner, FieldMask present) {
   return total;
 }
 
-void write_fields(BitWriter& bits, const Layout& layout, bool owner, FieldMask present, const State& state) {
+void write_fields(BitWriter& bits, const Layout& layout, bool owner, FieldMask present,
+                  std::span<const uint32_t> codes) {
   bits.write_flag(owner);
-  for_each_field(layout.visible_to(owner), [&](size_t index) {
-    const FieldAccess& field = layout.fields()[index];
-    const bool included = (present >> index & 1) != 0;
-    included ? bits.write(uint64_t{field.code(state)} << 1 | 1, field.quantiser.bits() + 1) : bits.write_flag(false);
+  size_t at = 0;
+  for_each_field(layout.visible_to(true), [&](size_t index) {
+    const uint64_t code = codes[at++];
+    if ((layout.visible_to(owner) >> index & 1) == 0) return;
+    (present >> index & 1) != 0 ? bits.write(code << 1 | 1, layout.fields()[index].quantiser.bits() + 1)
+                                : bits.write_flag(false);
   });
 }
 

@@ -66,29 +66,33 @@ void read_own_state(BitReader& bits, const Model& model, Tick tick, OwnState& ow
 Vec3 write_origin(BitWriter& bits, const Model& model, Vec3 viewer);
 Vec3 read_origin(BitReader& bits, const Model& model);
 
-inline void write_record_type(BitWriter& bits, RecordType type) {
+[[gnu::always_inline]] inline void write_record_start(BitWriter& bits, RecordType type, uint32_t slot_gap) {
   type == RecordType::kMotion ? bits.write(0, 1) : bits.write(static_cast<uint64_t>(type) << 1 | 1, 3);
+  bits.write_number(slot_gap, kSlotGapOrder);
 }
+
+inline void write_records_end(BitWriter& bits) { bits.write(static_cast<uint64_t>(RecordType::kEnd) << 1 | 1, 3); }
 
 inline RecordType read_record_type(BitReader& bits) {
   if (!bits.read_flag()) return bits.ok() ? RecordType::kMotion : RecordType::kEnd;
   return static_cast<RecordType>(bits.read(2));
 }
 
-inline unsigned motion_bits(int64_t age, const PackedSegment& packed) {
-  return (age > 0 ? 2 + kAgeBits : 2) + packed.bits;
-}
-
-inline void write_motion(BitWriter& bits, Detail detail, int64_t age, const PackedSegment& packed) {
-  const auto coarse = static_cast<uint64_t>(detail);
-  age > 0 ? bits.write(coarse | 2 | (std::min(age, kMaxAge) - 1) << 2, 2 + kAgeBits) : bits.write(coarse, 2);
-  packed.write(bits);
+/// A segment with its stream and its age in front: a record's motion.
+inline PackedSegment pack_motion(Detail detail, int64_t age, PackedSegment segment) {
+  const auto aged = static_cast<uint32_t>(age > 0);
+  segment.prepend(static_cast<uint32_t>(detail) | aged * (2 | static_cast<uint32_t>(std::min(age, kMaxAge) - 1) << 2),
+                  2 + aged * kAgeBits);
+  return segment;
 }
 
 Segment read_motion(BitReader& bits, const Model& model, KindId kind, Tick tick, Vec3 origin);
+void skip_motion(BitReader& bits, const Model& model, KindId kind);
 
 unsigned fields_bits(const Layout& layout, bool owner, FieldMask present);
-void write_fields(BitWriter& bits, const Layout& layout, bool owner, FieldMask present, const State& state);
+/// `codes` has one for each field that the owner may see.
+void write_fields(BitWriter& bits, const Layout& layout, bool owner, FieldMask present,
+                  std::span<const uint32_t> codes);
 void read_fields(BitReader& bits, const Layout& layout, State& state);
 
 }  // namespace reckon

@@ -9,6 +9,7 @@
 
 #include "transport/rtt.h"
 #include "wire/bits.h"
+#include "wire/prefetch.h"
 
 namespace reckon {
 
@@ -36,6 +37,8 @@ class Acks {
   /// Returns a round-trip time if this header gave a new one.
   std::optional<Duration> accept(const Header& header, Time now);
 
+  /// Ahead of write().
+  void prefetch() const { reckon::prefetch(&sent_at_[(last_sent_ + 1) % kWindow], 1); }
   [[nodiscard]] Fate fate(int64_t sequence) const;
   [[nodiscard]] int64_t last_sent() const { return last_sent_; }
   /// The fate of every packet up to this one is known.

@@ -5,6 +5,7 @@
 
 #include "wire/bits.h"
 #include "wire/hash.h"
+#include "wire/time.h"
 
 namespace reckon {
 
@@ -26,6 +27,13 @@ struct AddressHash {
     hash.add(address.port);
     return hash.value();
   }
+};
+
+/// A datagram that has come in.
+struct Datagram {
+  Address from;
+  Bytes bytes;
+  Time arrived;
 };
 
 /// Where the core puts what it wants sent. The bytes are valid only during the call.

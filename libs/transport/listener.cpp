@@ -21,9 +21,8 @@ std::optional<Rejection> Listener::receive(const Address& from, Bytes datagram, 
   const std::optional<SealedPacket> packet = frame_packet(datagram);
   if (!packet || packet->type < PacketType::kResponse) return Rejection::kMalformed;
   if (packet->type == PacketType::kResponse) return receive_response(from, *packet, now);
-  const auto known = by_address_.find(from);
-  if (known == by_address_.end()) return Rejection::kUnknownSender;
-  return receive_connected(known->second, *packet, now);
+  const std::optional<ConnectionId> known = find(from);
+  return known ? receive_connected(*known, *packet, now) : Rejection::kUnknownSender;
 }
 
 std::optional<Rejection> Listener::receive_request(const Address& from, Bytes datagram, Time now) {

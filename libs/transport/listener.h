@@ -4,6 +4,7 @@
 #include <unordered_set>
 
 #include "transport/handshake.h"
+#include "wire/prefetch.h"
 
 namespace reckon {
 
@@ -42,10 +43,15 @@ class Listener {
   /// Keep-alives and time-outs. Tokens are judged against `unix_s`, so call this once before the first datagram.
   void update(Time now, uint64_t unix_s);
 
+  [[nodiscard]] std::optional<ConnectionId> find(const Address& address) const {
+    const auto found = by_address_.find(address);
+    return found == by_address_.end() ? std::nullopt : std::optional(found->second);
+  }
+  void prefetch(ConnectionId id) const { reckon::prefetch(&connections_[static_cast<size_t>(id)], sizeof(Connection)); }
   [[nodiscard]] size_t connection_count() const { return by_address_.size(); }
 
  private:
-  struct Connection {
+  struct alignas(kCacheLine) Connection {
     bool open = false;
     bool confirmed = false;
     Address address;

@@ -7,7 +7,7 @@ namespace {
 
 auto associated_data(uint8_t prefix) {
   std::array<uint8_t, kNetcodeVersion.size() + 9> data{};
-  std::ranges::copy(kNetcodeVersion, data.begin());
+  std::memcpy(data.data(), kNetcodeVersion.data(), kNetcodeVersion.size());
   std::memcpy(&data[kNetcodeVersion.size()], &kProtocolId, sizeof kProtocolId);
   data.back() = prefix;
   return data;

@@ -32,22 +32,21 @@ class BitWriter {
  public:
   explicit BitWriter(MutableBytes buffer) : buffer_(buffer) {}
 
-  void write(uint64_t value, unsigned bits) {
+  [[gnu::always_inline]] void write(uint64_t value, unsigned bits) {
     assert(bits <= kMaxBitsAtOnce && value == low_bits(value, bits));
-    if (bits > bits_left()) {
+    const size_t position = position_;
+    const size_t byte = position / 8;
+    const uint64_t word = partial_ | value << (position % 8);
+    if (byte + 8 <= buffer_.size()) [[likely]] {
+      std::memcpy(buffer_.data() + byte, &word, 8);
+    } else if (bits > bits_left()) {
       ok_ = false;
       return;
+    } else {
+      store_tail(buffer_.subspan(byte), word);
     }
-    const size_t byte = position_ / 8;
-    const unsigned used = position_ % 8;
-    partial_ |= value << used;
-    if (byte + 8 <= buffer_.size()) {
-      std::memcpy(buffer_.data() + byte, &partial_, 8);
-    } else if (byte < buffer_.size()) {
-      std::memcpy(buffer_.data() + byte, &partial_, buffer_.size() - byte);
-    }
-    partial_ >>= (used + bits) & ~7U;
-    position_ += bits;
+    partial_ = word >> ((position % 8 + bits) & ~7U);
+    position_ = position + bits;
   }
 
   void write_flag(bool flag) { write(flag ? 1 : 0, 1); }
@@ -58,11 +57,16 @@ class BitWriter {
   }
 
   /// Exp-Golomb code: small values are short. The lowest `order` bits are written as they are.
-  void write_number(uint32_t value, unsigned order = 0) {
+  [[gnu::always_inline]] void write_number(uint32_t value, unsigned order = 0) {
     const uint64_t high = (uint64_t{value} >> order) + 1;
     const unsigned width = std::bit_width(high) - 1;
-    write(uint64_t{1} << width, width + 1);
-    write(low_bits(high, width) | low_bits(value, order) << width, width + order);
+    const uint64_t rest = low_bits(high, width) | low_bits(value, order) << width;
+    if (2 * width + 1 + order <= kMaxBitsAtOnce) {
+      write((rest << 1 | 1) << width, 2 * width + 1 + order);
+    } else {
+      write(uint64_t{1} << width, width + 1);
+      write(rest, width + order);
+    }
   }
 
   /// Pads to a byte boundary first.
@@ -72,7 +76,7 @@ class BitWriter {
       ok_ = false;
       return;
     }
-    std::ranges::copy(bytes, buffer_.begin() + static_cast<ptrdiff_t>(position_ / 8));
+    if (!bytes.empty()) std::memcpy(buffer_.data() + position_ / 8, bytes.data(), bytes.size());
     position_ += bytes.size() * 8;
   }
 
@@ -84,6 +88,10 @@ class BitWriter {
   [[nodiscard]] Bytes written() const { return buffer_.first((position_ + 7) / 8); }
 
  private:
+  [[gnu::noinline]] static void store_tail(MutableBytes tail, uint64_t word) {
+    if (!tail.empty()) std::memcpy(tail.data(), &word, tail.size());
+  }
+
   MutableBytes buffer_;
   size_t position_ = 0;
   uint64_t partial_ = 0;
@@ -105,6 +113,8 @@ class BitReader {
     position_ += bits;
     return value;
   }
+
+  void skip(size_t bits) { bits > bits_left() ? fail() : void(position_ += bits); }
 
   bool read_flag() { return read(1) != 0; }
 

@@ -83,7 +83,7 @@ void BatchReceiver::prepare(size_t index) {
   header.msg_controllen = batch_.slots[index].control.size();
 }
 
-std::span<const BatchReceiver::Datagram> BatchReceiver::receive(const UdpSocket& socket) {
+std::span<const Datagram> BatchReceiver::receive(const UdpSocket& socket) {
   const int count = recvmmsg(socket.descriptor(), batch_.headers.data(), DatagramBatch::kSize, 0, nullptr);
   if (count <= 0) return {};
   const Time now = system_clock().now();
@@ -106,7 +106,7 @@ std::span<const BatchReceiver::Datagram> BatchReceiver::receive(const UdpSocket&
 
 void BatchSender::send(const Address& to, Bytes datagram) {
   DatagramBatch::Slot& slot = batch_.slots[count_];
-  std::ranges::copy(datagram, slot.bytes.begin());
+  std::memcpy(slot.bytes.data(), datagram.data(), datagram.size());
   slot.part.iov_len = datagram.size();
   batch_.headers[count_].msg_hdr.msg_namelen = to_socket_address(to, slot.peer);
   if (++count_ == DatagramBatch::kSize) flush();

@@ -55,12 +55,6 @@ struct DatagramBatch {
 
 class BatchReceiver {
  public:
-  struct Datagram {
-    Address from;
-    Bytes bytes;
-    Time arrived;
-  };
-
   BatchReceiver();
   /// Valid until the next call. Fewer than a batch means that the socket is now empty.
   std::span<const Datagram> receive(const UdpSocket& socket);

@@ -96,8 +96,8 @@ size_t ZoneServer::receive() {
   const Time start = system_clock().now();
   size_t total = 0;
   for (int batch = 0; batch < kMaxBatchesPerWake; ++batch) {
-    const std::span<const BatchReceiver::Datagram> datagrams = receiver_.receive(socket_);
-    for (const auto& [from, bytes, arrived] : datagrams) host_.receive(from, bytes, arrived);
+    const std::span<const Datagram> datagrams = receiver_.receive(socket_);
+    host_.receive(datagrams);
     total += datagrams.size();
     if (datagrams.size() < DatagramBatch::kSize) break;
   }

@@ -30,7 +30,7 @@ void compare(const Scenario& scenario, bool with_baselines, Plot& plot) {
   const auto add = [&](size_t series, double cpu_us) {
     if (!std::isnan(cpu_us)) plot.series[series].points.push_back({static_cast<double>(scenario.players), cpu_us});
     if (series == 0) return;
-    fmt::print("  {:<17} {:5.2f} us; the zone server costs {:.2f} times that\n", plot.series[series].name, cpu_us,
+    fmt::print("  {:<19} {:5.2f} us; the zone server costs {:.2f} times that\n", plot.series[series].name, cpu_us,
                zone.cpu_us / cpu_us);
   };
   add(0, zone.cpu_us);
@@ -41,9 +41,12 @@ void compare(const Scenario& scenario, bool with_baselines, Plot& plot) {
                        static_cast<size_t>(zone.input_bytes) - (3 + kTagBytes),
                        static_cast<size_t>(zone.snapshot_bytes) - kPacketOverheadBytes,
                        zone.input_share};
-    add(1, measure_floor({scenario.players, scenario.hz, scenario.duration, kFloorInputBytes, kFloorSnapshotBytes}));
-    if (scenario.players <= kMaxEnetClients) add(2, measure_enet(same));
-    add(3, measure_floor(same));
+    const Traffic fixed{scenario.players, scenario.hz, scenario.duration, kFloorInputBytes, kFloorSnapshotBytes};
+    add(1, measure_floor(fixed));
+    if (scenario.players <= kMaxEnetClients) {
+      add(2, measure_enet(same));
+      add(3, measure_enet(fixed));
+    }
   }
   std::fflush(stdout);
 }
@@ -80,7 +83,7 @@ int run(int argc, char** argv) {
             "players",
             "microseconds a player-tick",
             false,
-            {{"zone server"}, {"floor"}, {"ENet, same bytes"}, {"floor, same bytes"}}};
+            {{"zone server"}, {"floor"}, {"ENet, same bytes"}, {"ENet, floor's bytes"}}};
   for (const int count : players) {
     scenario.players = count;
     compare(scenario, !alone, plot);

@@ -25,7 +25,8 @@ TEST(TrackFile, ReadsTheSameHoweverItWasSaved) {
     const Result<Tracks> tracks = parse_tracks(text);
     ASSERT_TRUE(tracks) << tracks.error().message;
     ASSERT_EQ(tracks->size(), 1);
-    const Track::Sample middle = tracks->front().at(0.25);
+    size_t cursor = 0;
+    const Track::Sample middle = tracks->front().at(0.25, cursor);
     EXPECT_EQ(middle.position, (Vec3{2, 0, 0})) << text;
     EXPECT_EQ(middle.aim, (Aim{95, 5})) << text;
   }

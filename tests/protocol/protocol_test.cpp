@@ -81,7 +81,7 @@ TEST(SegmentCodec, AnyMotionWithinReachReadsBackAsPackedAtAnyRadiusAndAge) {
       Motion rounded = exact;
       std::array<uint8_t, 32> buffer{};
       BitWriter writer(buffer);
-      write_motion(writer, detail, age, format.pack(rounded));
+      pack_motion(detail, age, format.pack(rounded)).write(writer);
       BitReader reader(buffer);
       const Segment read = read_motion(reader, *model, KindId::kPlayer, {500}, origin);
       ASSERT_EQ(read.start, Tick{500} - age);

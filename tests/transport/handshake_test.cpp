@@ -14,26 +14,26 @@ constexpr Address kServerV6{{0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1}, 74
 constexpr Address kAlice{{127, 0, 0, 2}, 1000, Address::Family::kIpv4};
 constexpr Address kMallory{{127, 0, 0, 3}, 1000, Address::Family::kIpv4};
 constexpr uint64_t kUnixStart = 1'800'000'000;
-using Datagram = std::vector<uint8_t>;
+using Packet = std::vector<uint8_t>;
 
 struct Outbox final : DatagramSink {
   void send(const Address& to, Bytes datagram) override {
-    sent.emplace_back(to, Datagram(datagram.begin(), datagram.end()));
+    sent.emplace_back(to, Packet(datagram.begin(), datagram.end()));
   }
-  std::vector<std::pair<Address, Datagram>> sent;
+  std::vector<std::pair<Address, Packet>> sent;
 };
 
 /// The real cipher, which also notes each key and nonce that it seals with.
 struct WatchfulCipher final : Cipher {
   void seal(MutableBytes sealed, Bytes plain, Bytes associated, Bytes nonce, const Key& key) const override {
-    reused += used.emplace(key, Datagram(nonce.begin(), nonce.end())).second ? 0 : 1;
+    reused += used.emplace(key, Packet(nonce.begin(), nonce.end())).second ? 0 : 1;
     sodium_cipher().seal(sealed, plain, associated, nonce, key);
   }
   [[nodiscard]] bool open(MutableBytes plain, Bytes sealed, Bytes associated, Bytes nonce,
                           const Key& key) const override {
     return sodium_cipher().open(plain, sealed, associated, nonce, key);
   }
-  mutable std::set<std::pair<Key, Datagram>> used;
+  mutable std::set<std::pair<Key, Packet>> used;
   mutable int reused = 0;
 };
 
@@ -90,8 +90,8 @@ class Handshake : public ::testing::Test, public Listener::Events {
   std::optional<Listener> server_;
   std::optional<Connection> client_;
   uint64_t last_client_id_ = 0;
-  std::vector<Datagram> overheard_;
-  std::vector<Datagram> payloads_;
+  std::vector<Packet> overheard_;
+  std::vector<Packet> payloads_;
   std::optional<Rejection> last_rejection_;
   std::optional<bool> timed_out_;
   UserData user_data_{};
@@ -102,9 +102,9 @@ TEST_F(Handshake, ConnectsCarriesPayloadsAndSaysGoodbye) {
   run(100ms);
   ASSERT_EQ(client.status(), Connection::Status::kConnected);
   EXPECT_EQ(user_data_[0], 42);
-  client.send(Datagram(kMaxPayloadBytes, 7), now_);
+  client.send(Packet(kMaxPayloadBytes, 7), now_);
   run(20s);
-  EXPECT_EQ(payloads_, std::vector(1, Datagram(kMaxPayloadBytes, 7)));
+  EXPECT_EQ(payloads_, std::vector(1, Packet(kMaxPayloadBytes, 7)));
   ASSERT_EQ(client.status(), Connection::Status::kConnected) << "keep-alives outlast the time-out";
   client.close();
   run(20ms);
@@ -143,9 +143,9 @@ TEST_F(Handshake, AnExpiredTokenDoesNotConnect) {
 
 TEST_F(Handshake, ATokenWithAnyByteOfItsRequestAlteredGetsNoAnswer) {
   connect(token()).update(now_);
-  const Datagram request = from_client_.sent.front().second;
+  const Packet request = from_client_.sent.front().second;
   for (size_t i = 0; i < request.size(); ++i) {
-    Datagram altered = request;
+    Packet altered = request;
     altered[i] ^= 1;
     EXPECT_TRUE(server_->receive(kAlice, altered, now_)) << "byte " << i;
   }
@@ -183,13 +183,13 @@ TEST_F(Handshake, AFullServerSaysSo) {
 TEST_F(Handshake, EachKindOfBadDatagramIsDroppedForItsOwnReason) {
   Connection& client = connect(token());
   run(100ms);
-  client.send(Datagram{1, 2, 3}, now_);
-  const Datagram good = from_client_.sent.back().second;
-  Datagram forged = good;
+  client.send(Packet{1, 2, 3}, now_);
+  const Packet good = from_client_.sent.back().second;
+  Packet forged = good;
   forged.back() ^= 1;
   EXPECT_EQ(server_->receive(kAlice, forged, now_), Rejection::kForged);
   EXPECT_EQ(server_->receive(kMallory, good, now_), Rejection::kUnknownSender);
-  EXPECT_EQ(server_->receive(kAlice, Datagram(1201, 0x15), now_), Rejection::kOversized);
+  EXPECT_EQ(server_->receive(kAlice, Packet(1201, 0x15), now_), Rejection::kOversized);
   EXPECT_EQ(server_->receive(kAlice, Bytes(good).first(10), now_), Rejection::kMalformed);
   EXPECT_EQ(server_->receive(kAlice, {}, now_), Rejection::kMalformed);
   EXPECT_EQ(server_->receive(kAlice, good, now_), std::nullopt) << "none of that used up its sequence number";
@@ -202,7 +202,7 @@ TEST_F(Handshake, NoDatagramIsAnsweredWithMoreBytesThanItHadOrDisturbsAConnectio
   run(2s);
   Random random(5);
   for (int i = 0; i < 20000; ++i) {
-    Datagram datagram = overheard_[random.below(overheard_.size())];
+    Packet datagram = overheard_[random.below(overheard_.size())];
     if (random.chance(0.5)) datagram.resize(random.below(1300), static_cast<uint8_t>(random.next()));
     if (!datagram.empty() && random.chance(0.7)) datagram[random.below(datagram.size())] ^= 1 + random.below(255);
     ASSERT_TRUE(server_->receive(random.chance(0.5) ? kAlice : kMallory, datagram, now_));
@@ -212,7 +212,7 @@ TEST_F(Handshake, NoDatagramIsAnsweredWithMoreBytesThanItHadOrDisturbsAConnectio
   EXPECT_EQ(client.status(), Connection::Status::kConnected);
 
   connect(token()).update(now_);
-  const Datagram request = from_client_.sent.back().second;
+  const Packet request = from_client_.sent.back().second;
   ASSERT_EQ(server_->receive(kMallory, request, now_), std::nullopt);
   ASSERT_EQ(from_server_.sent.size(), 1);
   EXPECT_LT(from_server_.sent.front().second.size(), request.size());
@@ -236,7 +236,7 @@ TEST_F(Handshake, AConnectionMadeAgainAfterARestartUsesFreshServerNonces) {
     start_server(kServerV4);
     connect(live);
     run(100ms);
-    server_->send(ConnectionId{0}, Datagram{1}, now_);
+    server_->send(ConnectionId{0}, Packet{1}, now_);
     const uint64_t sequence = frame_packet(from_server_.sent.back().second)->sequence;
     EXPECT_LT(sequence, uint64_t{1} << 63) << "the upper half is the handshake's";
     sequences.insert(sequence >> 32);
@@ -250,7 +250,7 @@ TEST(ReplayWindow, PassesEachSequenceOnceUpToTheVeryLast) {
   const auto passes = [&](uint64_t sequence) {
     DatagramBuffer sealed;
     DatagramBuffer opened;
-    const Bytes datagram = seal_packet(sealed, PacketType::kPayload, sequence, Datagram{9}, {}, sodium_cipher());
+    const Bytes datagram = seal_packet(sealed, PacketType::kPayload, sequence, Packet{9}, {}, sodium_cipher());
     return !open_packet(opened, *frame_packet(datagram), window, {}, sodium_cipher()).rejection;
   };
   for (const uint64_t sequence :
