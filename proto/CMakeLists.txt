@@ -17,6 +17,13 @@ foreach(proto ${protos})
   endif()
 endforeach()
 
+# gRPC serves health checks without their descriptor, which reflection needs to let a client call them.
+find_path(GRPC_PROTO_DIR grpc/health/v1/health.proto PATH_SUFFIXES share/grpc-proto REQUIRED)
+add_custom_command(
+  OUTPUT grpc/health/v1/health.pb.cc grpc/health/v1/health.pb.h
+  COMMAND protobuf::protoc -I ${GRPC_PROTO_DIR} --cpp_out=. grpc/health/v1/health.proto)
+list(APPEND stubs grpc/health/v1/health.pb.cc)
+
 # Apart from the stubs, so that code that only handles messages does not pay for gRPC's headers.
 add_library(reckon_messages STATIC ${messages})
 target_include_directories(reckon_messages SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR})

@@ -146,7 +146,10 @@ size_t RecordWriter::gather(const Viewer& viewer, View::Part part) {
     unsigned size = 1 + stamp.motion_bits[stream];
     if (slot.phase != Phase::kSteady || stamp.fields[slot.owner ? 1 : 0] != slot.fields_version) [[unlikely]] {
       const std::optional<RecordType> due = advance(viewer, index);
-      if (!due) continue;
+      if (!due) {
+        slot.waited = 0;
+        continue;
+      }
       type = *due;
       if (type != RecordType::kMotion) size = size_of(view, index, type);
     }
@@ -198,7 +201,7 @@ std::optional<RecordType> RecordWriter::advance(const Viewer& viewer, size_t ind
     slot.phase = Phase::kSteady;
     history.known_edition = edition;
   }
-  // While fields are in doubt, motion goes with them: the change may be a teleport.
+  // While fields are in doubt, motion goes only with them: the change may be a teleport.
   if (slot.phase == Phase::kUpdating) return if_due(RecordType::kFields);
   return owes_motion(slot) ? std::optional(RecordType::kMotion) : std::nullopt;
 }
@@ -218,14 +221,13 @@ unsigned RecordWriter::size_of(const View& view, size_t index, RecordType type) 
     return common + 32 + number_bits(static_cast<uint32_t>(kind)) + motion +
            fields_bits(model_.layout(kind), slot.owner, kAllFields);
   }
-  return common + 1 + (owes_motion(slot) ? motion : 0) +
-         fields_bits(model_.layout(kind), slot.owner, unknown_fields(view, index));
+  return common + motion + fields_bits(model_.layout(kind), slot.owner, unknown_fields(view, index));
 }
 
 void RecordWriter::keep_strongest(size_t room_bits, size_t slot_count) {
   const std::span<Wanted> all = std::span(wanted_).first(wanted_count_);
   // A segment takes some 60 bits, which says about how far apart the chosen slots will lie.
-  const unsigned gap_bits = number_bits(slot_count * 60 / (room_bits + 1), kSlotGapOrder);
+  const unsigned gap_bits = number_bits(1 + slot_count * 60 / (room_bits + 1), kSlotGapOrder);
   std::array<uint32_t, kTopClaim + 1> bits_by_claim{};
   uint16_t weakest = 0;
   for (const Wanted wanted : all) {
@@ -258,8 +260,7 @@ void RecordWriter::write_other_record(BitWriter& bits, const Viewer& viewer, siz
     bits.write_number(static_cast<uint32_t>(place.kind));
   }
   place.status.write(bits);
-  if (!enters) bits.write_flag(owes_motion(slot));
-  if (enters || owes_motion(slot)) motion_source(viewer).write(bits, slot);
+  motion_source(viewer).write(bits, slot);
   write_fields(bits, model_.layout(place.kind), slot.owner, enters ? kAllFields : unknown_fields(viewer.view, index),
                publisher_.field_codes(slot.entity));
 }

@@ -74,8 +74,8 @@ bool Simulation::run_command(EntityRecord& player, const CommandQueue::Waiting& 
   RunningCommand context(*this);
   context.command = command;
   context.player = player.entity.id;
-  context.origin = model().player().position(state) - timeline.jump() +
-                   clamp_length(timeline.jump(), config.send.position_tolerance_m);
+  const Vec3 shown = shown_motion(player).position - (config.send.presume ? timeline.jump() : Vec3{});
+  context.origin = shown + clamp_length(model().player().position(state) - shown, config.send.position_tolerance_m);
   // It fires along the newest aim that the client gave, so it is judged by what the client saw when it gave that.
   const Tick aimed_at = std::max(waiting.asked_for, timeline.confirmed());
   const float claimed_ticks = static_cast<float>(now_ - aimed_at) +

@@ -33,7 +33,7 @@ class Zone final : private Simulation::Outbox {
   Zone(ZoneId id, const ServerGame& game, const std::shared_ptr<const Model>& model, const ZoneSeed& seed,
        ZoneStats& stats, std::unique_ptr<RecordingSink> recording);
 
-  [[nodiscard]] bool has_room_for(PlayerId player) const;
+  [[nodiscard]] bool has_player(PlayerId player) const { return by_player_.contains(player); }
   /// The session lasts until remove(), or until Wire::disconnect() names it.
   Session& admit(ConnectionId connection, Admission admission, Time now);
   void remove(Session& session, Departure why);

@@ -30,8 +30,6 @@ void Zone::post_or_doom(Session& session, const auto& message, auto&&... append)
   if (!post(session.channel.stream(), message, append...)) session.doomed = Departure::kBacklog;
 }
 
-bool Zone::has_room_for(PlayerId player) const { return simulation_.has_room() || by_player_.contains(player); }
-
 Session& Zone::admit(ConnectionId connection, Admission admission, Time now) {
   due_.reserve(std::bit_ceil(sessions_.size() + 1));
   return *sessions_.emplace_back(
@@ -40,12 +38,13 @@ Session& Zone::admit(ConnectionId connection, Admission admission, Time now) {
 
 void Zone::handle_message(Session& session, Bytes message, Time now) {
   if (session.doomed || session.phase == Session::Phase::kParting) return;
-  if (!session.messages.take()) {
+  BitReader bits(message);
+  const auto type = static_cast<MessageType>(bits.read(8));
+  // Commands have a limit of their own, which follows their cooldowns.
+  if (type != MessageType::kCommandRequest && !session.messages.take()) {
     session.doomed = Departure::kFlooding;
     return;
   }
-  BitReader bits(message);
-  const auto type = static_cast<MessageType>(bits.read(8));
   if (session.phase == Session::Phase::kGreeting) {
     if (Hello hello; type == MessageType::kHello && decode(bits, hello)) greet(session, hello, now);
   } else if (type == MessageType::kGame) {
@@ -66,7 +65,7 @@ void Zone::greet(Session& session, const Hello& hello, Time now) {
     dismiss(session, Departure::kIncompatible, *reason, now);
     return;
   }
-  if (!has_room_for(player)) {
+  if (!simulation_.has_room() && !has_player(player)) {
     dismiss(session, Departure::kFull, "The zone is full.", now);
     return;
   }

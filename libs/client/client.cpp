@@ -9,6 +9,9 @@ constexpr Duration kConnectingInterval = 20ms;
 constexpr Duration kMaxCatchUp = 150ms;
 /// The zone may be some way into sending its snapshots when it gets to ours.
 constexpr Duration kAckSlack = 20ms;
+constexpr Duration kMaxJitterWait = 150ms;
+/// The zone repairs a lost snapshot when it hears of it, so a quiet client does not wait for its next packet.
+constexpr Duration kLossReportWait = 150ms;
 constexpr Duration kLateFrameMemory = 1s;
 constexpr size_t kReliableBytesPerPacket = 600;
 
@@ -73,9 +76,11 @@ std::optional<uint16_t> Client::command(Command command) {
 void Client::tick(const Input& input) {
   assert(tick_due());
   const Acks& acks = channel_.acks();
-  const Duration patience = channel_.rtt().pessimistic() + model().rate().period() + kAckSlack;
+  // One wild sample, after an outage, must not stop the resending.
+  const RttEstimate& rtt = channel_.rtt();
+  const Duration usual = std::min({rtt.pessimistic(), rtt.latest() + kMaxJitterWait, Duration(1s)});
   const bool overdue =
-      acks.resolved_through() < acks.last_sent() && now_ - last_sent_ > std::min<Duration>(patience, 400ms);
+      acks.resolved_through() < acks.last_sent() && now_ - last_sent_ > usual + model().rate().period() + kAckSlack;
   const TickRate& rate = model().rate();
   if (input_clock_.at(now_) - rate.time_of(prediction().tick() + 1) > InputClock::frame_margin(rate))
     late_frame_ = now_;
@@ -90,7 +95,9 @@ bool Client::send_message(Bytes message) {
 
 bool Client::wants_packet() {
   if (status_ == Status::kPlaying) {
-    return ticked_since_sent_ && (own_->policy().wants_packet() || channel_.wants_packet(now_));
+    const bool reports_loss =
+        channel_.acks().lost_inbound() != losses_reported_ && now_ - last_sent_ >= kLossReportWait;
+    return ticked_since_sent_ && (own_->policy().wants_packet() || channel_.wants_packet(now_) || reports_loss);
   }
   return connection_.status() == Connection::Status::kConnected && now_ - last_sent_ >= kConnectingInterval &&
          (channel_.wants_packet(now_) || channel_.stream().owes_ack());
@@ -110,6 +117,7 @@ void Client::flush() {
   connection_.send(bits.written(), now_);
   last_sent_ = now_;
   ticked_since_sent_ = false;
+  losses_reported_ = channel_.acks().lost_inbound();
 }
 
 void Client::disconnect() { end("The player left."); }

@@ -110,6 +110,7 @@ class Client {
   Tick newest_snapshot_;
   Time last_sent_;
   std::optional<Time> late_frame_;
+  int64_t losses_reported_ = 0;
   bool ticked_since_sent_ = false;
   EntityId entity_{};
   InputClock input_clock_;

@@ -59,29 +59,26 @@ void Others::read_enter(BitReader& bits, Slot& slot, Vec3 origin) {
 
 void Others::read_update(BitReader& bits, const Slot& slot, RecordType type, Vec3 origin) {
   Remote* remote = slot.remote == kNoRemote ? nullptr : &remotes_[slot.remote];
+  bool teleported = false;
   if (type != RecordType::kMotion) {
     const EntityStatus status = EntityStatus::read(bits);
-    if (remote != nullptr && std::exchange(remote->status, status).teleports != status.teleports) {
-      remote->awaits_teleport = true;
-    }
+    teleported = remote != nullptr && std::exchange(remote->status, status).teleports != status.teleports;
   }
-  if (type != RecordType::kFields || bits.read_flag()) {
-    remote != nullptr ? extend_trail(*remote, read_motion(bits, model_, slot.kind, newest_, origin))
-                      : skip_motion(bits, model_, slot.kind);
-  }
+  remote != nullptr ? extend_trail(*remote, read_motion(bits, model_, slot.kind, newest_, origin), teleported)
+                    : skip_motion(bits, model_, slot.kind);
   if (type == RecordType::kMotion) return;
   State ignored;
   read_fields(bits, model_.layout(slot.kind), remote != nullptr ? remote->state : ignored);
 }
 
-void Others::extend_trail(Remote& remote, const Segment& segment) {
-  if (remote.awaits_teleport) {
+void Others::extend_trail(Remote& remote, const Segment& segment, bool teleported) {
+  if (teleported) {
     remote.placed.reset();
   } else if (newest_ - missed_ <= kMaxAge) {
     const float limit_m = kUnexplainedJump * model_.format(remote.kind, Detail::kCoarse).tolerance_m();
     remote.trail.bridge(missed_, segment, limit_m, model_.rate().seconds());
   }
-  remote.trail.add(segment, std::exchange(remote.awaits_teleport, false));
+  remote.trail.add(segment, teleported);
 }
 
 void Others::vacate(Slot& slot) {

@@ -35,8 +35,6 @@ class Others {
     EntityId id = EntityId::kNone;
     KindId kind{};
     EntityStatus status;
-    /// A teleport has been announced, and its segment has not come yet.
-    bool awaits_teleport = false;
     Tick appears;
     Tick leaves = kLastTick;
     /// Where it was placed in the previous frame, and how far from there it was drawn.
@@ -49,7 +47,7 @@ class Others {
 
   void read_enter(BitReader& bits, Slot& slot, Vec3 origin);
   void read_update(BitReader& bits, const Slot& slot, RecordType type, Vec3 origin);
-  void extend_trail(Remote& remote, const Segment& segment);
+  void extend_trail(Remote& remote, const Segment& segment, bool teleported);
   void vacate(Slot& slot);
   uint16_t find_or_add_remote(EntityId id, KindId kind);
   /// Past the newest snapshot, time slows to a stop.

@@ -31,7 +31,7 @@ void SendPolicy::observe(const Input& input, Link link) {
       reason = fixed();
       break;
     case SendConfig::Policy::kPaper:
-      reason = paper();
+      reason = paper(input);
       break;
     case SendConfig::Policy::kBounded:
       reason = bounded(input, link);
@@ -56,13 +56,13 @@ SendPolicy::Reason SendPolicy::fixed() {
 }
 
 // Oh and Shim (2023): the interval shrinks along a sigmoid as the player travels, turns and changes direction.
-SendPolicy::Reason SendPolicy::paper() {
+SendPolicy::Reason SendPolicy::paper(const Input& input) {
   repeats_ = true;
   const Vec3 travel = heading();
   const bool stopped = std::exchange(was_moving_, travel != Vec3{}) && !was_moving_;
   if (stopped) return Reason::kNews;
   const double exponent = model_.config().send.k * distance(prediction_.position(), sent_position_) *
-                          change_factor(direction(model_.player().aim(prediction_.state())), sent_facing_) *
+                          change_factor(direction(model_.input().aim(input)), direction(sent_aim_)) *
                           change_factor(travel, sent_heading_);
   const double elapsed_s = static_cast<double>(prediction_.tick() - sent_tick_) / model_.rate().hz();
   if (elapsed_s >= 2 / (1 + std::exp(exponent))) return Reason::kNews;
@@ -78,8 +78,13 @@ SendPolicy::Reason SendPolicy::bounded(const Input& input, Link link) {
   if (strayed_ || (config.position_tolerance_m == 0 && std::ranges::any_of(model_.input().fields(), moved))) {
     return Reason::kNews;
   }
-  strayed_ = distance(prediction_.position(), model_.player().position(shadow_)) > config.position_tolerance_m ||
-             turn_between(model_.input().aim(input), shadow_aim_) > config.aim_tolerance_deg;
+  const auto is_off = [&](Vec3 position, Aim aim) {
+    return distance(prediction_.position(), position) > config.position_tolerance_m ||
+           turn_between(model_.input().aim(input), aim) > config.aim_tolerance_deg;
+  };
+  // A zone that does not presume shows what it was last sent, and still limits rewrites against the presumed path.
+  strayed_ =
+      is_off(model_.player().position(shadow_), shadow_aim_) || (!config.presume && is_off(sent_position_, sent_aim_));
   // A packet sent with the next tick still arrives before the zone runs this one, and carries one input more. On a
   // lossy link that spare tick is better spent on the repeat.
   const bool can_wait = config.look_ahead && link.frames_are_prompt && !link.losing_packets;
@@ -90,7 +95,7 @@ SendPolicy::Reason SendPolicy::bounded(const Input& input, Link link) {
 
 void SendPolicy::step_shadow(Tick tick) {
   const Input& presumed = zones_presumption_.next(model_);
-  if (!model_.config().send.presume || model_.config().send.policy != SendConfig::Policy::kBounded) return;
+  if (model_.config().send.policy != SendConfig::Policy::kBounded) return;
   stage_.replay(shadow_, presumed, tick, prediction_.pushes());
   shadow_aim_ = model_.input().aim(presumed);
 }
@@ -106,14 +111,11 @@ void SendPolicy::sent() {
   reason_ = Reason::kNone;
   strayed_ = false;
 
-  if (paper) {
-    sent_position_ = prediction_.position();
-    sent_facing_ = direction(model_.player().aim(prediction_.state()));
-    sent_heading_ = heading();
-  }
+  sent_position_ = prediction_.position();
+  sent_heading_ = heading();
   zones_presumption_ = sent_presumption_ = following_;
   shadow_ = prediction_.state();
-  shadow_aim_ = model_.input().aim(previous_input_);
+  sent_aim_ = shadow_aim_ = model_.input().aim(previous_input_);
 }
 
 void SendPolicy::resync() {

@@ -36,7 +36,7 @@ class SendPolicy {
 
   [[nodiscard]] bool is_urgent(const Input& input) const;
   Reason fixed();
-  Reason paper();
+  Reason paper(const Input& input);
   Reason bounded(const Input& input, Link link);
   void step_shadow(Tick tick);
   [[nodiscard]] Vec3 heading() const { return normalised(prediction_.position() - prediction_.previous_position()); }
@@ -54,7 +54,7 @@ class SendPolicy {
   double fixed_credit_ = 0;
 
   Vec3 sent_position_;
-  Vec3 sent_facing_;
+  Aim sent_aim_;
   Vec3 sent_heading_;
   bool was_moving_ = false;
 

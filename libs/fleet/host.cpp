@@ -120,7 +120,9 @@ std::optional<Rejection> Host::refuses(const UserData& user_data) {
   if (!admission) return Rejection::kTokenInvalid;
   const auto zone = zones_.find(admission->zone);
   if (zone == zones_.end()) return Rejection::kUnknownZone;
-  if (!zone->second->has_room_for(admission->player)) return Rejection::kServerFull;
+  // A player who is here already adds no load.
+  if (zone->second->has_player(admission->player)) return std::nullopt;
+  if (!zone->second->simulation().has_room()) return Rejection::kServerFull;
   if (overload_.level() == Overload::Level::kRefusing) return Rejection::kOverloaded;
   return std::nullopt;
 }

@@ -38,7 +38,12 @@ void Bot::receive(const Address& from, Bytes datagram, Time time) {
   measured.down_bytes += datagram.size();
   const Client::Arrival arrival = client_.receive(from, datagram, time);
   if (arrival.rtt) measured.rtt_ms.add(to_milliseconds(*arrival.rtt));
-  if (arrival.snapshot) note_gap(time);
+  if (!arrival.snapshot) return;
+  note_gap(time);
+  // The drawn time is farthest behind the newest snapshot at the moment that it arrives.
+  if (!has_played_ || !troupe_.shares_zone_clock) return;
+  const Time newest = client_.stage().model().rate().time_of(client_.newest_snapshot());
+  measured.view_delay_ms.add(to_milliseconds(newest - client_.view_time(time)));
 }
 
 void Bot::play() {

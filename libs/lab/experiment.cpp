@@ -82,7 +82,6 @@ void Experiment::measure_view(Bot& bot) {
   Client& client = bot.client();
   const TickRate& rate = plan_.model->rate();
   const Time drawn_time = client.view_time(network_.now());
-  troupe_.measurements.view_delay_ms.add(to_milliseconds(rate.time_of(client.newest_snapshot()) - drawn_time));
 
   const Simulation* simulation = watched_[bot.number()].simulation;
   const Ring<std::vector<Shown>>& history = shown_.at(simulation);

@@ -99,8 +99,10 @@ Result<Table> Table::parse(std::string_view text, const std::vector<std::string>
   while (!text.empty()) {
     Row row{line, {}};
     std::vector<std::string> cells = take_record(text, header->separator, line);
+    // A spreadsheet's #DIV/0! is a mistake in a row, not a comment.
+    const bool comment = cells.front().starts_with("# ") || (cells.front().starts_with('#') && cells.size() == 1);
     while (!cells.empty() && cells.back().empty()) cells.pop_back();
-    if (cells.empty() || cells.front().starts_with('#')) continue;
+    if (cells.empty() || comment) continue;
     if (cells.size() > header->width) {
       return Error{"line " + std::to_string(row.line) + ": " + std::to_string(cells.size()) +
                    " cells, where the header has " + std::to_string(header->width)};

@@ -18,6 +18,7 @@ Input TrackFollower::think(BotSenses& bot) {
   const float dt = world.tick_seconds;
   const Vec3 position = on_ground(bot.position());
   if (!std::exchange(begun_, true)) begin(bot);
+  measurements_.track_error_m.add(distance(position, target_));
   if (distance(position, target_) > kLostM) {
     target_ = position;
     turn(bot);
@@ -83,7 +84,6 @@ Vec3 TrackFollower::laid(Vec3 recorded) const {
 
 void TrackFollower::measure(Vec3 position, Vec3 recorded_velocity, float dt) {
   const Vec3 velocity = (position - std::exchange(previous_position_, position)) * (1 / dt);
-  measurements_.track_error_m.add(distance(position, target_));
   // The change of direction at a joint is ours, not the player's, so it is left out on both sides.
   if (++ticks_since_turn_ > 2) {
     measurements_.bot_acceleration_mps2.add(distance(velocity, previous_velocity_) / dt);

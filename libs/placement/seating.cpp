@@ -76,7 +76,8 @@ Answer<v1::JoinResponse> join_world(Replica& replica, const v1::JoinRequest& req
     const auto whereabouts = tables::parse<v1::Whereabouts>(stored);
     const FleetView::Zone* home = view->zone(whereabouts.zone());
     if (home != nullptr && whereabouts.playing() && view->server_of(*home) != nullptr) {
-      return admit(replica, *view, *home, request.player(), now);
+      if (view->server_of(*home)->linked()) return admit(replica, *view, *home, request.player(), now);
+      return Refusal{Refusal::Code::kUnavailable, "the player's zone server is not answering"};
     }
 
     const Zones zones = candidates(*view, player, whereabouts.zone());

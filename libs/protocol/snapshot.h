@@ -5,7 +5,7 @@
 //            | has own state (1) [ teleports (2) | exact fields | pushes ] | origin x, y
 //   record:  0 | slot gap | motion
 //            1 | type (2) | slot gap | enter:   id (32) | kind | status | motion | fields
-//                                      fields:  status | has motion (1) [ motion ] | fields
+//                                      fields:  status | motion | fields
 //                                      leave
 //   motion:  coarse (1) | aged (1) [ age - 1 (5) ] | segment
 //   fields:  owner (1) | for each field that the viewer may see: present (1) [ code ]

@@ -8,7 +8,6 @@ namespace reckon {
 class Stage {
  public:
   Stage(std::shared_ptr<const Model> model, Bounds bounds) : model_(std::move(model)), bounds_(bounds) {
-    shared_.reserve(kRememberedChanges);
     shared_.push_back({Tick{}, model_->shared().kind().initial});
   }
 
@@ -32,7 +31,10 @@ class Stage {
 
   void set_shared(Tick from, const State& state) {
     if (shared_.back().from >= from) shared_.pop_back();
-    if (shared_.size() == kRememberedChanges) shared_.erase(shared_.begin());
+    // No replay, on either side, goes back further than this.
+    const Tick oldest = from - model_->rate().ticks(model_->config().session.freeze_after + 2s);
+    while (shared_.size() > 1 && (shared_[1].from <= oldest || shared_.size() >= kMaxChanges))
+      shared_.erase(shared_.begin());
     shared_.push_back({from, state});
   }
 
@@ -40,7 +42,7 @@ class Stage {
   [[nodiscard]] const Bounds& bounds() const { return bounds_; }
 
  private:
-  static constexpr size_t kRememberedChanges = 16;
+  static constexpr size_t kMaxChanges = 1024;
   struct SharedChange {
     Tick from;
     State state;

@@ -22,7 +22,8 @@ std::optional<Rejection> Listener::receive(const Address& from, Bytes datagram, 
   if (!packet || packet->type < PacketType::kResponse) return Rejection::kMalformed;
   if (packet->type == PacketType::kResponse) return receive_response(from, *packet, now);
   const std::optional<ConnectionId> known = find(from);
-  return known ? receive_connected(*known, *packet, now) : Rejection::kUnknownSender;
+  if (known) return receive_connected(*known, *packet, now);
+  return packet->type == PacketType::kDisconnect ? Rejection::kAlreadyDisconnected : Rejection::kUnknownSender;
 }
 
 std::optional<Rejection> Listener::receive_request(const Address& from, Bytes datagram, Time now) {

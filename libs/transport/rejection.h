@@ -19,6 +19,7 @@ enum class Rejection : uint8_t {
   kTokenReused,
   kWrongServer,
   kAlreadyConnected,
+  kAlreadyDisconnected,
   kServerFull,
   kUnknownZone,
   kOverloaded,
@@ -30,8 +31,8 @@ enum class Rejection : uint8_t {
 /// The values of the `reason` label, in the order of the enum.
 inline constexpr auto kRejectionNames = std::to_array<std::string_view>(
     {"malformed", "oversized", "wrong_protocol", "unknown_sender", "replayed", "forged", "token_expired",
-     "token_invalid", "token_reused", "wrong_server", "already_connected", "server_full", "unknown_zone", "overloaded",
-     "out_of_order", "rate_limited", "bad_payload"});
+     "token_invalid", "token_reused", "wrong_server", "already_connected", "already_disconnected", "server_full",
+     "unknown_zone", "overloaded", "out_of_order", "rate_limited", "bad_payload"});
 static_assert(kRejectionNames.size() == static_cast<size_t>(Rejection::kBadPayload) + 1);
 
 }  // namespace reckon

@@ -46,15 +46,16 @@ std::string to_table(const std::vector<LabRun>& runs) {
   for (const LabRun& run : runs) {
     const RunResult& result = run.result;
     const Measurements& measured = result.measured;
-    table += row(run.name(), width, fmt::format("{:.1f}", result.per_bot_second(measured.up_packets)),
-                 fmt::format("{:.0f}%", std::round(100 * result.saved()) + 0.0),
-                 fmt::format("{:.0f} / {:.0f} cm", 100 * measured.position_error_m.quantile(0.99),
-                             100 * measured.position_error_m.max()),
-                 fmt::format("{:.2f}/min", result.corrections_per_min()),
-                 fmt::format("{:.2f} kB/s", result.per_bot_second(measured.down_bytes) / 1000),
-                 fmt::format("{:.1f} cm", 100 * measured.view_error_m.quantile(0.99)),
-                 fmt::format("-{:.0f} ms", measured.view_delay_ms.quantile(0.99)), result.disconnects,
-                 paper ? fmt::format("  {:>12.2f}%", 100 * share_of_speed(run, *run.paper_error_m)) : "");
+    table += row(
+        run.name(), width, fmt::format("{:.1f}", result.per_bot_second(measured.up_packets)),
+        fmt::format("{:.0f}%", std::round(100 * result.saved()) + 0.0),
+        fmt::format("{:.0f} / {:.0f} cm", 100 * measured.position_error_m.quantile(0.99),
+                    100 * measured.position_error_m.max()),
+        fmt::format("{:.2f}/min", result.corrections_per_min()),
+        fmt::format("{:.2f} kB/s", result.per_bot_second(measured.down_bytes) / 1000),
+        measured.view_error_m.count() == 0 ? "-" : fmt::format("{:.1f} cm", 100 * measured.view_error_m.quantile(0.99)),
+        fmt::format("-{:.0f} ms", measured.view_delay_ms.quantile(0.99)), result.disconnects,
+        paper ? fmt::format("  {:>12.2f}%", 100 * share_of_speed(run, *run.paper_error_m)) : "");
   }
   return table;
 }

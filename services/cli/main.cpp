@@ -47,7 +47,8 @@ CLI::Option* add_bot_flags(Subcommand& command, BotFlags& flags, int least) {
       ->delimiter(',')
       ->excludes(tracks);
   command.option("--link", "LINK", flags.link, "A modelled link, like rtt=100ms,jitter=10ms,loss=5%");
-  command.option("--seed", "N", flags.seed, "Seeds the bots and their links")->check(CLI::NonNegativeNumber);
+  command.option("--seed", "N", flags.seed, "Seeds the bots and their links")
+      ->check(CLI::Range(int64_t{0}, INT64_MAX).description(""));
   return bots;
 }
 

@@ -3,6 +3,8 @@
 #include <civetweb.h>
 #include <unistd.h>
 
+#include <thread>
+
 #include "common/failure.h"
 #include "common/files.h"
 #include "common/log.h"
@@ -78,7 +80,20 @@ HttpServer::HttpServer(const Address& address, int threads, Routes routes)
   address_.port = bound.port;
 }
 
-HttpServer::~HttpServer() { mg_stop(context_); }
+// civetweb looks at its stop flag every two seconds, or when someone connects.
+HttpServer::~HttpServer() {
+  const std::jthread knocker([this](const std::stop_token& stopped) {
+    SocketAddress raw{};
+    const socklen_t size = to_socket_address(address_, raw);
+    while (!stopped.stop_requested()) {
+      std::this_thread::sleep_for(10ms);
+      const int knock = socket(raw.any.sa_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+      (void)connect(knock, &raw.any, size);
+      close(knock);
+    }
+  });
+  mg_stop(context_);
+}
 
 HttpServer::Response HttpServer::answer(mg_connection* connection) const {
   const mg_request_info* info = mg_get_request_info(connection);

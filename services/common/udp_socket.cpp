@@ -25,6 +25,8 @@ UdpSocket::UdpSocket(const Address& local) {
   descriptor_ = socket(raw.any.sa_family, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
   if (descriptor_ < 0) throw Failure("cannot open a UDP socket: " + last_system_error());
   set_option(descriptor_, SOL_SOCKET, SO_TIMESTAMPNS, 1);
+  // No datagram is large enough to need fragments, and one that may not be split needs no id worked out for it.
+  set_option(descriptor_, IPPROTO_IP, IP_MTU_DISCOVER, IP_PMTUDISC_PROBE);
   if (local.family == Address::Family::kIpv6) set_option(descriptor_, IPPROTO_IPV6, IPV6_V6ONLY, 0);
   if (bind(descriptor_, &raw.any, size) != 0) {
     const std::string cause = last_system_error();

@@ -8,6 +8,7 @@
 #include "common/log.h"
 #include "common/net_address.h"
 #include "common/system.h"
+#include "grpc/health/v1/health.pb.h"
 #include "placement/server_link.h"
 #include "reckon/v1/fleet.grpc.pb.h"
 #include "reckon/v1/matchmaker.grpc.pb.h"
@@ -87,6 +88,8 @@ struct GrpcServer::Running {
 GrpcServer::GrpcServer(const Address& address, Api& api) : address_(address), running_(std::make_unique<Running>(api)) {
   check_tcp_port_is_free(address);
   grpc::EnableDefaultHealthCheckService(true);
+  // Keeps the linker from dropping the descriptor that reflection serves.
+  grpc::health::v1::HealthCheckRequest::descriptor();
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
   grpc::ServerBuilder builder;
   // Otherwise a second matchmaker would share the port in silence.
@@ -102,6 +105,9 @@ GrpcServer::GrpcServer(const Address& address, Api& api) : address_(address), ru
   running_->server = builder.BuildAndStart();
   if (!running_->server || port == 0) throw Failure("cannot listen on TCP " + to_string(address));
   address_.port = port;
+  for (const char* name : {v1::MatchmakerService::service_full_name(), v1::FleetService::service_full_name()}) {
+    running_->server->GetHealthCheckService()->SetServingStatus(name, true);
+  }
 }
 
 // Streams never end by themselves, so there is a deadline after which they are cut.

@@ -29,8 +29,13 @@ void allow_sockets(int count) {
 
 void Swarm::Sockets::send(const Address& to, Bytes datagram) {
   std::optional<UdpSocket>& socket = by_family[to.family == Address::Family::kIpv4 ? 0 : 1];
-  if (!socket) socket.emplace(is_loopback(to) ? Address{to.host, 0, to.family} : Address{.family = to.family});
-  socket->send(to, datagram);
+  try {
+    if (!socket) socket.emplace(is_loopback(to) ? Address{to.host, 0, to.family} : Address{.family = to.family});
+    socket->send(to, datagram);
+  } catch (const Failure&) {
+    // This machine may lack the family. The datagram is lost, and the client goes on to the token's next address.
+    socket.reset();
+  }
 }
 
 Swarm::Swarm(const ServerGame& game, Options options)

@@ -16,9 +16,9 @@ FleetLink::FleetLink(MatchmakerClient::Target target, v1::LinkRequest first_repo
   thread_ = std::thread([this] { run(); });
 }
 
-FleetLink::~FleetLink() {
+void FleetLink::stop() {
   stopping_ = true;
-  thread_.join();
+  if (thread_.joinable()) thread_.join();
 }
 
 void FleetLink::set_report(v1::LinkRequest report) {

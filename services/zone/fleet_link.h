@@ -16,9 +16,10 @@ class FleetLink {
  public:
   /// `on_answer` is called on the link's thread when take_answer() has something.
   FleetLink(MatchmakerClient::Target target, v1::LinkRequest first_report, std::function<void()> on_answer);
-  /// Says goodbye, if the matchmaker is there.
-  ~FleetLink();
+  ~FleetLink() { stop(); }
 
+  /// Says goodbye, if the matchmaker is there.
+  void stop();
   void set_report(v1::LinkRequest report);
   std::optional<v1::LinkResponse> take_answer();
 

@@ -10,6 +10,8 @@ namespace reckon {
 namespace {
 
 constexpr int kSocketBufferBytes = 4 << 20;
+constexpr Duration kShortNap = 1ms;
+constexpr Duration kLongNap = 12ms;
 constexpr Duration kPublishInterval = 100ms;
 constexpr Duration kStuckAfter = 5s;
 /// However much junk arrives, the tick gets its turn after this many batches.
@@ -42,7 +44,7 @@ ZoneServer::ZoneServer(const ServerGame& game, const Options& options)
       id_(random_hex(12)),
       keys_(options.keys.for_role("zone")),
       socket_(options.udp),
-      nap_(socket_.grow_buffers(kSocketBufferBytes) < kSocketBufferBytes ? 1ms : 12ms),
+      nap_(socket_.grow_buffers(kSocketBufferBytes) < kSocketBufferBytes ? kShortNap : kLongNap),
       public_addresses_(choose_public_addresses(options, socket_.local_address())),
       sender_(socket_),
       host_(game, listener_config(keys_, public_addresses_), sodium_cipher(), system_entropy(), system_clock(),
@@ -59,6 +61,7 @@ ZoneServer::ZoneServer(const ServerGame& game, const Options& options)
                                     {"udp", to_string(socket_.local_address())},
                                     {"advertised", to_string(public_addresses_.front())},
                                     {"metrics", to_string(metrics_->address())}});
+  if (nap_ < kLongNap) log::warning("the UDP buffer is small: raise net.core.rmem_max and wmem_max to 4194304");
   link_.emplace(MatchmakerClient::Target{options.matchmaker, keys_.first(KeyUse::kFleet), id_}, report(),
                 [this] { loop_.wake(); });
   publish(system_clock().now());
@@ -68,6 +71,8 @@ ZoneServer::ZoneServer(const ServerGame& game, const Options& options)
 }
 
 ZoneServer::~ZoneServer() {
+  // First, so that no more players are sent here.
+  link_->stop();
   stopping_ = true;
   loop_.wake();
   thread_.join();

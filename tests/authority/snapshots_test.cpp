@@ -114,6 +114,30 @@ TEST(Snapshots, UnderTenPercentLossNoGhostAndNoStaleFieldLastsHalfASecond) {
   EXPECT_LT(stalest, 500ms);
 }
 
+TEST(Snapshots, AStopOrATeleportThatIsLostReachesAnIdleViewerWithinHalfASecond) {
+  Scene scene(kWide);
+  TestPlayer& viewer = scene.add({100, 100, 0});
+  TestPlayer& runner = scene.add({130, 100, 0});
+  const EntityId id = runner.client.entity();
+  const auto time_to_agree = [&] {
+    scene.run(200ms);
+    return 200ms + scene.run_until([&] {
+      return distance(viewer.client.place_others(viewer.now())[0].position, scene.in_zone(runner).position) < 0.15F;
+    });
+  };
+  for (int round = 0; round < 12; ++round) {
+    runner.run({0, 6, 0});
+    scene.run(1s + round * 90ms);
+    runner.run({});
+    scene.run(60ms);
+    viewer.lose_down = 5;
+    EXPECT_LE(time_to_agree(), 500ms) << round;
+    viewer.lose_down = 1;
+    teleport(scene, id, {130, 100, 0});
+    EXPECT_LE(time_to_agree(), 300ms) << round;
+  }
+}
+
 TEST(Snapshots, InterestHasHysteresisAndFollowsATeleportAtOnce) {
   Scene scene(kWide);
   TestPlayer& viewer = scene.add({100, 100, 0});

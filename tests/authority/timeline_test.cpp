@@ -204,6 +204,18 @@ TEST(Cheats, LateOutAndBackInputsKeepTheBroadcastPositionCloseToWhereItShootsFro
   }
 }
 
+TEST(Cheats, WhereTheZoneDoesNotPresumeAShotStillLeavesFromWhereThePlayerIsShown) {
+  Rig rig({{"send.presume", false}});
+  play_promptly(rig, 1, kSprint);
+  const Vec3 shown = rig.state().position;
+  while (rig.now() < 40) rig.tick();
+  Vec3 origin;
+  script().on_command = [&](ZoneAccess&, const CommandContext& shot) { origin = shot.origin; };
+  rig.shoot(41);
+  rig.tick();
+  EXPECT_LE(distance(origin, shown), 0.151);
+}
+
 TEST(Cheats, ABackdatedShotDoesNotFireAfterDeath) {
   Rig rig;
   play_promptly(rig, 10, kStand);

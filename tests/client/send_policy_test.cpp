@@ -42,6 +42,16 @@ TEST(SendPolicy, AnIdlePlayerSendsOnePacketASecond) {
   }
 }
 
+TEST(SendPolicy, ALongRoundTripIsNotTakenForAnOverdueAck) {
+  EXPECT_NEAR(packets_per_s(measure({}, {"idle"}, "rtt=600ms")), 1, 0.03);
+}
+
+TEST(SendPolicy, BoundedHoldsItsToleranceWithAZoneThatDoesNotPresume) {
+  const RunResult result = measure({{"send.presume", false}}, kMoving);
+  EXPECT_LE(result.measured.position_error_m.max(), 0.15 + 1e-6);
+  EXPECT_EQ(result.measured.corrections, 0);
+}
+
 TEST(SendPolicy, FixedSendsAtItsRateAndSlowRatesNeedNoCorrection) {
   for (const double rate : {2.0, 10.0, 20.0, 30.0}) {
     const RunResult result = measure({{"send.policy", "fixed"}, {"send.rate_hz", rate}}, kMoving);
