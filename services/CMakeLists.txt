@@ -5,12 +5,13 @@ find_package(nlohmann_json REQUIRED)
 find_package(prometheus-cpp REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(tomlplusplus REQUIRED)
+pkg_check_modules(Hiredis REQUIRED IMPORTED_TARGET hiredis)
 pkg_check_modules(Uv REQUIRED IMPORTED_TARGET libuv)
 
 reckon_module(common LINKS reckon_lab reckon_placement reckon_stubs PkgConfig::Uv civetweb::civetweb cpp-jwt::cpp-jwt
               nlohmann_json::nlohmann_json prometheus-cpp::core spdlog::spdlog tomlplusplus::tomlplusplus)
 reckon_module(zone LINKS reckon_common)
-reckon_module(matchmaker LINKS reckon_common gRPC::grpc++_reflection)
+reckon_module(matchmaker LINKS reckon_common gRPC::grpc++_reflection PkgConfig::Hiredis)
 reckon_module(swarm LINKS reckon_common)
 reckon_module(cli EXCEPT cli/main.cpp cli/allocator.cpp LINKS reckon_zone reckon_matchmaker reckon_swarm)
 

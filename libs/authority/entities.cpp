@@ -12,8 +12,9 @@ EntityRecord& Entities::add(KindId kind, const State& state, EntityId owner) {
   const EntityIndex index = free_.back();
   free_.pop_back();
   // After 2^32 spawns the ids come round, and skip those still in use.
-  while (EntityId{++last_id_} == EntityId::kNone || by_id_.contains(EntityId{last_id_})) {
-  }
+  do {
+    ++last_id_;
+  } while (EntityId{last_id_} == EntityId::kNone || by_id_.contains(EntityId{last_id_}));
   const EntityId id{last_id_};
   by_id_.emplace(id, index);
   kinds_[index] = kind;

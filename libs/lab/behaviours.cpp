@@ -90,6 +90,7 @@ constexpr std::array<NamedBehaviour, 4> kOwn = {
 
 Result<Casting> Casting::named(const ServerGame& game, const std::vector<std::string>& names) {
   std::vector<Role> known;
+  known.reserve(kOwn.size() + game.behaviours.size());
   for (const NamedBehaviour& own : kOwn) known.push_back({own, false});
   Casting casting;
   if (names.empty()) casting.roles_ = known;

@@ -48,6 +48,8 @@ Commit take_seat(Replica& replica, const FleetView::Zone& zone, PlayerId player,
   const Duration lifetime = replica.config().session.token_lifetime;
   Transaction seat;
   seat.require(tables::whereabouts(player), whereabouts);
+  // The view may be older than the store, which may have come back empty. A lease is restored only after its seats.
+  seat.require(tables::lease(zone.lease), zone.stored);
   seat.limits.push_back({tables::seats(id), zone.lease.capacity()});
   if (const uint64_t before = tables::parse<v1::Whereabouts>(whereabouts).zone(); whereabouts && before != id) {
     seat.erase(tables::seat(before, player));
@@ -86,7 +88,8 @@ Answer<v1::JoinResponse> join_world(Replica& replica, const v1::JoinRequest& req
       outcome = take_seat(replica, **zone, player, stored, now);
       if (outcome == Commit::kDone) return admit(replica, *view, **zone, request.player(), now);
     }
-    if (outcome == Commit::kConflict || open_next_instance(replica, *view, now) || replica.view() != view) continue;
+    if (outcome == Commit::kConflict) replica.refresh(now);
+    if (replica.view() != view || open_next_instance(replica, *view, now)) continue;
     if (!replica.settled(now)) return Refusal{Refusal::Code::kUnavailable, "the fleet is still reporting in"};
     const bool running = std::ranges::any_of(view->zones, [&](const FleetView::Zone& zone) {
       return view->server_of(zone) != nullptr && view->server_of(zone)->linked();

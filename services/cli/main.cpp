@@ -112,7 +112,8 @@ class CommandLine {
     command.address("--metrics", flags.metrics, "For /metrics, /healthz and /readyz");
     command.address("--web", flags.web, "For POST /v1/join; off unless given");
     command.option("--config", "FILE", flags.config, "Settings (TOML)");
-    command.option("--store", "STORE", flags.store, "Where seats and leases are kept")->capture_default_str();
+    command.option("--store", "STORE", flags.store, "memory, or redis://HOST:PORT for several replicas")
+        ->capture_default_str();
     command.flag("--allow-anonymous", flags.allow_anonymous, "Let anyone join, even off loopback");
     command.runs(status_, [this] { return run_matchmaker(game_, matchmaker_); });
   }

@@ -88,7 +88,7 @@ HttpServer::~HttpServer() {
     while (!stopped.stop_requested()) {
       std::this_thread::sleep_for(10ms);
       const int knock = socket(raw.any.sa_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-      (void)connect(knock, &raw.any, size);
+      [[maybe_unused]] const int outcome = connect(knock, &raw.any, size);
       close(knock);
     }
   });

@@ -4,6 +4,7 @@
 #include "common/log.h"
 #include "common/net_address.h"
 #include "common/system.h"
+#include "matchmaker/redis_store.h"
 #include "matchmaker/web.h"
 #include "placement/leasing.h"
 #include "placement/memory_store.h"
@@ -16,8 +17,8 @@ constexpr Duration kTendInterval = 100ms;
 constexpr int kWebThreads = 16;
 
 std::unique_ptr<Store> open_store(const std::string& location) {
-  if (location != "memory") throw UsageError("--store: it must be memory");
-  return std::make_unique<MemoryStore>();
+  if (location == "memory") return std::make_unique<MemoryStore>();
+  return std::make_unique<RedisStore>(value_or_throw(RedisLocation::parse(location), "--store"));
 }
 
 bool only_on_loopback(const Matchmaker::Options& options) {

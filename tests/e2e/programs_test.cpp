@@ -3,10 +3,11 @@
 
 #include <csignal>
 #include <nlohmann/json.hpp>
+#include <thread>
 
 #include "common/credentials.h"
 #include "common/udp_socket.h"
-#include "support/process.h"
+#include "support/redis.h"
 
 namespace reckon::testing {
 namespace {
@@ -113,6 +114,53 @@ TEST_F(Programs, AZoneServerWaitsForTheMatchmakerAndPlayOutlivesIt) {
   fleet.emplace(reckon(matchmaker(grpc)));
   EXPECT_TRUE(reaches(*fleet, "reckon_fleet_players", 5));
   EXPECT_EQ(swarm.stop(SIGINT), 0) << swarm.err();
+}
+
+TEST_F(Programs, JoinsRacingOverTwoReplicasTakeExactlyTheSeatsThatThereAre) {
+  const Redis redis;
+  const Words replica = matchmaker() + Words{"--store", redis.url(), "--config",
+                                             scratch_.write("c.toml", "[world]\nzone_capacity = 50\n")};
+  const std::array<Process, 2> replicas = {Process(reckon(replica)), Process(reckon(replica))};
+  const Process server(reckon(zone(replicas[0].logged("grpc"))));
+  ASSERT_TRUE(reaches(server, "reckon_zones", 1));
+  const std::array webs = {replicas[0].logged("web"), replicas[1].logged("web")};
+  std::array<int, 300> statuses{};
+  std::vector<std::jthread> callers(statuses.size());
+  for (size_t i = 0; i < statuses.size(); ++i) {
+    callers[i] = std::jthread([&, i] {
+      // 503 means "try again", and a replica that has only just started may say it.
+      eventually([&] {
+        return (statuses[i] = http(webs[i % 2], "/v1/join", json{{"player", std::to_string(i)}}.dump()).status) != 503;
+      });
+    });
+  }
+  callers.clear();
+  EXPECT_EQ(std::ranges::count(statuses, 200), 50);
+  EXPECT_EQ(std::ranges::count(statuses, 429), 250);
+}
+
+TEST_F(Programs, PlayOutlivesAReplicaAndRedisAndAnEmptyRedisIsFilledAgain) {
+  Redis redis;
+  const Words replica = matchmaker() + Words{"--store", redis.url(), "--config",
+                                             scratch_.write("c.toml", "[world]\nzone_capacity = 5\n")};
+  Process first(reckon(replica));
+  const Process second(reckon(replica));
+  const Process server(reckon(zone(first.logged("grpc") + "," + second.logged("grpc"))));
+  Process swarm(reckon({"swarm", "--matchmaker", second.logged("grpc"), "--bots", "5", "--duration", "1h"}));
+  ASSERT_TRUE(eventually([&] { return swarm.err().find("5 of 5 playing") != std::string::npos; }));
+  const auto join = [&] { return http(second.logged("web"), "/v1/join", R"({"player": "late"})").status; };
+
+  first.stop(SIGKILL);
+  redis.kill();
+  EXPECT_EQ(join(), 503);
+  EXPECT_TRUE(eventually([&] { return http(second.logged("metrics"), "/readyz").status == 503; }));
+  redis.start();
+  int status = 0;
+  EXPECT_TRUE(eventually([&] { return (status = join()) != 503; }));
+  EXPECT_EQ(status, 429) << "the seats are back";
+  EXPECT_EQ(scrape(server.logged("metrics"))["reckon_zones"], 1);
+  EXPECT_EQ(swarm.stop(SIGINT), 0) << swarm.err();
+  EXPECT_THAT(second.err(), Not(HasSubstr("sesame")));
 }
 
 TEST_F(Programs, JoiningOverHttpGivesATokenOrSaysWhyNot) {

@@ -215,6 +215,18 @@ TEST(Leases, AMatchmakerThatStartsEmptyTakesOverTheRunningZonesAndTheirSeats) {
   EXPECT_EQ(fleet.zone_for("a"), zone);
 }
 
+TEST(Leases, AStoreThatLosesEverythingUnderARunningReplicaGivesNoSeatTwice) {
+  Fleet fleet({{"world.zone_capacity", 1.0}});
+  fleet.servers[0].report.mutable_zones(0)->add_players(static_cast<uint64_t>(player_id("a")));
+  fleet.run(1s);
+  // Reading at a time when everything has lapsed empties it.
+  fleet.replica->store().list(tables::kLeases, fleet.now + 24h);
+  EXPECT_EQ(fleet.join("b").error().code, Code::kUnavailable);
+  fleet.run(2s);
+  EXPECT_EQ(fleet.join("b").error().code, Code::kFull);
+  EXPECT_EQ(fleet.zones_running(), 1);
+}
+
 TEST(Leases, AServerWithAnotherGameOrTokenKeyIsTurnedDown) {
   Fleet fleet({});
   v1::LinkRequest report = fleet.servers[0].report;

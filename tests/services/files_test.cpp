@@ -116,11 +116,12 @@ TEST(Credentials, OnlyAnUnexpiredOneSignedWithAKnownKeyPasses) {
   std::string encoded = to_base64({reinterpret_cast<const uint8_t*>(header.data()), header.size()});
   std::erase(encoded, '=');
   const std::string claims = good.substr(good.find('.'), good.rfind('.') - good.find('.') + 1);
+  const std::string unsigned_one = "Bearer " + encoded + claims;
   const std::string expired = "Bearer " + make_credential(fleet, "me", -1min);
   fleet.secret[0] ^= 1;
   for (const std::string& bad :
        {std::string(), good.substr(7), good.substr(0, good.rfind('.') + 1), good.substr(0, good.size() - 10),
-        "Bearer " + encoded + claims, expired, "Bearer " + make_credential(fleet, "me", 1min),
+        unsigned_one, expired, "Bearer " + make_credential(fleet, "me", 1min),
         "Bearer " + make_credential(keys.first(KeyUse::kToken), "me", 1min), std::string("Bearer a.b.c"),
         std::string("Bearer ..")}) {
     EXPECT_FALSE(check_credential(keys, bad)) << bad;

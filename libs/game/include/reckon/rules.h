@@ -65,7 +65,7 @@ class ZoneAccess {
   virtual bool send(EntityId player, std::span<const uint8_t> message) = 0;
 
   template <class T, class Change>
-  void edit(EntityId id, Change change) {
+  void edit(EntityId id, const Change& change) {
     if (const Entity* entity = find(id)) {
       T value = entity->state.as<T>();
       change(value);

@@ -1,0 +1,32 @@
+#include "support/redis.h"
+
+#include "common/http_server.h"
+#include "common/net_address.h"
+
+namespace reckon::testing {
+namespace {
+
+constexpr const char* kPassword = "open sesame";
+
+}  // namespace
+
+// Redis cannot be asked for any free port, so one is found first.
+Redis::Redis() : port_(std::to_string(HttpServer(*resolve_address("127.0.0.1:0"), 1, {}).address().port)) { start(); }
+
+void Redis::start() {
+  process_.emplace(std::vector<std::string>{"redis-server", "--bind", "127.0.0.1", "--port", port_, "--save", "",
+                                            "--requirepass", kPassword});
+  if (!eventually([&] { return ask({"PING"}) == "PONG\n"; })) {
+    throw std::runtime_error("redis-server did not start: " + process_->out());
+  }
+}
+
+std::string Redis::ask(const std::vector<std::string>& command) const {
+  std::vector<std::string> words = {"redis-cli", "-h", "127.0.0.1", "-p", port_};
+  words.insert(words.end(), command.begin(), command.end());
+  Process client(words, {{"REDISCLI_AUTH", kPassword}});
+  client.wait();
+  return client.out();
+}
+
+}  // namespace reckon::testing
