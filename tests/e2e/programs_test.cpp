@@ -69,7 +69,8 @@ TEST_F(Programs, BotsPlayThroughAMatchmakerAndAZoneServerAndTheMetricsAgree) {
               "fight,wander", "--link", "rtt=100ms", "--ramp", "500ms", "--report", report_path}));
   EXPECT_TRUE(reaches(server, "reckon_players", 20));
   EXPECT_TRUE(reaches(fleet, "reckon_fleet_players", 20));
-  EXPECT_TRUE(eventually([&] { return swarm.err().find("   3 s") != std::string::npos; }));
+  // Each line of progress, once all are in, has five bars.
+  EXPECT_TRUE(eventually([&] { return std::ranges::count(swarm.err(), '|') >= 3 * 5; }));
   ASSERT_EQ(swarm.stop(SIGINT), 0) << swarm.err();
   const json report = json::parse(read_file(report_path));
   EXPECT_EQ(report["connected"], 20);
