@@ -31,3 +31,6 @@ target_link_libraries(reckon_messages PUBLIC protobuf::libprotobuf)
 
 add_library(reckon_stubs STATIC ${stubs})
 target_link_libraries(reckon_stubs PUBLIC reckon_messages gRPC::grpc++)
+# Generated files define the same private names, and none of them is on a hot path.
+set_target_properties(reckon_messages reckon_stubs PROPERTIES UNITY_BUILD OFF)
+target_compile_options(reckon_stubs PRIVATE -O0)

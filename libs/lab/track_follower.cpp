@@ -3,7 +3,7 @@
 namespace reckon {
 namespace {
 
-constexpr float kEdgeMarginM = 0.75F;
+constexpr float kTrackMarginM = 0.75F;
 constexpr int kAnglesTried = 16;
 constexpr double kLookAheadSeconds = 20;
 /// Farther from the track than this, the bot was pushed or put back, and the track is laid down anew.
@@ -29,7 +29,7 @@ Input TrackFollower::think(BotSenses& bot) {
     turn(bot);
   }
   Track::Sample next = track().at(seconds_ + dt, cursor_);
-  if (!world.bounds.contains(laid(next.position), kEdgeMarginM)) turn(bot);
+  if (!world.bounds.contains(laid(next.position), kTrackMarginM)) turn(bot);
 
   const Vec3 gap = target_ - position;
   const Vec3 velocity = (laid(next.position) - target_) * (1 / dt);
@@ -53,7 +53,7 @@ void TrackFollower::begin(BotSenses& bot) {
 
 void TrackFollower::turn(BotSenses& bot) {
   const Bounds bounds = bot.world().bounds;
-  const float margin = kEdgeMarginM * 1.01F;
+  const float margin = kTrackMarginM * 1.01F;
   pivot_ = target_ = {std::clamp(target_.x, bounds.min.x + margin, bounds.max.x - margin),
                       std::clamp(target_.y, bounds.min.y + margin, bounds.max.y - margin), 0};
   recorded_pivot_ = track().at(seconds_, cursor_).position;
@@ -66,7 +66,7 @@ void TrackFollower::turn(BotSenses& bot) {
   for (int attempt = 0; attempt < kAnglesTried && longest < to - from; ++attempt) {
     const float yaw = bot.random().between(-180, 180);
     x_axis_ = direction({yaw, 0});
-    const auto outside = [&](const Track::Sample& s) { return !bounds.contains(laid(s.position), kEdgeMarginM); };
+    const auto outside = [&](const Track::Sample& s) { return !bounds.contains(laid(s.position), kTrackMarginM); };
     if (const ptrdiff_t inside = std::find_if(from, to, outside) - from; inside > longest) {
       longest = inside;
       best_yaw = yaw;

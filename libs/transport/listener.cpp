@@ -3,7 +3,7 @@
 namespace reckon {
 namespace {
 
-constexpr Duration kKeepAliveInterval = 250ms;
+constexpr Duration kServerKeepAliveInterval = 250ms;
 
 }  // namespace
 
@@ -129,7 +129,7 @@ void Listener::update(Time now, uint64_t unix_s) {
     if (now - at(id).last_heard > at(id).timeout) {
       disconnect(id);
       events_.on_disconnected(id, true);
-    } else if (now - at(id).last_sent >= kKeepAliveInterval) {
+    } else if (now - at(id).last_sent >= kServerKeepAliveInterval) {
       send_keep_alive(id, now);
     }
   }
