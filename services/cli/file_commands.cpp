@@ -10,6 +10,12 @@
 #include "common/system.h"
 
 namespace reckon {
+namespace {
+
+struct KeygenFlags {
+  std::string role;
+  std::string key_file;
+};
 
 int run_keygen(const KeygenFlags& flags) {
   if (!flags.role.empty() && flags.key_file.empty())
@@ -45,6 +51,26 @@ int run_replay(const ServerGame& game, const std::string& path) {
     throw Failure(fmt::format("{}: it is damaged after tick {}", path, outcome->last_tick.count));
   }
   return 0;
+}
+
+}  // namespace
+
+void add_file_commands(Subcommand program, const ServerGame& game) {
+  Subcommand keygen = program.add("keygen", "Print a new key file", "> root.key");
+  auto& flags = keygen.keep<KeygenFlags>();
+  keygen.option("--role", "ROLE", flags.role, "Print only what matchmaker, zone, backend, swarm or admin needs");
+  keygen.option("--key-file", "FILE", flags.key_file, "The root key file that --role cuts down");
+  keygen.runs([&] { return run_keygen(flags); });
+
+  auto& path = program.keep<std::string>();
+  Subcommand check =
+      program.add("check-config", "Check a settings file, and print the settings in effect", "reckon.toml");
+  check.argument("file", path, "Settings (TOML)");
+  check.runs([&] { return run_check_config(game, path); });
+
+  Subcommand replay = program.add("replay", "Run a recording again, and check every tick", "zone.rec");
+  replay.argument("file", path, "From `lab --record` or `zone --record`");
+  replay.runs([&] { return run_replay(game, path); });
 }
 
 }  // namespace reckon

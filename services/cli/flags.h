@@ -2,11 +2,34 @@
 #pragma once
 
 #include "cli/commands.h"
+#include "common/matchmaker_client.h"
 #include "lab/behaviours.h"
 #include "lab/link_config.h"
 #include "transport/address.h"
 
 namespace reckon {
+
+inline constexpr int kMaxBots = 60000;
+
+/// What the bots do, and over what kind of link.
+struct BotFlags {
+  int bots = 0;
+  std::string tracks;
+  std::vector<std::string> behaviours;
+  std::string link;
+  uint64_t seed = 1;
+};
+/// Returns `--bots`, which must be at least `least`.
+Subcommand::Option add_bot_flags(Subcommand& command, BotFlags& flags, int least);
+
+/// Where the matchmaker is, and whether it speaks TLS.
+struct TargetFlags {
+  std::string replicas = "127.0.0.1:7400";
+  std::string ca;
+};
+void add_target_flags(Subcommand& command, TargetFlags& flags);
+/// Without a key or a subject.
+MatchmakerClient::Target target_for(const TargetFlags& flags);
 
 Address address_flag(const std::string& flag, std::string_view text);
 Duration duration_flag(const std::string& flag, const std::string& text);

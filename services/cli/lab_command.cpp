@@ -136,6 +136,25 @@ class Lab {
 
 }  // namespace
 
-int run_lab(const ServerGame& game, const LabFlags& flags) { return Lab(game, flags).run(); }
+void add_lab_command(Subcommand program, const ServerGame& game) {
+  Subcommand command = program.add("lab", "Measure a zone and its clients on virtual time",
+                                   "--bots 50 --duration 1m --link rtt=100ms,loss=2% --compare fixed,paper,bounded");
+  auto& flags = command.keep<LabFlags>();
+  add_bot_flags(command, flags.bots, 1).required();
+  command.option("--duration", "TIME", flags.duration, "How long to measure once all are in, like 20s").required();
+  command.option("--warm-up", "TIME", flags.warm_up, "Play this long before measuring");
+  command.option("--config", "FILE", flags.config, "Settings (TOML)");
+  command.option("--set", "KEY=VALUE", flags.set, "Change one setting, like send.k=10");
+  command.option("--compare", "POLICIES", flags.compare, "A run for each of fixed, paper and bounded").list();
+  command.option("--sweep", "KEY=A,B,C", flags.sweeps, "A run for each value of a setting, or of link.KEY");
+  command.flag("--paper-error", flags.paper_error,
+               "Also measure each run against a fixed-rate one that does not presume");
+  command.option("--without", "PARTS", flags.without, "Switch off reconciliation or interpolation").list();
+  command.option("--report", "FILE", flags.report, "Write the figures as JSON");
+  command.option("--trace", "FILE", flags.trace, "Write a row for each bot and tick, as CSV");
+  command.option("--plots", "FOLDER", flags.plots, "Draw packets.svg and paths.svg there");
+  command.option("--record", "FILE", flags.record, "Record the zone, for `reckon replay`");
+  command.runs([&] { return Lab(game, flags).run(); });
+}
 
 }  // namespace reckon

@@ -1,10 +1,27 @@
 #pragma once
 
-#include "cli/commands.h"
+#include "cli/flags.h"
 #include "common/config_file.h"
 #include "lab/experiment.h"
 
 namespace reckon {
+
+/// As they were typed.
+struct LabFlags {
+  BotFlags bots;
+  std::string duration;
+  std::string warm_up = "0s";
+  std::string config;
+  std::vector<std::string> set;
+  std::vector<std::string> compare;
+  std::vector<std::string> sweeps;
+  bool paper_error = false;
+  std::vector<std::string> without;
+  std::string report;
+  std::string trace;
+  std::string plots;
+  std::string record;
+};
 
 /// One row of the lab's table.
 struct LabRun {

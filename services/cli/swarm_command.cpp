@@ -12,6 +12,16 @@
 namespace reckon {
 namespace {
 
+struct SwarmFlags {
+  TargetFlags matchmaker;
+  std::string key_file;
+  BotFlags bots;
+  std::string duration;
+  std::string ramp = "0s";
+  std::string report;
+  std::string metrics;
+};
+
 std::string progress(const Swarm::Status& status) {
   const RunResult& result = status.result;
   const int playing = result.connected - result.disconnects;
@@ -55,17 +65,15 @@ Swarm::Status play(Swarm& swarm, const std::string& metrics_address) {
   });
 }
 
-}  // namespace
-
 int run_swarm(const ServerGame& game, const SwarmFlags& flags) {
-  Swarm::Options options{
-      .matchmaker = {.replicas = MatchmakerClient::parse_replicas(flags.matchmaker), .subject = "swarm"},
-      .bots = flags.bots.bots,
-      .duration = length_flag("--duration", flags.duration),
-      .ramp = duration_flag("--ramp", flags.ramp),
-      .casting = casting_for(game, flags.bots),
-      .link = link_flag(flags.bots.link),
-      .seed = flags.bots.seed};
+  Swarm::Options options{.matchmaker = target_for(flags.matchmaker),
+                         .bots = flags.bots.bots,
+                         .duration = length_flag("--duration", flags.duration),
+                         .ramp = duration_flag("--ramp", flags.ramp),
+                         .casting = casting_for(game, flags.bots),
+                         .link = link_flag(flags.bots.link),
+                         .seed = flags.bots.seed};
+  options.matchmaker.subject = "swarm";
   if (!flags.key_file.empty()) options.matchmaker.key = KeyRing::load(flags.key_file).first(KeyUse::kBackend);
   std::optional<OutputFile> report_file;
   if (!flags.report.empty()) report_file.emplace(flags.report);
@@ -93,6 +101,22 @@ int run_swarm(const ServerGame& game, const SwarmFlags& flags) {
     causes += fmt::format("{}{} {} {}", causes.empty() ? "" : "; ", count, count == 1 ? "bot" : "bots", cause);
   }
   throw Failure(causes.empty() ? "stopped before all bots were in" : causes);
+}
+
+}  // namespace
+
+void add_swarm_command(Subcommand program, const ServerGame& game) {
+  Subcommand command =
+      program.add("swarm", "Play bots against a running fleet", "--bots 500 --duration 1m --link rtt=100ms");
+  auto& flags = command.keep<SwarmFlags>();
+  add_target_flags(command, flags.matchmaker);
+  command.option("--key-file", "FILE", flags.key_file, "Needed unless the matchmaker allows anonymous joins");
+  add_bot_flags(command, flags.bots, 1).required();
+  command.option("--duration", "TIME", flags.duration, "How long to play once all are in, like 20s").required();
+  command.option("--ramp", "TIME", flags.ramp, "Spread the joins over this long");
+  command.option("--report", "FILE", flags.report, "Write the figures as JSON");
+  command.address("--metrics", flags.metrics, "For /metrics; off unless given");
+  command.runs([&] { return run_swarm(game, flags); });
 }
 
 }  // namespace reckon

@@ -13,6 +13,12 @@
 namespace reckon {
 namespace {
 
+struct UpFlags {
+  std::string config;
+  BotFlags bots{.bots = 50};
+  std::string bind = "127.0.0.1";
+};
+
 constexpr Address kLoopback{{127, 0, 0, 1}, 0, Address::Family::kIpv4};
 constexpr int kZoneServers = 2;
 
@@ -68,8 +74,6 @@ class Watcher {
   std::array<ZoneStats, kZoneServers> figures_;
 };
 
-}  // namespace
-
 int run_up(const ServerGame& game, const UpFlags& flags) {
   const std::atomic<bool>& stop = watch_for_stop();
   log::set_level(log::Level::kError);
@@ -94,8 +98,7 @@ int run_up(const ServerGame& game, const UpFlags& flags) {
   for (uint16_t i = 0; i < kZoneServers; ++i) {
     const Address udp = usual_or_free(bind, 7410 + i);
     servers.push_back(std::make_unique<ZoneServer>(
-        game, ZoneServer::Options{
-                  keys, bots.matchmaker.replicas, udp, {reachable(udp)}, usual_or_free(kLoopback, 7410 + i)}));
+        game, ZoneServer::Options{keys, bots.matchmaker, udp, {reachable(udp)}, usual_or_free(kLoopback, 7410 + i)}));
     fmt::print("zone server {}  UDP  {}  metrics http://{}/metrics\n", i + 1,
                to_string(servers.back()->public_addresses().front()), to_string(servers.back()->metrics_address()));
   }
@@ -114,6 +117,17 @@ int run_up(const ServerGame& game, const UpFlags& flags) {
       });
   if (!stop) throw Failure("no bot is playing: " + last.failures.begin()->first);
   return 0;
+}
+
+}  // namespace
+
+void add_up_command(Subcommand program, const ServerGame& game) {
+  Subcommand command = program.add("up", "Run a matchmaker, two zone servers and bots", "--bots 200 --behaviour fight");
+  auto& flags = command.keep<UpFlags>();
+  command.option("--config", "FILE", flags.config, "Settings (TOML)");
+  add_bot_flags(command, flags.bots, 0).show_default();
+  command.option("--bind", "HOST", flags.bind, "Where players may join from").show_default();
+  command.runs([&] { return run_up(game, flags); });
 }
 
 }  // namespace reckon

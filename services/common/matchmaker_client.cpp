@@ -18,7 +18,7 @@ constexpr Duration kCallTimeout = 5s;
 constexpr Duration kReportTimeout = 1500ms;
 constexpr Duration kCredentialLifetime = 1min;
 
-std::shared_ptr<grpc::Channel> open_channel(const std::string& replica) {
+std::shared_ptr<grpc::Channel> open_channel(const MatchmakerClient::Target& target, size_t replica) {
   grpc::ChannelArguments arguments;
   // Owners must be back within the matchmaker's settling time, so there is no backing off.
   arguments.SetInt(GRPC_ARG_INITIAL_RECONNECT_BACKOFF_MS, 200);
@@ -26,7 +26,11 @@ std::shared_ptr<grpc::Channel> open_channel(const std::string& replica) {
   arguments.SetInt(GRPC_ARG_MIN_RECONNECT_BACKOFF_MS, 2000);
   arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
   arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
-  return grpc::CreateCustomChannel("dns:///" + replica, grpc::InsecureChannelCredentials(), arguments);
+  const auto credentials = target.trusted_certificates.empty()
+                               ? grpc::InsecureChannelCredentials()
+                               : grpc::SslCredentials({.pem_root_certs = target.trusted_certificates});
+  return grpc::CreateCustomChannel("dns:///" + target.replicas[replica % target.replicas.size()], credentials,
+                                   arguments);
 }
 
 auto in(Duration duration) { return std::chrono::system_clock::now() + duration; }
@@ -84,7 +88,7 @@ class LinkStream {
 
 class MatchmakerClient::Connection {
  public:
-  explicit Connection(Target target) : target_(std::move(target)), channel_(open_channel(target_.replicas[0])) {}
+  explicit Connection(Target target) : target_(std::move(target)), channel_(open_channel(target_, 0)) {}
 
   template <class Stub, class Request, class Response>
   Answer<Response> call(grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&, Response*),
@@ -120,7 +124,7 @@ class MatchmakerClient::Connection {
   /// A new channel even when there is one address: its name may lead to another replica by now.
   void move_on(const std::shared_ptr<grpc::Channel>& failed) {
     const std::lock_guard lock(mutex_);
-    if (channel_ == failed) channel_ = open_channel(target_.replicas[++replica_ % target_.replicas.size()]);
+    if (channel_ == failed) channel_ = open_channel(target_, ++replica_);
   }
 
   void sign(grpc::ClientContext& context) const {

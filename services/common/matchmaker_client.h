@@ -18,6 +18,8 @@ class MatchmakerClient {
     /// What to sign credentials with, and whose name to put in them.
     std::optional<NamedKey> key;
     std::string subject;
+    /// PEM. With any, the connection is TLS and the replica must have a certificate from one of them.
+    std::string trusted_certificates;
   };
 
   /// From `--matchmaker`, a list with commas. Or a UsageError.

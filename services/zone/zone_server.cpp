@@ -62,8 +62,10 @@ ZoneServer::ZoneServer(const ServerGame& game, const Options& options)
                                     {"advertised", to_string(public_addresses_.front())},
                                     {"metrics", to_string(metrics_->address())}});
   if (nap_ < kLongNap) log::warning("the UDP buffer is small: raise net.core.rmem_max and wmem_max to 4194304");
-  link_.emplace(MatchmakerClient::Target{options.matchmaker, keys_.first(KeyUse::kFleet), id_}, report(),
-                [this] { loop_.wake(); });
+  MatchmakerClient::Target matchmaker = options.matchmaker;
+  matchmaker.key = keys_.first(KeyUse::kFleet);
+  matchmaker.subject = id_;
+  link_.emplace(matchmaker, report(), [this] { loop_.wake(); });
   publish(system_clock().now());
   linked_up_ = true;
   loop_.wake();

@@ -15,7 +15,8 @@ class ZoneServer {
  public:
   struct Options {
     KeyRing keys;
-    std::vector<std::string> matchmaker;
+    /// The server adds its own key and name.
+    MatchmakerClient::Target matchmaker;
     Address udp;
     /// Where players reach it, if not at `udp`. A port of zero stands for the one that was bound.
     std::vector<Address> advertised;

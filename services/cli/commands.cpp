@@ -1,0 +1,8 @@
+#include "cli/commands.h"
+
+namespace reckon {
+
+const std::vector<void (*)(Subcommand, const ServerGame&)> kCommands = {
+    add_up_command, add_file_commands, add_matchmaker_command, add_zone_command, add_swarm_command, add_lab_command};
+
+}  // namespace reckon
