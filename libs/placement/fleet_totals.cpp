@@ -16,13 +16,6 @@ void add_growth(Histogram& total, const v1::Histogram& before, const v1::Histogr
 
 }  // namespace
 
-v1::Histogram to_message(const Histogram& histogram) {
-  v1::Histogram message;
-  message.mutable_counts()->Add(histogram.counts().begin(), histogram.counts().end());
-  message.set_sum(histogram.sum());
-  return message;
-}
-
 void FleetTotals::update(const FleetView& view, Time now) {
   servers = view.servers.size();
   players = 0;

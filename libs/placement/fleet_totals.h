@@ -5,8 +5,6 @@
 
 namespace reckon {
 
-v1::Histogram to_message(const Histogram& histogram);
-
 /// Statistics of the whole fleet. The histograms only ever grow, whichever servers come and go.
 class FleetTotals {
  public:

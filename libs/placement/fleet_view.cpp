@@ -1,19 +1,29 @@
 #include "placement/fleet_view.h"
 
+#include <algorithm>
+
 namespace reckon {
 
 FleetView FleetView::read(Store& store, Time now) {
   FleetView view;
+  view.taken = now;
   // Leases first: a server that registers in between then cannot look dead.
-  for (auto& [place, stored] : store.list(tables::kLeases, now)) {
+  for (auto& [id, stored] : store.list(tables::kLeases, now)) {
     view.zones.push_back({tables::parse<v1::Lease>(stored), std::move(stored)});
   }
   for (const auto& [id, stored] : store.list(tables::kServers, now)) {
     view.servers[id] = tables::parse<v1::ServerRecord>(stored);
   }
-  std::ranges::sort(view.zones, {},
-                    [](const Zone& zone) { return std::pair(zone.lease.instance(), zone.lease.cell()); });
+  for (const auto& [id, stored] : store.list(tables::kMarks, now))
+    view.marks[id] = tables::parse<v1::ServerMark>(stored);
+  for (const auto& [id, stored] : store.list(tables::kRevocations, now)) {
+    view.revocations.push_back(tables::parse<v1::Revocation>(stored));
+  }
+  for (const auto& [id, stored] : store.list(tables::kNotices, now))
+    view.notices.push_back(tables::parse<v1::Notice>(stored));
+  view.send = tables::parse<v1::SendOverride>(store.get_one(tables::send_override(), now));
 
+  std::ranges::sort(view.zones, {}, [](const Zone& zone) { return zone.lease.zone(); });
   std::vector<std::string> seat_tables(view.zones.size());
   std::ranges::transform(view.zones, seat_tables.begin(), [](const Zone& z) { return tables::seats(z.lease.zone()); });
   const std::vector<size_t> seats = store.count(seat_tables, now);
@@ -22,29 +32,35 @@ FleetView FleetView::read(Store& store, Time now) {
 }
 
 const FleetView::Zone* FleetView::zone(uint64_t id) const {
-  const auto found = std::ranges::find(zones, id, [](const Zone& each) { return each.lease.zone(); });
-  return found == zones.end() ? nullptr : &*found;
+  const auto found = std::ranges::lower_bound(zones, id, {}, [](const Zone& each) { return each.lease.zone(); });
+  return found == zones.end() || found->lease.zone() != id ? nullptr : &*found;
 }
 
-const v1::ServerRecord* FleetView::server_of(const Zone& zone) const {
-  const auto found = servers.find(zone.lease.server());
+const v1::ServerRecord* FleetView::server(const std::string& id) const {
+  const auto found = servers.find(id);
   return found == servers.end() ? nullptr : &found->second;
 }
 
-v1::UdpAddress to_message(const Address& address) {
-  v1::UdpAddress message;
-  message.set_host(address.host.data(), address.family == Address::Family::kIpv4 ? 4 : 16);
-  message.set_port(address.port);
-  return message;
+bool FleetView::is_draining(const v1::ServerRecord& server) const {
+  const auto mark = marks.find(server.status().id());
+  return server.status().terminating() || (mark != marks.end() && mark->second.drained());
 }
 
-std::optional<Address> from_message(const v1::UdpAddress& message) {
-  const size_t size = message.host().size();
-  if ((size != 4 && size != 16) || message.port() == 0 || message.port() > UINT16_MAX) return std::nullopt;
-  Address address{.port = static_cast<uint16_t>(message.port()),
-                  .family = size == 4 ? Address::Family::kIpv4 : Address::Family::kIpv6};
-  std::ranges::copy(message.host(), address.host.begin());
-  return address;
+bool FleetView::takes_zones(const v1::ServerRecord& server) const {
+  const auto mark = marks.find(server.status().id());
+  return !is_suspect(server) && !is_draining(server) && (mark == marks.end() || !mark->second.cordoned());
+}
+
+const v1::ServerRecord* FleetView::standby_for(const v1::ServerStatus& server) const {
+  const v1::ServerRecord* best = nullptr;
+  const auto rank = [&](const v1::ServerRecord& other) {
+    return std::tuple(!takes_zones(other), other.status().region() != server.region(),
+                      other.status().id() < server.id());
+  };
+  for (const auto& [id, other] : servers) {
+    if (id != server.id() && (best == nullptr || rank(other) < rank(*best))) best = &other;
+  }
+  return best;
 }
 
 }  // namespace reckon

@@ -1,14 +1,19 @@
 #pragma once
 
 #include <map>
+#include <string>
+#include <vector>
 
+#include "fleet/conversions.h"
 #include "placement/tables.h"
-#include "transport/address.h"
 
 namespace reckon {
 
 /// The fleet as the store had it a moment ago. It guides choices; only the store's conditions make them final.
 struct FleetView {
+  /// A server that has been silent for this long is probed.
+  static constexpr Duration kSuspectAfter = 700ms;
+
   struct Zone {
     v1::Lease lease;
     /// As it is stored, for conditions.
@@ -16,22 +21,36 @@ struct FleetView {
     size_t seats = 0;
   };
 
+  Time taken;
   std::map<std::string, v1::ServerRecord> servers;
-  /// By instance, then cell.
+  std::map<std::string, v1::ServerMark> marks;
+  /// By id: the world by instance and cell, and then the matches.
   std::vector<Zone> zones;
+  std::vector<v1::Revocation> revocations;
+  std::vector<v1::Notice> notices;
+  v1::SendOverride send;
 
   static FleetView read(Store& store, Time now);
 
   /// Null if there is none.
   [[nodiscard]] const Zone* zone(uint64_t id) const;
-  [[nodiscard]] const v1::ServerRecord* server_of(const Zone& zone) const;
+  [[nodiscard]] const v1::ServerRecord* server(const std::string& id) const;
+  [[nodiscard]] const v1::ServerRecord* server_of(const Zone& zone) const { return server(zone.lease.server()); }
+
   [[nodiscard]] static bool takes_players(const v1::ServerRecord* server) {
     return server != nullptr && server->linked() && !server->status().refusing();
   }
+  [[nodiscard]] Duration silence(const v1::ServerRecord& server) const {
+    return taken - from_unix_ms(server.heard_unix_ms());
+  }
+  [[nodiscard]] bool is_suspect(const v1::ServerRecord& server) const {
+    return !server.linked() || silence(server) > kSuspectAfter;
+  }
+  /// It is stopping, or an operator wants it empty.
+  [[nodiscard]] bool is_draining(const v1::ServerRecord& server) const;
+  [[nodiscard]] bool takes_zones(const v1::ServerRecord& server) const;
+  /// The next server after this one that could take its zones, in its own region if there is one. Or null.
+  [[nodiscard]] const v1::ServerRecord* standby_for(const v1::ServerStatus& server) const;
 };
-
-v1::UdpAddress to_message(const Address& address);
-/// Nothing if it is not an address.
-std::optional<Address> from_message(const v1::UdpAddress& message);
 
 }  // namespace reckon

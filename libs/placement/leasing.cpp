@@ -2,64 +2,82 @@
 
 #include <set>
 
+#include "placement/failover.h"
+#include "placement/moving.h"
+
 namespace reckon {
-namespace {
 
-/// A zone that is still empty will fill, so it counts as this much load.
-constexpr double kLoadPerZone = 0.02;
-
-using Loads = std::map<std::string, double>;
-
-Loads loads_of(const FleetView& view) {
-  Loads loads;
-  for (const auto& [id, server] : view.servers) {
-    if (FleetView::takes_players(&server)) loads[id] = server.status().busy();
-  }
-  for (const FleetView::Zone& zone : view.zones) {
-    if (const auto load = loads.find(zone.lease.server()); load != loads.end()) load->second += kLoadPerZone;
-  }
-  return loads;
+v1::Lease next_lease(const v1::Lease& lease, const v1::ServerRecord& server, Time now) {
+  v1::Lease next = lease;
+  next.clear_successor();
+  next.clear_failed_move();
+  next.clear_pinned();
+  next.set_server(server.status().id());
+  next.set_epoch(
+      std::max({unix_ms(now), lease.epoch() + 1, lease.successor().epoch() + 1, lease.failed_move().epoch() + 1}));
+  return next;
 }
-
-}  // namespace
 
 bool lease_instance(Replica& replica, uint32_t instance, Time now) {
   if (!replica.settled(now)) return false;
   const std::shared_ptr<const FleetView> view = replica.view();
-  Loads loads = loads_of(*view);
+  const WorldConfig& world = replica.config().world;
+  ServerChooser chooser(*view);
+  // Only an instance that is not needed yet can be put off for lack of room.
+  bool needed = instance == 0;
+  std::string region;
+  for (uint32_t cell = 0; cell < world.cell_count(); ++cell) {
+    const FleetView::Zone* running = view->zone(static_cast<uint64_t>(world_zone(instance, cell)));
+    needed = needed || running != nullptr;
+    if (running != nullptr) region = running->lease.region();
+  }
   bool changed = false;
-  for (uint32_t cell = 0; cell < replica.config().world.cell_count() && !loads.empty(); ++cell) {
-    const auto held = std::ranges::find_if(view->zones, [&](const FleetView::Zone& zone) {
-      return zone.lease.instance() == instance && zone.lease.cell() == cell;
-    });
-    if (held != view->zones.end() && view->server_of(*held) != nullptr) continue;
-
-    const auto lightest = std::ranges::min_element(loads, {}, &Loads::value_type::second);
-    lightest->second += kLoadPerZone;
+  for (uint32_t cell = 0; cell < world.cell_count(); ++cell) {
     v1::Lease lease;
-    lease.set_zone(replica.setup.entropy.draw<uint64_t>());
-    lease.set_server(lightest->first);
+    lease.set_zone(static_cast<uint64_t>(world_zone(instance, cell)));
+    if (view->zone(lease.zone()) != nullptr) continue;
     lease.set_instance(instance);
     lease.set_cell(cell);
-    lease.set_capacity(replica.config().world.zone_capacity);
+    lease.set_capacity(world.zone_capacity);
+    lease.set_region(region);
+    const v1::ServerRecord* server = needed ? chooser.for_zone(lease, 0) : chooser.for_new_zone(region, 0);
+    if (server == nullptr) break;
+    // Neighbours talk on every tick, so an instance stays in one region.
+    if (region.empty()) lease.set_region(region = server->status().region());
     Transaction grant;
-    grant.require(tables::lease(lease), held == view->zones.end() ? std::nullopt : std::optional(held->stored));
-    if (held != view->zones.end()) grant.require(tables::server(held->lease.server()), std::nullopt);
-    grant.put(tables::lease(lease), lease.SerializeAsString(), tables::kLeaseLifetime);
+    grant.require(tables::lease(lease), std::nullopt);
+    grant.put(tables::lease(lease), next_lease(lease, *server, now).SerializeAsString(), tables::kLeaseLifetime);
     replica.store().commit(grant, now);
-    changed = true;
+    needed = changed = true;
   }
   if (changed) replica.refresh(now);
   return changed;
 }
 
+v1::Lease new_match_lease(Transaction& transaction, const std::string& queue, const Model& settings, uint32_t capacity,
+                          const v1::ServerRecord& server, Entropy& entropy, Time now) {
+  v1::Lease lease;
+  lease.set_zone(static_cast<uint64_t>(match_zone(entropy.draw<uint64_t>())));
+  lease.set_queue(queue);
+  lease.set_capacity(capacity);
+  lease.set_region(server.status().region());
+  lease = next_lease(lease, server, now);
+  transaction.put(tables::lease(lease), lease.SerializeAsString(), tables::kLeaseLifetime);
+  transaction.put(tables::match_settings(lease.zone()), {settings.description().begin(), settings.description().end()},
+                  tables::kLeaseLifetime);
+  return lease;
+}
+
 void tend_leases(Replica& replica, Time now) {
-  const std::shared_ptr<const FleetView> view = replica.refresh(now);
+  replica.refresh(now);
+  if (!replica.settled(now)) return;
+  fail_over(replica, now);
   std::set<uint32_t> instances = {0};
-  for (const FleetView::Zone& zone : view->zones) {
-    if (view->server_of(zone) != nullptr) instances.insert(zone.lease.instance());
+  for (const std::shared_ptr<const FleetView> view = replica.view(); const FleetView::Zone& zone : view->zones) {
+    if (zone.lease.queue().empty()) instances.insert(zone.lease.instance());
   }
   for (const uint32_t instance : instances) lease_instance(replica, instance, now);
+  start_due_moves(replica, now);
 }
 
 }  // namespace reckon

@@ -1,15 +1,24 @@
 #pragma once
 
+#include "placement/refusal.h"
 #include "placement/replica.h"
+#include "placement/server_chooser.h"
 
 namespace reckon {
 
-/// Gives each cell of this instance of the world that has no live owner to the server with the least to do. Replicas
-/// may race to do it: the store lets one win. Returns whether the leases may have changed.
+/// Leases each cell of this instance of the world that has no lease. Replicas may race to do it: the store lets one
+/// win. Returns whether the leases may have changed.
 bool lease_instance(Replica& replica, uint32_t instance, Time now);
 
-/// The round that every replica makes several times a second: it refreshes its view, and sees that the first instance
-/// of the world, and any other that is partly running, is whole.
+/// Adds to `transaction` the lease of a new match with these settings, and returns it.
+v1::Lease new_match_lease(Transaction& transaction, const std::string& queue, const Model& settings, uint32_t capacity,
+                          const v1::ServerRecord& server, Entropy& entropy, Time now);
+
+/// `lease` as it would be with `server` as its next owner.
+v1::Lease next_lease(const v1::Lease& lease, const v1::ServerRecord& server, Time now);
+
+/// The round that every replica makes several times a second: it refreshes its view, gives the zones of dead servers to
+/// live ones, sees that each running instance of the world is whole, and starts the moves that are due.
 void tend_leases(Replica& replica, Time now);
 
 }  // namespace reckon

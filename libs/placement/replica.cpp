@@ -18,11 +18,21 @@ std::string read_incarnation(Store& store, Entropy& entropy, Time now) {
   return incarnation;
 }
 
+void renew_send_override(Store& store, const v1::SendOverride& send, Time now) {
+  const std::string stored = send.SerializeAsString();
+  if (stored.empty()) return;
+  Transaction renewal;
+  renewal.require(tables::send_override(), stored);
+  renewal.put(tables::send_override(), stored, 1h);
+  store.commit(renewal, now);
+}
+
 }  // namespace
 
 std::shared_ptr<const FleetView> Replica::refresh(Time now) {
   const std::lock_guard one_at_a_time(refreshing_);
   auto view = std::make_shared<const FleetView>(FleetView::read(store(), now));
+  renew_send_override(store(), view->send, now);
   // After the view, so that a store that was emptied part-way through it is noticed.
   const std::string incarnation = read_incarnation(store(), setup.entropy, now);
   const std::lock_guard lock(mutex_);

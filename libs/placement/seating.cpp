@@ -1,5 +1,6 @@
 #include "placement/seating.h"
 
+#include "placement/admitting.h"
 #include "placement/leasing.h"
 #include "placement/player_name.h"
 #include "protocol/admission.h"
@@ -14,16 +15,8 @@ using Zones = std::vector<const FleetView::Zone*>;
 
 v1::JoinResponse admit(Replica& replica, const FleetView& view, const FleetView::Zone& zone, const std::string& name,
                        Time now) {
-  std::vector<Address> addresses;
-  for (const v1::UdpAddress& address : view.server_of(zone)->status().addresses()) {
-    addresses.push_back(*from_message(address));
-  }
-  const Replica::Setup& setup = replica.setup;
-  const TokenBytes token =
-      mint_admission({ZoneId{zone.lease.zone()}, player_id(name), name}, std::move(addresses), replica.config().session,
-                     now.time_since_epoch() / 1s, setup.token_key, setup.cipher, setup.entropy);
   v1::JoinResponse response;
-  response.set_connect_token(token.data(), token.size());
+  response.set_connect_token(reckon::admit(replica, view, zone.lease, name, 0, now).connect_token);
   return response;
 }
 

@@ -1,5 +1,6 @@
 #include "placement/server_link.h"
 
+#include "placement/orders.h"
 #include "placement/player_name.h"
 #include "transport/token.h"
 
@@ -32,54 +33,131 @@ std::optional<Refusal> ServerLink::check(const v1::LinkRequest& request) const {
 
 Answer<v1::LinkResponse> ServerLink::report(const v1::LinkRequest& request, Time now) {
   if (auto refusal = check(request)) return *refusal;
-  v1::LinkResponse response;
-  if (request.leaving()) {
-    leave(request, now);
-    return response;
+  // So that a join made the moment that the server says it is ready already finds it.
+  leases_changed_ = !record_;
+  write_heartbeat(request, now);
+  for (const auto& refused : request.refused()) {
+    Transaction keep;
+    keep.put(tables::refused_checkpoint(refused.zone(), refused.checkpoint()), refused.checkpoint().data(),
+             tables::kRefusedLifetime);
+    replica_.store().commit(keep, now);
   }
+  for (const v1::Lease& lease : request.handed_on()) record_handing_on(lease, now);
+
+  v1::LinkResponse response;
+  std::vector<Ref> leases;
+  for (const v1::ZoneStatus& zone : request.zones()) leases.push_back(tables::lease(zone.lease()));
+  const std::vector<std::optional<std::string>> stored = replica_.store().get(leases, now);
+  std::unordered_set<uint64_t> running;
+  for (int i = 0; i < request.zones_size(); ++i) {
+    running.insert(request.zones(i).lease().zone());
+    hold(request.zones(i), stored[i], response, now);
+  }
+  std::erase_if(seated_, [&](const auto& zone) { return !running.contains(zone.first); });
+
+  if (request.leaving()) {
+    Transaction goodbye;
+    goodbye.erase(tables::server(request.server().id()));
+    replica_.store().commit(goodbye, now);
+    record_.reset();
+  }
+  if (leases_changed_ || request.leaving()) replica_.refresh(now);
+  if (!request.leaving()) write_orders(replica_, request, response, now);
+  return response;
+}
+
+void ServerLink::write_heartbeat(const v1::LinkRequest& request, Time now) {
   const std::string& id = request.server().id();
-  const bool first = !record_;
   *record_.emplace().mutable_status() = request.server();
+  *record_->mutable_probes() = request.probes();
   record_->set_linked(true);
+  record_->set_heard_unix_ms(unix_ms(now));
   Transaction heartbeat;
   heartbeat.put(tables::server(id), record_->SerializeAsString(), tables::kServerLifetime);
   replica_.store().commit(heartbeat, now);
 
-  std::vector<Ref> places;
-  for (const v1::ZoneStatus& zone : request.zones()) places.push_back(tables::lease(zone.lease()));
-  const std::vector<std::optional<std::string>> stored = replica_.store().get(places, now);
-  std::unordered_set<uint64_t> running;
-  for (int i = 0; i < request.zones_size(); ++i) {
-    running.insert(request.zones(i).lease().zone());
-    if (!hold(request.zones(i), stored[i], now)) response.add_close(request.zones(i).lease().zone());
+  const std::shared_ptr<const FleetView> view = replica_.view();
+  if (const auto mark = view->marks.find(id); mark != view->marks.end()) {
+    Transaction renewal;
+    renewal.require(tables::mark(id), mark->second.SerializeAsString());
+    renewal.put(tables::mark(id), mark->second.SerializeAsString(), tables::kMarkLifetime);
+    replica_.store().commit(renewal, now);
   }
-  std::erase_if(rosters_, [&](const auto& roster) { return !running.contains(roster.first); });
-
-  // So that a join made the moment that the server says it is ready already finds it.
-  const std::shared_ptr<const FleetView> view = first ? replica_.refresh(now) : replica_.view();
-  for (const FleetView::Zone& zone : view->zones) {
-    if (zone.lease.server() == id && !running.contains(zone.lease.zone())) *response.add_open() = zone.lease;
-  }
-  const Bytes description = replica_.setup.model->description();
-  if (!response.open().empty()) response.set_description(description.data(), description.size());
-  return response;
 }
 
-bool ServerLink::hold(const v1::ZoneStatus& zone, const std::optional<std::string>& stored, Time now) {
-  if (stored && tables::parse<v1::Lease>(stored).zone() != zone.lease().zone()) return false;
-  Roster& roster = rosters_[zone.lease().zone()];
-  const bool renew = !stored || now - roster.renewed >= kRenewInterval;
+void ServerLink::record_handing_on(const v1::Lease& lease, Time now) {
+  const std::optional<std::string> stored = replica_.store().get_one(tables::lease(lease), now);
+  // With no lease at all, the new owner speaks for itself: by now the zone may have ended, or moved again.
+  if (!stored || tables::parse<v1::Lease>(stored).epoch() >= lease.epoch()) return;
+  Transaction change;
+  change.require(tables::lease(lease), stored);
+  change.put(tables::lease(lease), lease.SerializeAsString(), tables::kLeaseLifetime);
+  replica_.store().commit(change, now);
+  leases_changed_ = true;
+}
+
+void ServerLink::hold(const v1::ZoneStatus& zone, const std::optional<std::string>& stored, v1::LinkResponse& response,
+                      Time now) {
+  const uint64_t id = zone.lease().zone();
+  v1::Lease lease = tables::parse<v1::Lease>(stored);
+  const bool newer = !stored || zone.lease().epoch() > lease.epoch();
+  const bool superseded = !newer && (lease.epoch() != zone.lease().epoch() || lease.server() != zone.lease().server());
+  const bool ended = !stored && is_match(ZoneId{id}) && replica_.store().get_one(tables::result(id), now);
+  if (superseded || ended) {
+    response.add_close(id);
+    return;
+  }
+  if (zone.has_result()) {
+    finish(zone, stored, now);
+    return;
+  }
+  if (newer) lease = zone.lease();
+  const bool move_failed = lease.has_successor() && lease.successor().epoch() == zone.failed_move();
+  if (move_failed) lease.set_allocated_failed_move(lease.release_successor());
+
+  Seated& seated = seated_[id];
+  const bool renew = newer || now - seated.renewed >= kRenewInterval;
   // Seats come first, so that a restored zone is never seen without the players in it.
-  update_seats(zone, roster, renew, now);
-  if (!renew) return true;
-  Transaction renewal;
-  renewal.require(tables::lease(zone.lease()), stored);
-  renewal.put(tables::lease(zone.lease()), zone.lease().SerializeAsString(), tables::kLeaseLifetime);
-  if (replica_.store().commit(renewal, now) == Commit::kDone) roster.renewed = now;
-  return true;
+  update_seats(zone, seated, renew, now);
+
+  // The condition is the fence: nothing is written for a lease that has passed to another.
+  Transaction fenced;
+  fenced.require(tables::lease(id), stored);
+  if (renew || move_failed) fenced.put(tables::lease(id), lease.SerializeAsString(), tables::kLeaseLifetime);
+  if (zone.has_roster()) fenced.put(tables::roster(id), zone.roster().SerializeAsString(), tables::kRosterLifetime);
+  if (zone.has_checkpoint()) {
+    fenced.put(tables::checkpoint(id, zone.checkpoint().slot()), zone.checkpoint().SerializeAsString(),
+               tables::kCheckpointLifetime);
+  }
+  if (fenced.writes.empty() || replica_.store().commit(fenced, now) != Commit::kDone) return;
+  if (renew) seated.renewed = now;
+  if (zone.has_checkpoint()) response.add_saved(id);
+  leases_changed_ = leases_changed_ || newer || move_failed;
 }
 
-void ServerLink::update_seats(const v1::ZoneStatus& zone, Roster& roster, bool renew, Time now) {
+// The server is told to close the zone at its next report, which finds the result in place of the lease.
+void ServerLink::finish(const v1::ZoneStatus& zone, const std::optional<std::string>& stored, Time now) {
+  const uint64_t id = zone.lease().zone();
+  v1::ZoneStatus emptied;
+  *emptied.mutable_lease() = zone.lease();
+  Seated& seated = seated_[id];
+  for (const uint64_t player : zone.players()) seated.players.insert(PlayerId{player});
+  update_seats(emptied, seated, false, now);
+
+  Transaction ending;
+  ending.require(tables::lease(id), stored);
+  if (!replica_.store().get_one(tables::result(id), now)) {
+    ending.require(tables::result(id), std::nullopt);
+    ending.put(tables::result(id), zone.result().SerializeAsString(), tables::kResultLifetime);
+  }
+  for (const Ref& ref : {tables::lease(id), tables::roster(id), tables::checkpoint(id, 0), tables::checkpoint(id, 1)}) {
+    ending.erase(ref);
+  }
+  replica_.store().commit(ending, now);
+  leases_changed_ = true;
+}
+
+void ServerLink::update_seats(const v1::ZoneStatus& zone, Seated& seated, bool renew, Time now) {
   const uint64_t id = zone.lease().zone();
   const std::string here = tables::whereabouts_value(id, true);
   std::unordered_set<PlayerId> present;
@@ -87,11 +165,11 @@ void ServerLink::update_seats(const v1::ZoneStatus& zone, Roster& roster, bool r
   for (const uint64_t number : zone.players()) {
     const PlayerId player{number};
     present.insert(player);
-    if (!renew && roster.players.contains(player)) continue;
+    if (!renew && seated.players.contains(player)) continue;
     seats.put(tables::seat(id, player), "", tables::kPlayingLifetime);
     seats.put(tables::whereabouts(player), here, tables::kPlayingLifetime);
   }
-  for (const PlayerId player : roster.players) {
+  for (const PlayerId player : seated.players) {
     if (present.contains(player)) continue;
     seats.erase(tables::seat(id, player));
     // By now it may have a seat somewhere else.
@@ -101,15 +179,7 @@ void ServerLink::update_seats(const v1::ZoneStatus& zone, Roster& roster, bool r
     replica_.store().commit(departure, now);
   }
   if (!seats.writes.empty()) replica_.store().commit(seats, now);
-  roster.players = std::move(present);
-}
-
-void ServerLink::leave(const v1::LinkRequest& request, Time now) {
-  Transaction goodbye;
-  goodbye.erase(tables::server(request.server().id()));
-  replica_.store().commit(goodbye, now);
-  record_.reset();
-  replica_.refresh(now);
+  seated.players = std::move(present);
 }
 
 void ServerLink::lost(Time now) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <unordered_set>
 
 #include "placement/refusal.h"
@@ -7,8 +8,8 @@
 
 namespace reckon {
 
-/// The matchmaker's end of one zone server's stream. What a server says of itself is the truth, and the store is made
-/// to agree with it, which is also how an empty store is filled again.
+/// The matchmaker's end of one zone server's stream. What a server says of itself is the truth unless the store has a
+/// newer lease, and the store is made to agree with it, which is also how an empty store is filled again.
 class ServerLink {
  public:
   explicit ServerLink(Replica& replica) : replica_(replica) {}
@@ -18,21 +19,24 @@ class ServerLink {
   void lost(Time now);
 
  private:
-  struct Roster {
+  struct Seated {
     std::unordered_set<PlayerId> players;
     Time renewed;
   };
 
   [[nodiscard]] std::optional<Refusal> check(const v1::LinkRequest& request) const;
-  /// False if the place has gone to another zone.
-  bool hold(const v1::ZoneStatus& zone, const std::optional<std::string>& stored, Time now);
-  void update_seats(const v1::ZoneStatus& zone, Roster& roster, bool renew, Time now);
-  void leave(const v1::LinkRequest& request, Time now);
+  void write_heartbeat(const v1::LinkRequest& request, Time now);
+  void hold(const v1::ZoneStatus& zone, const std::optional<std::string>& stored, v1::LinkResponse& response, Time now);
+  void finish(const v1::ZoneStatus& zone, const std::optional<std::string>& stored, Time now);
+  void update_seats(const v1::ZoneStatus& zone, Seated& seated, bool renew, Time now);
+  void record_handing_on(const v1::Lease& lease, Time now);
 
   Replica& replica_;
   /// As this link last wrote it.
   std::optional<v1::ServerRecord> record_;
-  std::map<uint64_t, Roster> rosters_;
+  std::map<uint64_t, Seated> seated_;
+  /// This report changed a lease, so the replica's view is out of date.
+  bool leases_changed_ = false;
 };
 
 }  // namespace reckon

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <cstdint>
 
 namespace reckon {
 
@@ -23,6 +24,9 @@ class Clock {
 
 constexpr double to_seconds(Duration duration) { return std::chrono::duration<double>(duration).count(); }
 constexpr double to_milliseconds(Duration duration) { return to_seconds(duration) * 1000; }
+/// For a clock that counts from the Unix epoch.
+constexpr uint64_t unix_ms(Time time) { return time.time_since_epoch() / 1ms; }
+constexpr Time from_unix_ms(uint64_t milliseconds) { return Time{std::chrono::milliseconds(milliseconds)}; }
 constexpr Duration from_seconds(double seconds) {
   return std::chrono::round<Duration>(std::chrono::duration<double>(seconds));
 }

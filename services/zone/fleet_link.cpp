@@ -39,7 +39,6 @@ void FleetLink::run() {
     if (!linked_.exchange(true)) log::info("linked to the matchmaker");
     accepted_ = true;
     logged_failure_.reset();
-    if (answer->ByteSizeLong() == 0) continue;
     answer_.with([&](auto& latest) { latest = std::move(*answer); });
     on_answer_();
   } while (!sleep_unless(stopping_, kReportInterval));

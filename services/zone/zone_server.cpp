@@ -123,7 +123,7 @@ void ZoneServer::obey(const v1::LinkResponse& orders) {
 }
 
 void ZoneServer::open_zones(const v1::LinkResponse& orders) {
-  const std::string& description = orders.description();
+  const std::string& description = orders.open(0).description();
   const auto settings = Model::settings_of({reinterpret_cast<const uint8_t*>(description.data()), description.size()});
   const auto model = settings ? Model::create(game_.definition, *settings, Model::Unknown::kSkip) : settings.error();
   if (!model) {
@@ -132,7 +132,8 @@ void ZoneServer::open_zones(const v1::LinkResponse& orders) {
     }
     return;
   }
-  for (const v1::Lease& lease : orders.open()) {
+  for (const v1::Grant& grant : orders.open()) {
+    const v1::Lease& lease = grant.lease();
     const ZoneId id{lease.zone()};
     if (lease.cell() >= (*model)->config().world.cell_count() || !leases_.emplace(id, lease).second) continue;
     host_.open_zone(id, *model, lease.cell(), recordings_ ? recordings_->open(id) : nullptr);

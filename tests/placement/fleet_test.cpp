@@ -84,7 +84,9 @@ class Fleet {
       zones.erase(
           std::find_if(zones.begin(), zones.end(), [&](const auto& zone) { return zone.lease().zone() == id; }));
     }
-    for (const v1::Lease& lease : orders.open()) *zones.Add()->mutable_lease() = lease;
+    for (const v1::Grant& grant : orders.open()) *zones.Add()->mutable_lease() = grant.lease();
+    server.report.clear_probes();
+    for (const std::string& suspect : orders.probe()) server.report.add_probes()->set_server(suspect);
   }
 
   std::shared_ptr<const Model> model_;
@@ -191,7 +193,7 @@ TEST(Leases, AGridIsSpreadOverTheServers) {
 TEST(Leases, ASilentServersZoneIsLeasedAgainAndTheServerStandsDownWhenItReturns) {
   Fleet fleet({}, 2);
   fleet.servers[0].silent = true;
-  fleet.run(2s);
+  fleet.run(1s);
   EXPECT_EQ(fleet.servers[1].report.zones_size(), 0);
   fleet.run(2s);
   EXPECT_EQ(fleet.servers[1].report.zones_size(), 1);

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "placement/fleet_view.h"
+
+namespace reckon {
+
+/// Chooses servers for zones, by load and region. It counts each choice, so one view serves for many.
+class ServerChooser {
+ public:
+  /// The view must outlive it.
+  explicit ServerChooser(const FleetView& view);
+
+  /// For a new zone with this many seats. Null if no server of the region has room once enough is set aside for the
+  /// others to take over from any one of them. An empty region stands for all.
+  const v1::ServerRecord* for_new_zone(const std::string& region, size_t seats);
+
+  /// For a zone that must run somewhere, which may use that headroom, and another region. Null if there is no server
+  /// but its own. Of two that are loaded alike, it takes `preferred`.
+  const v1::ServerRecord* for_zone(const v1::Lease& lease, size_t seats, const v1::ServerRecord* preferred = nullptr);
+
+  /// The share of a core that a zone is expected to take. Unlike a measurement, it does not flicker.
+  static double expected_load(size_t seats) { return 0.002 + 0.0004 * static_cast<double>(seats); }
+
+ private:
+  struct Candidate {
+    const v1::ServerRecord* server = nullptr;
+    double load = 0;
+  };
+
+  std::vector<Candidate> candidates_;
+};
+
+}  // namespace reckon

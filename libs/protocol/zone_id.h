@@ -1,0 +1,24 @@
+// A zone keeps its id wherever it runs. The low bits are its cell, and the rest are its realm: one instance of the
+// world, or one match.
+#pragma once
+
+#include "reckon/ids.h"
+
+namespace reckon {
+
+inline constexpr uint64_t kCellMask = 1023;
+
+constexpr uint32_t cell_of(ZoneId zone) { return static_cast<uint64_t>(zone) & kCellMask; }
+/// The zone of the same realm that has this cell.
+constexpr ZoneId sibling(ZoneId zone, uint32_t cell) {
+  return ZoneId{(static_cast<uint64_t>(zone) & ~kCellMask) | cell};
+}
+constexpr bool same_realm(ZoneId a, ZoneId b) { return sibling(a, 0) == sibling(b, 0); }
+
+constexpr ZoneId world_zone(uint32_t instance, uint32_t cell) {
+  return ZoneId{(instance + 1) * (kCellMask + 1) + cell};
+}
+constexpr ZoneId match_zone(uint64_t random) { return sibling(ZoneId{random | uint64_t{1} << 63}, 0); }
+constexpr bool is_match(ZoneId zone) { return static_cast<uint64_t>(zone) >> 63 != 0; }
+
+}  // namespace reckon
