@@ -1,6 +1,6 @@
 # Each links only what stands above it, and none does I/O.
 add_library(reckon_wire INTERFACE)
-target_include_directories(reckon_wire INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
+target_include_directories(reckon_wire INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
 
 reckon_module(transport EXCEPT transport/sodium_cipher.cpp LINKS reckon_wire)
 add_library(reckon_sodium STATIC transport/sodium_cipher.cpp)
@@ -8,14 +8,21 @@ target_link_libraries(reckon_sodium PUBLIC reckon_transport PkgConfig::Sodium)
 
 # A game sees these headers and no others.
 add_library(reckon_game STATIC game/math.cpp game/settings.cpp)
-target_include_directories(reckon_game PUBLIC game/include)
+add_library(Reckon::game ALIAS reckon_game)
+target_include_directories(reckon_game PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/game/include>)
+target_compile_features(reckon_game PUBLIC cxx_std_20)
 # A fused multiply-add rounds differently, and prediction needs the same bits on every platform.
-target_compile_options(reckon_game PUBLIC -ffp-contract=off -fno-math-errno)
+target_compile_options(reckon_game PUBLIC "$<IF:$<BOOL:${MSVC}>,/fp:precise,-ffp-contract=off;-fno-math-errno>")
 
 reckon_module(protocol LINKS reckon_transport reckon_game)
-reckon_module(authority LINKS reckon_protocol)
 reckon_module(client LINKS reckon_protocol)
-target_compile_options(reckon_client PRIVATE -fno-exceptions)
+target_compile_options(reckon_client PRIVATE $<$<NOT:$<BOOL:${MSVC}>>:-fno-exceptions>)
+reckon_build_for_clients(reckon_transport reckon_sodium reckon_game reckon_protocol reckon_client)
+if(NOT RECKON_SERVER)
+  return()
+endif()
+
+reckon_module(authority LINKS reckon_protocol reckon_messages)
 reckon_module(fleet LINKS reckon_authority)
-reckon_module(placement LINKS reckon_authority reckon_sodium reckon_messages fmt::fmt)
-reckon_module(lab LINKS reckon_fleet reckon_client fmt::fmt)
+reckon_module(placement LINKS reckon_authority reckon_sodium fmt::fmt)
+reckon_module(lab LINKS reckon_fleet reckon_placement reckon_client)

@@ -1,20 +1,22 @@
-find_package(Protobuf REQUIRED GLOBAL)
-find_package(gRPC CONFIG REQUIRED GLOBAL)
-
 set(generated ${CMAKE_CURRENT_BINARY_DIR}/reckon/v1)
 file(GLOB protos CONFIGURE_DEPENDS reckon/v1/*.proto)
+# A file may gain its first service.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${protos})
 foreach(proto ${protos})
   cmake_path(GET proto STEM name)
-  add_custom_command(
-    OUTPUT ${generated}/${name}.pb.cc ${generated}/${name}.pb.h
-           ${generated}/${name}.grpc.pb.cc ${generated}/${name}.grpc.pb.h
-    COMMAND protobuf::protoc -I ${CMAKE_CURRENT_SOURCE_DIR} --cpp_out=. --grpc_out=.
-            --plugin=protoc-gen-grpc=$<TARGET_FILE:gRPC::grpc_cpp_plugin> ${proto}
-    DEPENDS ${protos})
+  set(outputs ${generated}/${name}.pb.cc ${generated}/${name}.pb.h)
+  set(flags --cpp_out=.)
   list(APPEND messages ${generated}/${name}.pb.cc)
-  if(NOT name STREQUAL store)
+  file(STRINGS ${proto} services REGEX "^service ")
+  if(services)
+    list(APPEND outputs ${generated}/${name}.grpc.pb.cc ${generated}/${name}.grpc.pb.h)
+    list(APPEND flags --grpc_out=. --plugin=protoc-gen-grpc=$<TARGET_FILE:gRPC::grpc_cpp_plugin>)
     list(APPEND stubs ${generated}/${name}.grpc.pb.cc)
   endif()
+  add_custom_command(
+    OUTPUT ${outputs}
+    COMMAND protobuf::protoc -I ${CMAKE_CURRENT_SOURCE_DIR} ${flags} ${proto}
+    DEPENDS ${protos})
 endforeach()
 
 # gRPC serves health checks without their descriptor, which reflection needs to let a client call them.
@@ -26,7 +28,7 @@ list(APPEND stubs grpc/health/v1/health.pb.cc)
 
 # Apart from the stubs, so that code that only handles messages does not pay for gRPC's headers.
 add_library(reckon_messages STATIC ${messages})
-target_include_directories(reckon_messages SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
+target_include_directories(reckon_messages SYSTEM PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_BINARY_DIR}>)
 target_link_libraries(reckon_messages PUBLIC protobuf::libprotobuf)
 
 add_library(reckon_stubs STATIC ${stubs})

@@ -1,13 +1,3 @@
-find_package(CLI11 REQUIRED)
-find_package(civetweb REQUIRED)
-find_package(cpp-jwt REQUIRED)
-find_package(nlohmann_json REQUIRED)
-find_package(prometheus-cpp REQUIRED)
-find_package(spdlog REQUIRED)
-find_package(tomlplusplus REQUIRED)
-pkg_check_modules(Hiredis REQUIRED IMPORTED_TARGET hiredis)
-pkg_check_modules(Uv REQUIRED IMPORTED_TARGET libuv)
-
 reckon_module(common LINKS reckon_lab reckon_placement reckon_stubs PkgConfig::Uv civetweb::civetweb cpp-jwt::cpp-jwt
               nlohmann_json::nlohmann_json prometheus-cpp::core spdlog::spdlog tomlplusplus::tomlplusplus)
 reckon_module(zone LINKS reckon_common)
@@ -17,9 +7,9 @@ reckon_module(cli EXCEPT cli/main.cpp cli/allocator.cpp LINKS reckon_zone reckon
 
 # Link this and a game, which defines reckon::server_game(), to get that game's server program.
 add_library(reckon_main OBJECT cli/main.cpp)
+add_library(Reckon::main ALIAS reckon_main)
 target_link_libraries(reckon_main PUBLIC reckon_cli CLI11::CLI11)
 if(RECKON_JEMALLOC)
-  pkg_check_modules(Jemalloc REQUIRED IMPORTED_TARGET GLOBAL jemalloc)
   target_sources(reckon_main PRIVATE cli/allocator.cpp)
   target_link_libraries(reckon_main PUBLIC PkgConfig::Jemalloc)
 endif()

@@ -1,10 +1,5 @@
-# What clients link.
-add_library(arena_shared STATIC game.cpp map.cpp)
-target_include_directories(arena_shared PUBLIC ..)
-target_link_libraries(arena_shared PUBLIC reckon_game)
-
-add_library(arena_server STATIC rules.cpp fighter.cpp server.cpp)
-target_link_libraries(arena_server PUBLIC arena_shared)
-
-add_executable(reckon $<TARGET_OBJECTS:reckon_main>)
-target_link_libraries(reckon PRIVATE reckon_main arena_server)
+reckon_add_game(arena PROGRAM reckon INCLUDES ..
+  SHARED definition.cpp game.cpp map.cpp
+  SERVER fighter.cpp rules.cpp server.cpp)
+# It stands alone so that the tests can link the arena under a definition of their own.
+set_source_files_properties(definition.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

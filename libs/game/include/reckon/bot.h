@@ -53,4 +53,9 @@ struct NamedBehaviour {
   std::unique_ptr<Behaviour> (*create)() = nullptr;
 };
 
+template <class B>
+NamedBehaviour named_behaviour(std::string_view name) {
+  return {name, []() -> std::unique_ptr<Behaviour> { return std::make_unique<B>(); }};
+}
+
 }  // namespace reckon

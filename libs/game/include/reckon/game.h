@@ -83,4 +83,19 @@ struct GameDefinition {
   std::unique_ptr<Game> (*create)(SettingsReader& settings) = nullptr;
 };
 
+/// For a game whose constructor takes a SettingsReader, or nothing.
+template <class G>
+GameDefinition define_game(std::string_view name, uint32_t version) {
+  return {name, version, []([[maybe_unused]] SettingsReader& settings) -> std::unique_ptr<Game> {
+            if constexpr (std::is_constructible_v<G, SettingsReader&>) {
+              return std::make_unique<G>(settings);
+            } else {
+              return std::make_unique<G>();
+            }
+          }};
+}
+
+/// The game defines this among its shared sources, and its client libraries call it.
+GameDefinition game_definition();
+
 }  // namespace reckon

@@ -41,6 +41,12 @@ struct Field {
   Range range;
   std::string name;
   uint16_t offset = 0;
+
+  /// Tells the parts of a vector apart, like "position.x".
+  [[nodiscard]] std::string full_name() const {
+    const bool is_vector = role == Role::kPosition || role == Role::kVelocity;
+    return is_vector ? name + '.' + static_cast<char>('x' + component) : name;
+  }
 };
 
 struct Kind {

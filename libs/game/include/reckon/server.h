@@ -14,6 +14,16 @@ struct ServerGame {
   std::vector<NamedBehaviour> behaviours;
 };
 
+/// For ServerGame::create_rules, where the rules' constructor takes the game as a `G`, or nothing.
+template <class R, class G = Game>
+std::unique_ptr<Rules> make_rules([[maybe_unused]] const Game& game) {
+  if constexpr (std::is_constructible_v<R, const G&>) {
+    return std::make_unique<R>(static_cast<const G&>(game));
+  } else {
+    return std::make_unique<R>();
+  }
+}
+
 /// The game defines this, and Reckon's main() calls it.
 ServerGame server_game();
 

@@ -1,0 +1,147 @@
+// The calls by which a game acts, and learns what to draw.
+#include "core/handles.h"
+
+using namespace reckon;
+using namespace reckon::c_api;
+
+namespace {
+
+static_assert(RECKON_EVENT_COMMAND_TAKEN_BACK == static_cast<int>(ClientEvent::Type::kCommandTakenBack));
+static_assert(RECKON_SMOOTHING_BLEND == static_cast<int>(Smoothing::kBlend));
+
+bool has_command(const Session& session, uint32_t command) {
+  return command <= UINT8_MAX && session.model().command(static_cast<CommandId>(command)) != nullptr;
+}
+
+reckon_result read_field(const Layout& layout, uint32_t kind, const State& state, reckon_field field, double* value) {
+  if (value == nullptr) return RECKON_ERROR_ARGUMENT;
+  const FieldAccess* access = find_access(layout, kind, field);
+  if (access == nullptr) return RECKON_ERROR_NOT_FOUND;
+  *value = access->value(state);
+  return RECKON_OK;
+}
+
+reckon_result read_drawn(const Session& session, const Session::Drawn& drawn, reckon_field field, double* value) {
+  const auto kind = static_cast<KindId>(drawn.entity.kind);
+  if (!session.model().has_kind(kind)) return RECKON_ERROR_NOT_FOUND;
+  return read_field(session.model().layout(kind), drawn.entity.kind, drawn.state, field, value);
+}
+
+}  // namespace
+
+reckon_result reckon_set_input(reckon_client client, reckon_field field, double value) {
+  return with_session(client, [&](Session& session) -> reckon_result {
+    if (!std::isfinite(value)) return RECKON_ERROR_ARGUMENT;
+    return session.set_input(field, value) ? RECKON_OK : RECKON_ERROR_NOT_FOUND;
+  });
+}
+
+reckon_result reckon_command(reckon_client client, uint32_t command, int32_t argument, uint32_t* serial) {
+  return while_playing(client, [&](Session& session) -> reckon_result {
+    if (!has_command(session, command)) return RECKON_ERROR_NOT_FOUND;
+    const std::optional<uint16_t> issued = session.client().command({static_cast<CommandId>(command), argument});
+    if (issued && serial != nullptr) *serial = *issued;
+    return issued ? RECKON_OK : RECKON_NONE;
+  });
+}
+
+reckon_result reckon_get_cooldown(reckon_client client, uint32_t command, double* seconds) {
+  return while_playing(client, [&](Session& session) -> reckon_result {
+    if (seconds == nullptr) return RECKON_ERROR_ARGUMENT;
+    if (!has_command(session, command)) return RECKON_ERROR_NOT_FOUND;
+    const int64_t ticks = session.client().ticks_until_ready(static_cast<CommandId>(command));
+    *seconds = static_cast<double>(ticks) / session.model().rate().hz();
+    return RECKON_OK;
+  });
+}
+
+reckon_result reckon_send_message(reckon_client client, const void* data, uint32_t data_size) {
+  return while_playing(client, [&](Session& session) -> reckon_result {
+    if ((data == nullptr && data_size > 0) || data_size > GameMessage::kMaxBytes) return RECKON_ERROR_ARGUMENT;
+    const bool sent = session.client().send_message({static_cast<const uint8_t*>(data), data_size});
+    return sent ? RECKON_OK : RECKON_ERROR_FULL;
+  });
+}
+
+reckon_result reckon_get_self(reckon_client client, reckon_entity* self) {
+  return while_playing(client, [&](Session& session) { return give(self, session.self().entity); });
+}
+
+reckon_result reckon_get_other(reckon_client client, uint32_t index, reckon_entity* other) {
+  return while_playing(client, [&](Session& session) -> reckon_result {
+    if (!is_sized(other)) return RECKON_ERROR_ARGUMENT;
+    if (index >= session.others().size()) return RECKON_NONE;
+    return give(other, session.others()[index].entity);
+  });
+}
+
+reckon_result reckon_read_self(reckon_client client, reckon_field field, double* value) {
+  return while_playing(client, [&](Session& session) { return read_drawn(session, session.self(), field, value); });
+}
+
+reckon_result reckon_read_other(reckon_client client, uint32_t index, reckon_field field, double* value) {
+  return while_playing(client, [&](Session& session) -> reckon_result {
+    if (index >= session.others().size()) return RECKON_NONE;
+    return read_drawn(session, session.others()[index], field, value);
+  });
+}
+
+reckon_result reckon_read_shared(reckon_client client, reckon_field field, double* value) {
+  return while_playing(client, [&](Session& session) {
+    return read_field(session.model().shared(), RECKON_KIND_SHARED, session.shared(), field, value);
+  });
+}
+
+reckon_result reckon_get_name(reckon_client client, uint32_t /*entity*/, const char** name) {
+  return while_playing(client, [&](Session& session) -> reckon_result {
+    if (name == nullptr) return RECKON_ERROR_ARGUMENT;
+    session.text.clear();
+    *name = session.text.c_str();
+    return RECKON_OK;
+  });
+}
+
+reckon_result reckon_get_setting(reckon_client client, const char* key, const char** json) {
+  return while_playing(client, [&](Session& session) -> reckon_result {
+    if (key == nullptr || json == nullptr) return RECKON_ERROR_ARGUMENT;
+    const auto found = session.model().settings().find(key);
+    if (found == session.model().settings().end()) return RECKON_ERROR_NOT_FOUND;
+    session.text = to_text(found->second);
+    *json = session.text.c_str();
+    return RECKON_OK;
+  });
+}
+
+reckon_result reckon_next_event(reckon_client client, reckon_event* event, const uint8_t** data) {
+  return with_session(client, [&](Session& session) -> reckon_result {
+    if (!is_sized(event)) return RECKON_ERROR_ARGUMENT;
+    std::optional<ClientEvent> next = session.client().next_event();
+    if (!next) return RECKON_NONE;
+    const ClientEvent& taken = session.event = std::move(*next);
+    if (data != nullptr) *data = taken.message.data();
+    return give(event, {0, static_cast<uint32_t>(taken.type), taken.serial, static_cast<uint32_t>(taken.command.id),
+                        taken.command.argument, static_cast<uint32_t>(taken.message.size())});
+  });
+}
+
+reckon_result reckon_get_options(reckon_client client, reckon_options* options) {
+  return with_session(client, [&](Session& session) {
+    const ClientOptions& held = session.client().options;
+    return give(options, {0, held.prediction, held.reconciliation, held.interpolation,
+                          static_cast<uint32_t>(held.smoothing), RECKON_SEND_AS_CONFIGURED});
+  });
+}
+
+reckon_result reckon_set_options(reckon_client client, const reckon_options* options) {
+  return with_session(client, [&](Session& session) -> reckon_result {
+    if (!is_sized(options) || options->smoothing > RECKON_SMOOTHING_BLEND || options->send_policy > RECKON_SEND_PAPER) {
+      return RECKON_ERROR_ARGUMENT;
+    }
+    ClientOptions& held = session.client().options;
+    held.prediction = options->prediction != 0;
+    held.reconciliation = options->reconciliation != 0;
+    held.interpolation = options->interpolation != 0;
+    held.smoothing = static_cast<Smoothing>(options->smoothing);
+    return RECKON_OK;
+  });
+}

@@ -1,0 +1,164 @@
+#include "native/socket.h"
+
+#ifdef _WIN32
+#include <winsock2.h>
+// It must come second.
+#include <ws2tcpip.h>
+#else
+#include <fcntl.h>
+#include <netinet/in.h>
+#include <sys/socket.h>
+#include <unistd.h>
+#endif
+
+#include <cerrno>
+
+namespace reckon::c_api {
+namespace {
+
+#ifdef _WIN32
+using Descriptor = SOCKET;
+constexpr Descriptor kNoDescriptor = INVALID_SOCKET;
+
+/// Winsock counts these, so each socket has a pair of its own and the host program's use is left alone.
+bool start_sockets() {
+  WSADATA data;
+  return WSAStartup(MAKEWORD(2, 2), &data) == 0;
+}
+void stop_sockets() { WSACleanup(); }
+void close_descriptor(Descriptor socket) { closesocket(socket); }
+
+bool prepare(Descriptor socket) {
+  u_long on = 1;
+  SetHandleInformation(reinterpret_cast<HANDLE>(socket), HANDLE_FLAG_INHERIT, 0);
+  return ioctlsocket(socket, static_cast<long>(FIONBIO), &on) == 0;
+}
+
+/// Windows reports a server that has gone, or too long a datagram, as a failed read with more behind it.
+bool more_may_follow() {
+  const int error = WSAGetLastError();
+  return error == WSAECONNRESET || error == WSAENETRESET || error == WSAEMSGSIZE;
+}
+#else
+using Descriptor = int;
+constexpr Descriptor kNoDescriptor = -1;
+
+bool start_sockets() { return true; }
+void stop_sockets() {}
+void close_descriptor(Descriptor socket) { close(socket); }
+bool prepare(Descriptor socket) {
+  return fcntl(socket, F_SETFD, FD_CLOEXEC) == 0 && fcntl(socket, F_SETFL, O_NONBLOCK) == 0;
+}
+bool more_may_follow() { return errno == EINTR || errno == ECONNREFUSED; }
+#endif
+
+/// Several seconds of snapshots, for a game that stops to load.
+constexpr int kReceiveBufferBytes = 256 * 1024;
+/// An IPv6 socket knows an IPv4 peer by this, followed by its four bytes.
+constexpr std::array<uint8_t, 12> kMappedPrefix = {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0xFF, 0xFF};
+
+bool set_option(Descriptor socket, int level, int name, int value) {
+  return setsockopt(socket, level, name, reinterpret_cast<const char*>(&value), sizeof value) == 0;
+}
+
+union SystemAddress {
+  sockaddr any;
+  sockaddr_in v4;
+  sockaddr_in6 v6;
+};
+
+Address from_system(const SystemAddress& system) {
+  Address address{.family = Address::Family::kIpv4};
+  if (system.any.sa_family == AF_INET) {
+    address.port = ntohs(system.v4.sin_port);
+    std::memcpy(address.host.data(), &system.v4.sin_addr, 4);
+    return address;
+  }
+  address.port = ntohs(system.v6.sin6_port);
+  const uint8_t* host = system.v6.sin6_addr.s6_addr;
+  const size_t skipped = std::equal(kMappedPrefix.begin(), kMappedPrefix.end(), host) ? kMappedPrefix.size() : 0;
+  if (skipped == 0) address.family = Address::Family::kIpv6;
+  std::copy(host + skipped, host + 16, address.host.begin());
+  return address;
+}
+
+class Socket final : public Transport {
+ public:
+  Socket() : started_(start_sockets()) {
+    if (started_ && !open(AF_INET6)) open(AF_INET);
+  }
+  ~Socket() override {
+    if (is_open()) close_descriptor(descriptor_);
+    if (started_) stop_sockets();
+  }
+  Socket(const Socket&) = delete;
+  Socket& operator=(const Socket&) = delete;
+
+  [[nodiscard]] bool is_open() const { return descriptor_ != kNoDescriptor; }
+  [[nodiscard]] Time now() const override { return Time{std::chrono::steady_clock::now().time_since_epoch()}; }
+
+  /// A failure is a lost datagram: the network may be back in a moment, and the client times out if it is not.
+  void send(const Address& to, Bytes datagram) override {
+    const bool is_ipv4 = to.family == Address::Family::kIpv4;
+    if (family_ == AF_INET && !is_ipv4) return;
+    SystemAddress system = unspecified();
+    if (family_ == AF_INET) {
+      system.v4.sin_port = htons(to.port);
+      std::memcpy(&system.v4.sin_addr, to.host.data(), 4);
+    } else {
+      system.v6.sin6_port = htons(to.port);
+      uint8_t* host = system.v6.sin6_addr.s6_addr;
+      if (is_ipv4) host = std::copy(kMappedPrefix.begin(), kMappedPrefix.end(), host);
+      std::memcpy(host, to.host.data(), is_ipv4 ? 4 : 16);
+    }
+    sendto(descriptor_, reinterpret_cast<const char*>(datagram.data()), static_cast<int>(datagram.size()), 0,
+           &system.any, address_size());
+  }
+
+  std::optional<Datagram> receive() override {
+    SystemAddress from = unspecified();
+    socklen_t from_size = sizeof from;
+    const auto size = recvfrom(descriptor_, reinterpret_cast<char*>(buffer_.data()), static_cast<int>(buffer_.size()),
+                               0, &from.any, &from_size);
+    if (size < 0) return more_may_follow() ? std::optional(Datagram{}) : std::nullopt;
+    return Datagram{from_system(from), Bytes(buffer_).first(static_cast<size_t>(size)), now()};
+  }
+
+ private:
+  bool open(int family) {
+    family_ = family;
+    const Descriptor made = socket(family, SOCK_DGRAM, IPPROTO_UDP);
+    if (made == kNoDescriptor) return false;
+    set_option(made, SOL_SOCKET, SO_RCVBUF, kReceiveBufferBytes);
+    if (!prepare(made) || (family == AF_INET6 && !set_option(made, IPPROTO_IPV6, IPV6_V6ONLY, 0))) {
+      close_descriptor(made);
+      return false;
+    }
+    descriptor_ = made;
+    return true;
+  }
+
+  [[nodiscard]] SystemAddress unspecified() const {
+    SystemAddress system{.v6 = {}};
+    system.any.sa_family = static_cast<decltype(system.any.sa_family)>(family_);
+    return system;
+  }
+  [[nodiscard]] socklen_t address_size() const {
+    return family_ == AF_INET ? sizeof(sockaddr_in) : sizeof(sockaddr_in6);
+  }
+
+  bool started_;
+  int family_ = AF_INET6;
+  Descriptor descriptor_ = kNoDescriptor;
+  DatagramBuffer buffer_{};
+};
+
+}  // namespace
+
+std::unique_ptr<Transport> open_socket() {
+  auto socket = std::make_unique<Socket>();
+  if (!socket->is_open()) return nullptr;
+  return socket;
+}
+
+}  // namespace reckon::c_api

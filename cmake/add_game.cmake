@@ -1,0 +1,57 @@
+# Lets these targets go into a shared library, which then shows nothing of them.
+function(reckon_build_for_clients)
+  set_target_properties(${ARGN} PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden
+                                           VISIBILITY_INLINES_HIDDEN ON)
+endfunction()
+
+# reckon_add_game(NAME SHARED files... SERVER files... [INCLUDES folders...] [PROGRAM name])
+#
+# SHARED is what client and zone both run, and defines reckon::game_definition(). SERVER is the rules and the bots, and
+# defines reckon::server_game(); no client gets any of it. The targets:
+#
+#   NAME (or PROGRAM)  the server program, with every subcommand
+#   NAME_client        the C API for this game: lib/NAME/libreckon_client.so in the build folder
+#   NAME_shared, NAME_server  the two halves as static libraries, for tests and for linking more to
+function(reckon_add_game name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" PROGRAM "SHARED;SERVER;INCLUDES")
+  if(arg_UNPARSED_ARGUMENTS OR arg_KEYWORDS_MISSING_VALUES OR NOT arg_SHARED OR NOT arg_SERVER)
+    message(FATAL_ERROR "usage: reckon_add_game(NAME SHARED files... SERVER files... [INCLUDES folders...] [PROGRAM name])")
+  endif()
+  if(NOT arg_PROGRAM)
+    set(arg_PROGRAM ${name})
+  endif()
+  foreach(list SHARED INCLUDES)
+    set(absolute_${list} "")
+    foreach(path ${arg_${list}})
+      cmake_path(ABSOLUTE_PATH path NORMALIZE)
+      list(APPEND absolute_${list} ${path})
+    endforeach()
+  endforeach()
+
+  add_library(${name}_shared STATIC ${arg_SHARED})
+  target_include_directories(${name}_shared PUBLIC ${absolute_INCLUDES})
+  target_link_libraries(${name}_shared PUBLIC Reckon::game)
+  reckon_build_for_clients(${name}_shared)
+
+  # Every game's library has one name, so that one binding loads any of them.
+  set(folder ${CMAKE_BINARY_DIR}/lib/${name})
+  add_library(${name}_client SHARED $<TARGET_OBJECTS:Reckon::c>)
+  target_link_libraries(${name}_client PRIVATE ${name}_shared Reckon::c INTERFACE Reckon::c_header)
+  set_target_properties(${name}_client PROPERTIES OUTPUT_NAME reckon_client LINKER_LANGUAGE CXX
+    LIBRARY_OUTPUT_DIRECTORY ${folder} RUNTIME_OUTPUT_DIRECTORY ${folder} ARCHIVE_OUTPUT_DIRECTORY ${folder})
+  if(MINGW)
+    set_target_properties(${name}_client PROPERTIES PREFIX "")
+    target_link_options(${name}_client PRIVATE -static)
+  elseif(UNIX AND NOT APPLE)
+    target_link_options(${name}_client PRIVATE
+      LINKER:--no-undefined LINKER:--version-script=${CMAKE_CURRENT_FUNCTION_LIST_DIR}/client_symbols.map)
+  endif()
+
+  if(TARGET Reckon::main)
+    add_library(${name}_server STATIC ${arg_SERVER})
+    target_link_libraries(${name}_server PUBLIC ${name}_shared)
+    add_executable(${arg_PROGRAM} $<TARGET_OBJECTS:Reckon::main>)
+    target_link_libraries(${arg_PROGRAM} PRIVATE Reckon::main ${name}_server)
+    set_target_properties(${arg_PROGRAM} PROPERTIES LINKER_LANGUAGE CXX)
+  endif()
+endfunction()

@@ -1,0 +1,3 @@
+#include "arena/game.h"
+
+reckon::GameDefinition reckon::game_definition() { return arena::definition(); }
