@@ -15,7 +15,7 @@ function(reckon_install_libraries export)
 endfunction()
 
 set(client_targets reckon_wire reckon_transport reckon_sodium reckon_game reckon_protocol reckon_client
-                   reckon_c_header reckon_c)
+                   reckon_determinism reckon_c_header reckon_c)
 reckon_install_libraries(client_targets ${client_targets})
 
 if(RECKON_SERVER)

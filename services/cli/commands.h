@@ -13,6 +13,7 @@ void add_matchmaker_command(Subcommand program, const ServerGame& game);
 void add_zone_command(Subcommand program, const ServerGame& game);
 void add_swarm_command(Subcommand program, const ServerGame& game);
 void add_lab_command(Subcommand program, const ServerGame& game);
+void add_determinism_command(Subcommand program, const ServerGame& game);
 
 /// In the order of `--help`.
 extern const std::vector<void (*)(Subcommand, const ServerGame&)> kCommands;

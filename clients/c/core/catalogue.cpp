@@ -2,6 +2,7 @@
 #include "core/catalogue.h"
 
 #include "core/boundary.h"
+#include "determinism/check.h"
 
 namespace reckon::c_api {
 namespace {
@@ -81,6 +82,8 @@ const char* reckon_result_text(reckon_result result) {
       return "that call is for a client with the other sort of transport";
     case RECKON_ERROR_INTERNAL:
       return "memory ran out, or the game's code threw an exception";
+    case RECKON_ERROR_DIFFERS:
+      return "this build of the game does not give the same states as the other";
     default:
       return "unknown result";
   }
@@ -122,5 +125,20 @@ reckon_result reckon_get_field(uint32_t index, reckon_field_info* info, const ch
     const Catalogue::Entry& entry = catalogue().fields[index];
     *name = entry.name.c_str();
     return give(info, {0, entry.key, entry.kind, entry.type});
+  });
+}
+
+reckon_result reckon_check_determinism(const void* trace, uint32_t trace_size, uint64_t* state_hash, char* report,
+                                       uint32_t report_capacity) {
+  return guarded([&]() -> reckon_result {
+    if (trace == nullptr || state_hash == nullptr || report == nullptr || report_capacity == 0) {
+      return RECKON_ERROR_ARGUMENT;
+    }
+    const auto verdict = reckon::compare_with_trace(catalogue().game, {static_cast<const uint8_t*>(trace), trace_size});
+    const reckon::Problem problem = verdict ? verdict->difference : verdict.error();
+    report[problem ? problem->message.copy(report, report_capacity - 1) : 0] = 0;
+    if (!verdict) return RECKON_ERROR_ARGUMENT;
+    *state_hash = verdict->state_hash;
+    return problem ? RECKON_ERROR_DIFFERS : RECKON_OK;
   });
 }

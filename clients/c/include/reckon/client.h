@@ -54,7 +54,8 @@ enum {
   /// The call is for the other sort of client: one from reckon_connect(), or one from reckon_create().
   RECKON_ERROR_TRANSPORT = -8,
   /// Memory ran out, or the game's code threw. The client has ended.
-  RECKON_ERROR_INTERNAL = -9
+  RECKON_ERROR_INTERNAL = -9,
+  RECKON_ERROR_DIFFERS = -10
 };
 
 /// A line in English. It is never null, and never freed.
@@ -82,6 +83,11 @@ RECKON_API reckon_result reckon_find_field(uint32_t kind, const char* name, reck
 RECKON_API reckon_result reckon_find_command(const char* name, uint32_t* command);
 /// Lists every field of every kind: count from 0 until RECKON_NONE.
 RECKON_API reckon_result reckon_get_field(uint32_t index, reckon_field_info* info, const char** name);
+/// Plays a trace from the server program's `check-determinism --save` in this build, and gives the hash of its own
+/// states. RECKON_ERROR_DIFFERS if a value differs, and RECKON_ERROR_ARGUMENT if it is no trace of this game. `report`
+/// gets a line that names the first field that differs, or the fault; it is cut to fit, and always ends in a zero.
+RECKON_API reckon_result reckon_check_determinism(const void* trace, uint32_t trace_size, uint64_t* state_hash,
+                                                  char* report, uint32_t report_capacity);
 
 // ---- A client with a UDP socket of its own
 
