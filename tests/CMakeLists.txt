@@ -15,6 +15,7 @@ file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_tes
 # It replaces operator new, so it is a program of its own.
 list(REMOVE_ITEM sources fleet/allocation_test.cpp)
 reckon_test(reckon_tests ${sources})
+target_link_libraries(reckon_tests PRIVATE reckon_c)
 add_dependencies(reckon_tests reckon)
 set_target_properties(reckon_tests PROPERTIES UNITY_BUILD_MODE GROUP)
 foreach(source ${sources})

@@ -2,8 +2,8 @@ find_package(benchmark REQUIRED)
 find_package(CLI11 REQUIRED)
 pkg_check_modules(Enet REQUIRED IMPORTED_TARGET libenet)
 
-add_executable(bench_functions functions.cpp)
-target_link_libraries(bench_functions PRIVATE reckon_support benchmark::benchmark_main)
+add_executable(bench_functions functions.cpp client_frame.cpp)
+target_link_libraries(bench_functions PRIVATE reckon_support reckon_c benchmark::benchmark_main)
 
 add_executable(bench_server main.cpp baselines.cpp zone_server.cpp ../support/heap/counting_heap.cpp)
 target_link_libraries(bench_server PRIVATE reckon_support PkgConfig::Enet CLI11::CLI11)

@@ -39,6 +39,16 @@ class BotSenses {
   [[nodiscard]] Input steer(Vec3 wished_velocity, Aim aim) const {
     return game().steer_state(self(), wished_velocity, aim);
   }
+  /// Null if none of that kind is in view. Valid until others() is next called.
+  const DrawnEntity* nearest(KindId kind) {
+    const Vec3 here = position();
+    const DrawnEntity* best = nullptr;
+    for (const DrawnEntity& other : others()) {
+      if (other.kind != kind) continue;
+      if (best == nullptr || distance(other.position, here) < distance(best->position, here)) best = &other;
+    }
+    return best;
+  }
 };
 
 class Behaviour {

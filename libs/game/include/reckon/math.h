@@ -36,6 +36,10 @@ struct Bounds {
     return point.x >= min.x + margin && point.x <= max.x - margin && point.y >= min.y + margin &&
            point.y <= max.y - margin;
   }
+  /// The closest point inside, at the same height.
+  [[nodiscard]] constexpr Vec3 nearest(Vec3 point) const {
+    return {std::clamp(point.x, min.x, max.x), std::clamp(point.y, min.y, max.y), point.z};
+  }
   [[nodiscard]] constexpr Vec3 centre() const { return (min + max) * 0.5F; }
 };
 

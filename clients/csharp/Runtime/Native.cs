@@ -1,0 +1,128 @@
+using System;
+using System.Runtime.InteropServices;
+using System.Text;
+
+namespace Reckon
+{
+    /// <summary>reckon/client.h. Every argument is blittable, so a call copies nothing and makes no garbage.</summary>
+    internal static class Native
+    {
+#if UNITY_IOS && !UNITY_EDITOR
+        private const string Library = "__Internal";
+#else
+        private const string Library = "reckon_client";
+#endif
+        private const CallingConvention C = CallingConvention.Cdecl;
+
+        [StructLayout(LayoutKind.Sequential)]
+        internal struct State
+        {
+            internal static readonly State Blank = new State { Size = (uint)Marshal.SizeOf<State>() };
+            internal uint Size;
+            internal ClientStatus Status;
+            internal uint Resuming;
+            internal int OtherCount;
+            internal ulong Zone;
+            internal long Tick;
+            internal Vec3 ZonePosition;
+            internal float TickSeconds;
+        }
+
+        [StructLayout(LayoutKind.Sequential)]
+        internal struct Entity
+        {
+            internal static readonly Entity Blank = new Entity { Size = (uint)Marshal.SizeOf<Entity>() };
+            internal uint Size;
+            internal uint Id;
+            internal Kind Kind;
+            internal uint Lagging;
+            internal Vec3 Position;
+            internal Vec3 Velocity;
+            internal float Yaw;
+            internal float Pitch;
+        }
+
+        [StructLayout(LayoutKind.Sequential)]
+        internal struct Event
+        {
+            internal static readonly Event Blank = new Event { Size = (uint)Marshal.SizeOf<Event>() };
+            internal uint Size;
+            internal ClientEventType Type;
+            internal uint Serial;
+            internal Command Command;
+            internal int Argument;
+            internal int DataSize;
+        }
+
+        [DllImport(Library, CallingConvention = C)]
+        internal static extern IntPtr reckon_result_text(Result result);
+        [DllImport(Library, CallingConvention = C)]
+        internal static extern Result reckon_get_game(out IntPtr name, out uint version);
+        [DllImport(Library, CallingConvention = C)]
+        internal static extern Result reckon_find_kind(byte[] name, out Kind kind);
+        [DllImport(Library, CallingConvention = C)]
+        internal static extern Result reckon_find_field(Kind kind, byte[] name, out Field field);
+        [DllImport(Library, CallingConvention = C)]
+        internal static extern Result reckon_find_command(byte[] name, out Command command);
+        [DllImport(Library, CallingConvention = C)]
+        internal static extern Result reckon_check_determinism(
+            byte[] trace, int size, out ulong hash, [Out] byte[] report, int capacity);
+        [DllImport(Library, CallingConvention = C)]
+        internal static extern Result reckon_connect(byte[] token, int size, out uint client);
+        [DllImport(Library, CallingConvention = C)]
+        internal static extern Result reckon_update(uint client);
+        [DllImport(Library, CallingConvention = C)]
+        internal static extern Result reckon_disconnect(uint client);
+        [DllImport(Library, CallingConvention = C)]
+        internal static extern Result reckon_destroy(uint client);
+        [DllImport(Library, CallingConvention = C)]
+        internal static extern Result reckon_get_state(uint client, ref State state);
+        [DllImport(Library, CallingConvention = C)]
+        internal static extern Result reckon_get_end_reason(uint client, out IntPtr reason);
+        [DllImport(Library, CallingConvention = C)]
+        internal static extern Result reckon_set_input(uint client, Field field, double value);
+        [DllImport(Library, CallingConvention = C)]
+        internal static extern Result reckon_command(uint client, Command command, int argument, out uint serial);
+        [DllImport(Library, CallingConvention = C)]
+        internal static extern Result reckon_get_cooldown(uint client, Command command, out double seconds);
+        [DllImport(Library, CallingConvention = C)]
+        internal static extern Result reckon_send_message(uint client, ref byte data, int size);
+        [DllImport(Library, CallingConvention = C)]
+        internal static extern Result reckon_get_self(uint client, ref Entity self);
+        [DllImport(Library, CallingConvention = C)]
+        internal static extern Result reckon_get_other(uint client, int index, ref Entity other);
+        [DllImport(Library, CallingConvention = C)]
+        internal static extern Result reckon_read_self(uint client, Field field, out double value);
+        [DllImport(Library, CallingConvention = C)]
+        internal static extern Result reckon_read_other(uint client, int index, Field field, out double value);
+        [DllImport(Library, CallingConvention = C)]
+        internal static extern Result reckon_read_shared(uint client, Field field, out double value);
+        [DllImport(Library, CallingConvention = C)]
+        internal static extern Result reckon_get_name(uint client, uint entity, out IntPtr name);
+        [DllImport(Library, CallingConvention = C)]
+        internal static extern Result reckon_get_setting(uint client, byte[] key, out IntPtr json);
+        [DllImport(Library, CallingConvention = C)]
+        internal static extern Result reckon_next_event(uint client, ref Event next, out IntPtr data);
+        [DllImport(Library, CallingConvention = C)]
+        internal static extern Result reckon_get_link(uint client, ref LinkStatistics link);
+        [DllImport(Library, CallingConvention = C)]
+        internal static extern Result reckon_get_options(uint client, ref ClientOptions options);
+        [DllImport(Library, CallingConvention = C)]
+        internal static extern Result reckon_set_options(uint client, ref ClientOptions options);
+
+        // .NET Standard 2.0 does not marshal UTF-8.
+
+        internal static byte[] ToUtf8(string text) =>
+            Encoding.UTF8.GetBytes((text ?? throw new ArgumentNullException(nameof(text))) + "\0");
+
+        internal static string FromUtf8(IntPtr text)
+        {
+            int length = 0;
+            while (Marshal.ReadByte(text, length) != 0) ++length;
+            if (length == 0) return string.Empty;
+            var bytes = new byte[length];
+            Marshal.Copy(text, bytes, 0, length);
+            return Encoding.UTF8.GetString(bytes);
+        }
+    }
+}

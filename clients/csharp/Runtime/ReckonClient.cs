@@ -1,0 +1,214 @@
+using System;
+using System.Runtime.InteropServices;
+using System.Text;
+
+namespace Reckon
+{
+    public enum ClientStatus : uint { Connecting, Playing, Ended }
+
+    /// <summary>
+    /// One player's connection. On each frame: set its input, call <see cref="Update"/>, draw, and take its events.
+    /// Nothing blocks, and only the members that return a string make garbage. Use it from one thread at a time.
+    /// </summary>
+    public sealed class ReckonClient : IDisposable
+    {
+        private uint handle;
+        private Native.State state = Native.State.Blank;
+        /// <summary>As long as a message can be.</summary>
+        private byte[] eventData = new byte[16 * 1024];
+
+        /// <summary>Starts connecting, with the base64 token that the join route gives.</summary>
+        public ReckonClient(string token)
+            : this(Encoding.UTF8.GetBytes(token ?? throw new ArgumentNullException(nameof(token))))
+        {
+        }
+
+        /// <summary>Starts connecting, with the 2,048 bytes of a token.</summary>
+        public ReckonClient(byte[] token)
+        {
+            if (token == null) throw new ArgumentNullException(nameof(token));
+            Check(Native.reckon_connect(token, token.Length, out handle));
+        }
+
+        ~ReckonClient()
+        {
+            // If the library could not be loaded there is no handle, and a call would end the process.
+            if (handle != 0) Native.reckon_destroy(handle);
+        }
+
+        public ClientStatus Status => state.Status;
+        public bool IsPlaying => state.Status == ClientStatus.Playing;
+        /// <summary>It has lost its server and is looking for the zone. Play goes on by prediction.</summary>
+        public bool IsResuming => state.Resuming != 0;
+        public ulong Zone => state.Zone;
+        /// <summary>The newest tick that has been predicted.</summary>
+        public long Tick => state.Tick;
+        public float TickSeconds => state.TickSeconds;
+        /// <summary>Where the zone had the player at its newest snapshot.</summary>
+        public Vec3 ZonePosition => state.ZonePosition;
+
+        /// <summary>Why it ended, in words that the player can be shown. Empty until then.</summary>
+        public string EndReason => Text(Native.reckon_get_end_reason(handle, out IntPtr reason), reason);
+
+        /// <summary>The player, as predicted. It throws unless <see cref="IsPlaying"/>.</summary>
+        public Entity Self => Fetch(Entity.SelfIndex);
+        /// <summary>Empty unless <see cref="IsPlaying"/>.</summary>
+        public EntityList Others => new EntityList(this);
+
+        public LinkStatistics Link
+        {
+            get
+            {
+                LinkStatistics link = LinkStatistics.Blank;
+                Check(Native.reckon_get_link(handle, ref link));
+                return link;
+            }
+        }
+
+        public ClientOptions Options
+        {
+            get
+            {
+                var options = new ClientOptions { size = ClientOptions.NativeSize };
+                Check(Native.reckon_get_options(handle, ref options));
+                return options;
+            }
+            set
+            {
+                value.size = ClientOptions.NativeSize;
+                Check(Native.reckon_set_options(handle, ref value));
+            }
+        }
+
+        internal long Frame { get; private set; }
+        internal int OtherCount => state.OtherCount;
+
+        /// <summary>Receives, predicts, sends, and works out the frame.</summary>
+        public void Update()
+        {
+            ++Frame;
+            Refresh(Native.reckon_update(handle));
+        }
+
+        /// <summary>It holds until it is set again.</summary>
+        public void SetInput(Field field, double value) => Check(Native.reckon_set_input(handle, field, value));
+
+        /// <summary>A flag holds until it is set again. An action that is set to true happens once.</summary>
+        public void SetInput(Field field, bool value) => SetInput(field, value ? 1.0 : 0.0);
+
+        /// <summary>
+        /// Issues a command in the next tick. False while it is cooling down or not allowed, or the client is not
+        /// playing, so call it on every frame for which its button is held.
+        /// </summary>
+        public bool TryCommand(Command command, int argument = 0) => TryCommand(command, argument, out _);
+
+        /// <summary>The same. Its event will carry <paramref name="serial"/>.</summary>
+        public bool TryCommand(Command command, int argument, out uint serial)
+        {
+            Result result = Native.reckon_command(handle, command, argument, out serial);
+            return result != Result.NotPlaying && Check(result) == Result.Ok;
+        }
+
+        /// <summary>Zero when it is ready.</summary>
+        public double GetCooldownSeconds(Command command)
+        {
+            Check(Native.reckon_get_cooldown(handle, command, out double seconds));
+            return seconds;
+        }
+
+        /// <summary>Up to 16 kB, reliably and in order. False while 64 kB are waiting, or it is not playing.</summary>
+        public bool TrySend(byte[] message) => TrySend(new ArraySegment<byte>(message));
+
+        /// <summary>The same, for part of an array.</summary>
+        public bool TrySend(ArraySegment<byte> message)
+        {
+            byte nothing = 0;
+            Result result = message.Count == 0
+                ? Native.reckon_send_message(handle, ref nothing, 0)
+                : Native.reckon_send_message(handle, ref message.Array[message.Offset], message.Count);
+            return result != Result.NotPlaying && result != Result.Full && Check(result) == Result.Ok;
+        }
+
+        /// <summary>Take them all on each frame: the zone drops a player whose messages pile up.</summary>
+        public bool TryNextEvent(out ClientEvent next)
+        {
+            next = default(ClientEvent);
+            Native.Event head = Native.Event.Blank;
+            if (Check(Native.reckon_next_event(handle, ref head, out IntPtr data)) != Result.Ok) return false;
+            if (head.DataSize > eventData.Length) eventData = new byte[head.DataSize];
+            if (head.DataSize > 0) Marshal.Copy(data, eventData, 0, head.DataSize);
+            next.Type = head.Type;
+            next.Serial = head.Serial;
+            next.Command = head.Command;
+            next.Argument = head.Argument;
+            next.Data = new ArraySegment<byte>(eventData, 0, head.DataSize);
+            return true;
+        }
+
+        public double ReadShared(Field field)
+        {
+            Check(Native.reckon_read_shared(handle, field, out double value));
+            return value;
+        }
+
+        /// <summary>Empty if it is not known. It is that user's own text, so turn rich text off to show it.</summary>
+        public string GetName(uint entity) => Text(Native.reckon_get_name(handle, entity, out IntPtr name), name);
+
+        /// <summary>A setting of the zone, like "game.map", as JSON.</summary>
+        public string GetSetting(string key) =>
+            Text(Native.reckon_get_setting(handle, Native.ToUtf8(key), out IntPtr json), json);
+
+        /// <summary>Tells the zone that the player has left.</summary>
+        public void Disconnect() => Refresh(Native.reckon_disconnect(handle));
+
+        /// <summary>Disconnects, and closes the socket.</summary>
+        public void Dispose()
+        {
+            Native.reckon_destroy(handle);
+            handle = 0;
+            state = new Native.State { Status = ClientStatus.Ended };
+            GC.SuppressFinalize(this);
+        }
+
+        internal Entity Fetch(int index)
+        {
+            Native.Entity drawn = Native.Entity.Blank;
+            Check(index == Entity.SelfIndex
+                ? Native.reckon_get_self(handle, ref drawn)
+                : Native.reckon_get_other(handle, index, ref drawn));
+            return new Entity(this, index, drawn);
+        }
+
+        internal double Read(int index, Field field)
+        {
+            double value;
+            Check(index == Entity.SelfIndex
+                ? Native.reckon_read_self(handle, field, out value)
+                : Native.reckon_read_other(handle, index, field, out value));
+            return value;
+        }
+
+        /// <summary>A call that failed may have ended the client, so the state is read first.</summary>
+        private void Refresh(Result result)
+        {
+            Native.reckon_get_state(handle, ref state);
+            Check(result);
+        }
+
+        private string Text(Result result, IntPtr text)
+        {
+            Check(result);
+            string copy = Native.FromUtf8(text);
+            GC.KeepAlive(this);
+            return copy;
+        }
+
+        private Result Check(Result result)
+        {
+            // Otherwise the finalizer could run during the call that gave this result.
+            GC.KeepAlive(this);
+            if (result == Result.BadHandle) throw new ObjectDisposedException(nameof(ReckonClient));
+            return ReckonException.Check(result);
+        }
+    }
+}

@@ -1,0 +1,154 @@
+# shellcheck shell=bash disable=SC2154 # ./dev sets $root
+# What a studio does: builds its own game against the installed package, and plays from C and C#.
+
+readonly SDK_PACKAGES=(curl mono-mcs mono-runtime)
+
+sdk_fail() {
+  echo "sdk: $*" >&2
+  tail -n 20 "$work"/*.log >&2 || true
+  exit 1
+}
+
+# sdk_eventually WHAT COMMAND...: waits for long enough that a busy machine does not matter.
+sdk_eventually() {
+  local deadline=$((SECONDS + 60))
+  until "${@:2}"; do
+    ((SECONDS < deadline)) || sdk_fail "expected that $1"
+    sleep 0.1
+  done
+}
+
+# Makes $work, outside the tree. When the step ends, it goes, and so does every program that the step started.
+sdk_begin() {
+  work=$(mktemp -d)
+  declare -gA pids=()
+  trap 'exec 2>/dev/null; kill -KILL "${pids[@]}" || true; wait; rm -rf "$work"' EXIT
+}
+
+# sdk_start NAME COMMAND...
+sdk_start() {
+  : >"$work/$1.log"
+  "${@:2}" >>"$work/$1.log" 2>&1 &
+  pids[$1]=$!
+}
+
+# sdk_logged NAME FIELD: the address that a server says it is listening on.
+sdk_logged() {
+  sdk_eventually "$1 logs its $2 address" grep -q "\"$2\":\"" "$work/$1.log"
+  sed -n "s/.*\"$2\":\"\([^\"]*\)\".*/\1/p" "$work/$1.log" | head -n 1
+}
+
+sdk_get() { curl --silent --fail --noproxy '*' --max-time 10 "$@"; }
+
+# sdk_start_matchmaker PROGRAM: with a world so small that everyone is in range of everyone.
+sdk_start_matchmaker() {
+  "$1" keygen >"$work/root.key"
+  printf '[world]\nsize_m = [20, 20]\n' >"$work/small.toml"
+  sdk_start matchmaker "$1" matchmaker --key-file "$work/root.key" --config "$work/small.toml" \
+    --grpc 127.0.0.1:0 --metrics 127.0.0.1:0 --web 127.0.0.1:0
+}
+
+# sdk_start_zone PROGRAM NAME
+sdk_start_zone() {
+  sdk_start "$2" "$1" zone --key-file "$work/root.key" --matchmaker "$(sdk_logged matchmaker grpc)" \
+    --udp 127.0.0.1:0 --metrics 127.0.0.1:0
+  sdk_eventually "$2 is ready" sdk_get -o /dev/null "http://$(sdk_logged "$2" metrics)/readyz"
+}
+
+# sdk_has NAME LINE: that server's metrics have this line.
+sdk_has() { grep -qxF "$2" < <(sdk_get "http://$(sdk_logged "$1" metrics)/metrics"); }
+
+# sdk_token PLAYER
+sdk_token() {
+  sdk_eventually "$1 gets a seat" sdk_get -o "$work/join.json" -d "{\"player\": \"$1\"}" \
+    "http://$(sdk_logged matchmaker web)/v1/join"
+  sed 's/.*"connect_token":"\([^"]*\)".*/\1/' "$work/join.json"
+}
+
+# sdk_figure REPORT KEY: a number at the top level of a report.
+sdk_figure() { sed -n "s/^  \"$2\": \([0-9.e+-]*\),\?$/\1/p" "$1"; }
+
+# sdk_expect REPORT KEY COMPARISON, like `> 3`.
+sdk_expect() {
+  local value
+  value=$(sdk_figure "$1" "$2")
+  [[ -n $value ]] || sdk_fail "the report has no $2"
+  awk "BEGIN { exit !($value $3) }" || sdk_fail "expected $2 $3, and it is $value"
+}
+
+sdk_compile_csharp() {
+  local flags=(-nologo -noconfig -langversion:7 -warn:4 -warnaserror -optimize)
+  mcs "${flags[@]}" -target:library -doc:"$work/Reckon.xml" -nowarn:1591 -out:"$work/Reckon.dll" \
+    clients/csharp/Runtime/*.cs
+  mcs "${flags[@]}" -r:System.dll -r:System.Core.dll -r:"$work/Reckon.dll" -out:"$work/tests.exe" \
+    clients/csharp/Tests~/*.cs
+}
+
+sdk_clients() (
+  sdk_begin
+  local program=$root/build/release/bin/reckon library=$root/build/release/lib/arena
+  ! ldd "$library/libreckon_client.so" | grep -E 'grpc|protobuf|libuv' || sdk_fail "the client links the server's libraries"
+  ! nm -D --defined-only "$library/libreckon_client.so" | grep -v ' reckon_' || sdk_fail "the client shows its insides"
+  (($(wc -l <clients/c/examples/duel.c) < 60)) || sdk_fail "the C example is no longer under 60 lines"
+
+  sdk_start_matchmaker "$program"
+  sdk_start_zone "$program" zone
+  sdk_compile_csharp
+  "$program" check-determinism --save "$work/arena.trace" >"$work/arena.hash"
+  sdk_token ada >"$work/ada.token"
+  sdk_token bob >"$work/bob.token"
+  LD_LIBRARY_PATH=$library mono "$work/tests.exe" "$work" || sdk_fail "the C# test failed"
+
+  sdk_start target "$program" swarm --matchmaker "$(sdk_logged matchmaker grpc)" --bots 1 --behaviour idle --duration 5m
+  sdk_token cat | timeout 60 build/release/bin/duel || sdk_fail "the C example failed"
+)
+
+sdk_tutorial() (
+  sdk_begin
+  (($(cat games/ships/* | wc -l) < 200)) || sdk_fail "the tutorial's game is no longer under 200 lines"
+  cmake --install build/release --component sdk --prefix "$work/installed" >/dev/null
+  # A package must not depend on where it was installed, or on the tree that it came from.
+  mv "$work/installed" "$work/prefix"
+  ! grep -rlF "$root" "$work/prefix" --include='*.cmake' || sdk_fail "the package names the source tree"
+  cp -r games/ships "$work/source"
+  cmake -S "$work/source" -B "$work/build" -G Ninja -DCMAKE_PREFIX_PATH="$work/prefix" -DCMAKE_BUILD_TYPE=Release \
+    -DCMAKE_CXX_FLAGS='-Wall -Wextra -Wno-missing-field-initializers -Werror' >"$work/build.log" 2>&1 ||
+    sdk_fail "ships does not configure"
+  cmake --build "$work/build" >>"$work/build.log" || sdk_fail "ships does not build"
+  local ships=$work/build/ships
+  [[ -f $work/build/lib/ships/libreckon_client.so ]] || sdk_fail "ships has no client library"
+
+  "$ships" check-determinism
+  local lab=("$ships" lab --bots 50 --duration 60s --link 'rtt=100ms,loss=2%' --report "$work/lab.json")
+  # Ships that nobody shoots at are predicted without error, and send less than half of the baseline's 20 packets.
+  "${lab[@]}" --behaviour wander >"$work/lab.log" 2>&1
+  sdk_expect "$work/lab.json" connected '== 50'
+  sdk_expect "$work/lab.json" corrections_per_min '< 0.5'
+  sdk_expect "$work/lab.json" up_packets_per_s '< 10'
+  # Pirates fire, and a sinking is a correction of many metres.
+  "${lab[@]}" --behaviour pirate --record "$work/lab.rec" >"$work/lab.log" 2>&1
+  sdk_expect "$work/lab.json" commands_per_s '> 0.3'
+  sdk_expect "$work/lab.json" largest_correction_m '> 10'
+  "$ships" replay "$work/lab.rec"
+
+  sdk_start_matchmaker "$ships"
+  sdk_start_zone "$ships" first
+  ! sdk_token ada | timeout 60 build/release/bin/duel 2>"$work/duel.log" || sdk_fail "ships let the arena's client in"
+  grep -q 'This server runs another game: ships' "$work/duel.log" || sdk_fail "the arena's client is not told why"
+)
+
+sdk_test() {
+  install "${SDK_PACKAGES[@]}"
+  build release reckon duel
+  sdk_clients
+  sdk_tutorial
+  echo "sdk: passed"
+}
+
+# Ships is not in the tree's own build, and the compiler is the linter for C#: see sdk_compile_csharp.
+sdk_lint() {
+  install_lint_tools
+  sources '*.c' | xargs clang-format-19 --dry-run --Werror
+  sources 'games/ships/*.cpp' | xargs -P "$(nproc)" -I {} clang-tidy-19 --config-file=.clang-tidy --quiet {} -- \
+    -std=c++20 -Ilibs/game/include 2> >(grep -v 'warnings\? generated' >&2)
+}
