@@ -1,6 +1,7 @@
 reckon_module(common LINKS reckon_lab reckon_placement reckon_stubs PkgConfig::Uv civetweb::civetweb cpp-jwt::cpp-jwt
               nlohmann_json::nlohmann_json prometheus-cpp::core spdlog::spdlog tomlplusplus::tomlplusplus)
-reckon_module(zone LINKS reckon_common)
+reckon_module(websocket LINKS reckon_common OpenSSL::SSL wslay http_parser)
+reckon_module(zone LINKS reckon_websocket)
 reckon_module(matchmaker LINKS reckon_common gRPC::grpc++_reflection PkgConfig::Hiredis)
 reckon_module(swarm LINKS reckon_common)
 reckon_module(cli EXCEPT cli/main.cpp cli/allocator.cpp LINKS reckon_zone reckon_matchmaker reckon_swarm)

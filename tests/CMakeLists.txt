@@ -1,7 +1,7 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
-reckon_module(support LINKS reckon_matchmaker arena_server)
+reckon_module(support LINKS reckon_matchmaker reckon_websocket arena_server)
 
 function(reckon_test name)
   add_executable(${name} ${ARGN})
