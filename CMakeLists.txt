@@ -29,6 +29,7 @@ include(cmake/add_game.cmake)
 
 add_subdirectory(libs)
 add_subdirectory(clients/c)
+add_subdirectory(clients/web)
 if(RECKON_SERVER)
   add_subdirectory(proto)
   add_subdirectory(services)
@@ -36,6 +37,7 @@ endif()
 
 if(PROJECT_IS_TOP_LEVEL)
   add_subdirectory(games/arena)
+  add_subdirectory(clients/web/page)
   include(cmake/install.cmake)
 endif()
 

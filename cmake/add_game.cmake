@@ -1,3 +1,5 @@
+include(${CMAKE_CURRENT_LIST_DIR}/web.cmake)
+
 # Lets these targets go into a shared library, which then shows nothing of them.
 function(reckon_build_for_clients)
   set_target_properties(${ARGN} PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden
@@ -11,6 +13,7 @@ endfunction()
 #
 #   NAME (or PROGRAM)  the server program, with every subcommand
 #   NAME_client        the C API for this game: lib/NAME/libreckon_client.so in the build folder
+#   NAME_wasm          the same for browsers, if the tools are there: web/NAME.wasm in the build folder
 #   NAME_shared, NAME_server  the two halves as static libraries, for tests and for linking more to
 function(reckon_add_game name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" PROGRAM "SHARED;SERVER;INCLUDES")
@@ -46,6 +49,8 @@ function(reckon_add_game name)
     target_link_options(${name}_client PRIVATE
       LINKER:--no-undefined LINKER:--version-script=${CMAKE_CURRENT_FUNCTION_LIST_DIR}/client_symbols.map)
   endif()
+
+  reckon_add_wasm(${name} ${name}_shared ${absolute_SHARED})
 
   if(TARGET Reckon::main)
     add_library(${name}_server STATIC ${arg_SERVER})

@@ -30,11 +30,14 @@ if(RECKON_SERVER)
   install(DIRECTORY proto/reckon DESTINATION ${CMAKE_INSTALL_DATADIR}/reckon/proto COMPONENT sdk)
 endif()
 
+get_property(wasm_core GLOBAL PROPERTY RECKON_WASM_CORE)
+install(FILES ${wasm_core} DESTINATION ${package_folder}/wasm COMPONENT sdk)
+
 # The game's interface and the C API. Reckon's other headers are its own business.
 install(DIRECTORY libs/game/include/ clients/c/include/ TYPE INCLUDE COMPONENT sdk)
 
 configure_package_config_file(cmake/ReckonConfig.cmake.in ReckonConfig.cmake INSTALL_DESTINATION ${package_folder})
 write_basic_package_version_file(ReckonConfigVersion.cmake COMPATIBILITY SameMinorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/ReckonConfig.cmake ${PROJECT_BINARY_DIR}/ReckonConfigVersion.cmake
-              cmake/add_game.cmake cmake/client_symbols.map cmake/dependencies.cmake
+              cmake/add_game.cmake cmake/client_symbols.map cmake/dependencies.cmake cmake/web.cmake
         DESTINATION ${package_folder} COMPONENT sdk)

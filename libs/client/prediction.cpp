@@ -33,7 +33,7 @@ void Prediction::restart_at(Tick tick) {
 }
 
 void Prediction::forget_through(Tick tick) {
-  pending_.erase(pending_.begin(), pending_.begin() + std::min(tick - confirmed_tick_, std::ssize(pending_)));
+  pending_.erase(pending_.begin(), pending_.begin() + std::min<int64_t>(tick - confirmed_tick_, std::ssize(pending_)));
   std::erase_if(pushes_, [&](const Push& push) { return push.tick <= tick; });
   confirmed_tick_ = tick;
   tick_ = std::max(tick_, tick);

@@ -2,6 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "matchmaker/page.h"
+
 namespace reckon {
 namespace {
 
@@ -36,7 +38,9 @@ HttpServer::Response join(Api& api, const HttpServer::Request& http) {
 }  // namespace
 
 HttpServer::Routes web_routes(Api& api) {
-  return {{"/v1/join", {"POST", [&api](const HttpServer::Request& request) { return join(api, request); }}}};
+  HttpServer::Routes routes = page_routes();
+  routes["/v1/join"] = {"POST", [&api](const HttpServer::Request& request) { return join(api, request); }};
+  return routes;
 }
 
 }  // namespace reckon

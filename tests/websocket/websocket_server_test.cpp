@@ -119,7 +119,7 @@ class Visitor {
 
 /// The parameter is whether it uses TLS.
 class WebSocket : public ::testing::TestWithParam<bool>, public Clock {
- protected:
+ public:
   WebSocket() {
     std::signal(SIGPIPE, SIG_IGN);
     uv_loop_init(&loop_);
@@ -135,6 +135,7 @@ class WebSocket : public ::testing::TestWithParam<bool>, public Clock {
 
   [[nodiscard]] Time now() const override { return now_; }
 
+ protected:
   void start() {
     server_.emplace(loop_, *this, options_, [this](const Datagram& datagram) {
       heard_.emplace_back(datagram.bytes.begin(), datagram.bytes.end());

@@ -50,6 +50,7 @@ void Session::advance(Time now) {
     for (const FieldAccess& field : controls_.fields()) {
       if (field.role == Field::Role::kAction) field.set_word(input_, 0);
     }
+    head_start_.ticked(input_);
   }
   client_.flush();
   if (client_.status() == Client::Status::kPlaying) draw();
@@ -57,7 +58,9 @@ void Session::advance(Time now) {
 
 void Session::draw() {
   const Prediction& prediction = client_.prediction();
-  self_ = {entity_of(client_.entity(), KindId::kPlayer, false, client_.draw_self(now_)), prediction.state()};
+  Motion motion = client_.draw_self(now_);
+  if (client_.options.prediction) motion.position += head_start_.offset(client_, input_, now_);
+  self_ = {entity_of(client_.entity(), KindId::kPlayer, false, motion), prediction.state()};
   shared_ = *client_.stage().world(prediction.tick()).shared;
 
   const std::span<const DrawnEntity> others = client_.draw_others(now_);

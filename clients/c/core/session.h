@@ -2,6 +2,7 @@
 
 #include "client/client.h"
 #include "core/catalogue.h"
+#include "core/head_start.h"
 #include "core/transport.h"
 
 namespace reckon::c_api {
@@ -52,6 +53,7 @@ class Session final : private DatagramSink {
   Outbox outbox_;
   Layout controls_;
   Input input_;
+  HeadStart head_start_;
   Time now_;
   std::optional<Time> last_sent_;
   bool abandoned_ = false;

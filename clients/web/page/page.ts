@@ -1,0 +1,109 @@
+// The arena in a browser: joins, then runs a frame each time the screen is drawn.
+import { Game, join, ReckonError } from '../src/index.js';
+import { ARENA, worldOf } from './arena.js';
+import { Controls } from './controls.js';
+import { find } from './dom.js';
+import { Graphs } from './graphs.js';
+import { Hud } from './hud.js';
+import type { Play } from './play.js';
+import { Scene } from './scene.js';
+import { Settings } from './settings.js';
+
+const query = new URLSearchParams(location.search);
+/** From the fragment, which is not sent to servers and so stays out of their logs. */
+const credential = new URLSearchParams(location.hash.slice(1)).get('credential') ?? undefined;
+const canvas = find('#arena', HTMLCanvasElement);
+const form = find('#join', HTMLFormElement);
+const nameInput = find('input', HTMLInputElement, form);
+const scene = new Scene(canvas);
+const controls = new Controls(canvas);
+const settings = new Settings(query);
+const graphs = new Graphs();
+const hud = new Hud();
+let game: Game<typeof ARENA> | undefined;
+
+async function enter(): Promise<void> {
+  form.hidden = true;
+  nameInput.blur();
+  hud.showOnly('Connecting…');
+  try {
+    game ??= await Game.load('arena.wasm', ARENA);
+    const client = game.connect(await join({ player: nameInput.value || undefined, credential, url: 'v1/join' }));
+    globalThis.reckon = { client };
+    settings.attach(client);
+    controls.release();
+    graphs.restart();
+  } catch (error) {
+    fail(error);
+  }
+}
+
+function leave(reason: string): void {
+  const client = globalThis.reckon?.client;
+  globalThis.reckon = undefined;
+  settings.attach(undefined);
+  hud.showOnly('Not connected');
+  find('#problem', HTMLElement).textContent = reason;
+  form.hidden = false;
+  // The zone may have a newer build of the game by the next try.
+  game = undefined;
+  client?.close();
+}
+
+function fail(error: unknown): void {
+  leave(error instanceof ReckonError ? error.message : `The page ran into an error: ${String(error)}`);
+}
+
+function handleEvents(play: Play): void {
+  for (const event of play.client.takeEvents()) {
+    if (event.type === 'notice') hud.toast(event.text);
+    if (event.type === 'moved') hud.toast('Moved to another zone or server. Nothing was lost.');
+    if (event.type === 'recovered') hud.toast('The zone was restored from its checkpoint.');
+    if (event.type === 'moved' || event.type === 'recovered') play.world = undefined;
+  }
+  if (play.client.status === 'ended') leave(play.client.endReason);
+}
+
+function runFrame(play: Play, now: number): void {
+  const { client } = play;
+  const issued = play.onCanvas && play.world ? controls.apply(client, play.world, play.onCanvas) : [];
+  const frame = (play.frame = client.update());
+  if (frame) {
+    const world = (play.world ??= worldOf(client));
+    if (issued.includes('rifle')) scene.showShot(frame, world, now);
+    scene.draw(frame, world, settings.overlays, (entity) => client.nameOf(entity), now);
+    play.onCanvas = scene.camera.toScreen(frame.self.position);
+    hud.draw(client, frame, world, now);
+    graphs.update(client.link, now);
+    settings.showZonePolicy(client.setting('send.policy'));
+  }
+  handleEvents(play);
+}
+
+function whileJoined(action: (play: Play) => void): void {
+  try {
+    if (globalThis.reckon) action(globalThis.reckon);
+  } catch (error) {
+    fail(error);
+  }
+}
+
+function onFrame(now: number): void {
+  requestAnimationFrame(onFrame);
+  whileJoined((play) => runFrame(play, now));
+}
+
+requestAnimationFrame(onFrame);
+// A hidden tab has no frames, so the keys that were held must be let go here, and events taken now and then.
+document.addEventListener('visibilitychange', () =>
+  whileJoined(({ client }) => client.setInput({ move_x: 0, move_y: 0 })),
+);
+setInterval(() => whileJoined(handleEvents), 1000);
+addEventListener('pagehide', () => leave(''));
+form.addEventListener('submit', (event) => {
+  event.preventDefault();
+  void enter();
+});
+nameInput.value = query.get('player') ?? '';
+nameInput.required = credential === undefined;
+if (nameInput.value !== '' || credential !== undefined) void enter();

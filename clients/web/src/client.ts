@@ -1,0 +1,200 @@
+import { numberOf, type Catalogue } from './catalogue.js';
+import { ERROR_FULL, ERROR_NOT_FOUND, ERROR_NOT_PLAYING, type Core } from './core.js';
+import { readFrame, takeEvents } from './frame.js';
+import { ImpairedLink, type Impairment } from './impaired_link.js';
+import type { Admission } from './join.js';
+import { Sockets, type Datagram } from './sockets.js';
+import { readAddress, readLink, readOptions, readState, writeAddress, writeOptions } from './structs.js';
+import type { ClientEvent, Declaration, Frame, Link, Options, Setting, Status } from './types.js';
+
+/** A hidden tab gets no frames and few timers, so after this long without a frame, datagrams run the client. */
+const UNATTENDED_MS = 100;
+const MAX_FAILED_OPENS = 3;
+
+/**
+ * One player's connection. On each frame: setInput() and command(), then update(), then takeEvents(). Call close() when
+ * done with it, even if it has ended; any use after that throws.
+ */
+export class Client<D extends Declaration> {
+  impairment: Impairment = { lagMs: 0, jitterMs: 0, loss: 0 };
+
+  readonly #core: Core;
+  readonly #catalogue: Catalogue;
+  readonly #sockets: Sockets;
+  readonly #inbound = new ImpairedLink<Datagram>();
+  readonly #outbound = new ImpairedLink<Datagram>();
+  #handle: number;
+  #timer: ReturnType<typeof setTimeout> | undefined;
+  #advanced = performance.now();
+  #failedOpens = 0;
+  #unreachable = '';
+
+  /** Use Game.connect(). */
+  constructor(core: Core, catalogue: Catalogue, { token, wsUrl }: Admission) {
+    const bytes = typeof token === 'string' ? new TextEncoder().encode(token) : token;
+    core.check(core.api.reckon_create(core.put(bytes), bytes.length, this.#advanced / 1000, core.first));
+    this.#handle = core.u32(core.first);
+    this.#core = core;
+    this.#catalogue = catalogue;
+    this.#sockets = new Sockets({
+      urlOf: (server) => {
+        const address = writeAddress(core, core.struct(), server);
+        return this.#text(core.api.reckon_get_server_url(this.#handle, address, core.first)) || wsUrl;
+      },
+      received: (datagram) => this.#onDatagram(datagram),
+      failed: (reason) => this.#onFailedOpen(reason),
+    });
+    this.#advance();
+  }
+
+  get status(): Status {
+    const at = this.#core.struct();
+    this.#core.check(this.#core.api.reckon_get_state(this.#handle, at));
+    return readState(this.#core, at).status;
+  }
+
+  /** Why it ended, in words that the player can be shown. Empty until then. */
+  get endReason(): string {
+    return this.#unreachable || this.#text(this.#core.api.reckon_get_end_reason(this.#handle, this.#core.first));
+  }
+
+  get link(): Link {
+    const at = this.#core.struct();
+    this.#core.check(this.#core.api.reckon_get_link(this.#handle, at));
+    return readLink(this.#core, at);
+  }
+
+  get options(): Options {
+    const at = this.#core.struct();
+    this.#core.check(this.#core.api.reckon_get_options(this.#handle, at));
+    return readOptions(this.#core, at);
+  }
+
+  setOptions(changes: Partial<Options>): void {
+    const options = { ...this.options, ...changes };
+    const at = writeOptions(this.#core, this.#core.struct(), options);
+    this.#core.check(this.#core.api.reckon_set_options(this.#handle, at));
+  }
+
+  /** A value holds until it is set again. An action holds for the next tick alone. */
+  setInput(input: Readonly<Partial<Record<D['input'][number], number | boolean>>>): void {
+    for (const [name, value] of Object.entries<number | boolean | undefined>(input)) {
+      if (value === undefined) continue;
+      const field = numberOf(this.#catalogue.input, name);
+      this.#core.check(this.#core.api.reckon_set_input(this.#handle, field, Number(value)));
+    }
+  }
+
+  /**
+   * Issues it in the next tick, and returns the serial that its event will carry. Undefined while it is cooling down or
+   * not allowed, so call it on every frame for which its button is held.
+   */
+  command(name: D['commands'][number], argument = 0): number | undefined {
+    const core = this.#core;
+    const result = core.api.reckon_command(
+      this.#handle,
+      numberOf(this.#catalogue.commands, name),
+      argument,
+      core.first,
+    );
+    return core.check(result, ERROR_NOT_PLAYING) ? core.u32(core.first) : undefined;
+  }
+
+  /** Seconds until it is ready. */
+  cooldown(name: D['commands'][number]): number {
+    const core = this.#core;
+    const result = core.api.reckon_get_cooldown(this.#handle, numberOf(this.#catalogue.commands, name), core.first);
+    return core.check(result, ERROR_NOT_PLAYING) ? core.f64(core.first) : 0;
+  }
+
+  /** To the game's rules, reliably and in order, up to 16 kB. False unless it is playing, or while 64 kB are waiting. */
+  sendMessage(data: Uint8Array): boolean {
+    const core = this.#core;
+    return core.check(
+      core.api.reckon_send_message(this.#handle, core.put(data), data.length),
+      ERROR_FULL,
+      ERROR_NOT_PLAYING,
+    );
+  }
+
+  /** Receives, predicts and sends. Returns what to draw, if it is playing. */
+  update(): Frame<D> | undefined {
+    this.#advance();
+    return readFrame(this.#core, this.#catalogue, this.#handle);
+  }
+
+  /** Take them often, in a hidden tab too: while 1,024 wait, the zone's messages are held back. */
+  takeEvents(): ClientEvent<D>[] {
+    return takeEvents(this.#core, this.#catalogue, this.#handle);
+  }
+
+  /** Empty if it is not known. It is that user's own text, so never use it as markup. */
+  nameOf(entity: number): string {
+    return this.#text(this.#core.api.reckon_get_name(this.#handle, entity, this.#core.first));
+  }
+
+  /** A setting of the zone, like `game.map` or `world.size_m`, while it is playing. */
+  setting(key: string): Setting | undefined {
+    const json = this.#text(this.#core.api.reckon_get_setting(this.#handle, this.#core.putText(key), this.#core.first));
+    return json ? (JSON.parse(json) as Setting) : undefined;
+  }
+
+  /** Tells the zone that the player has left, and frees the client. */
+  close(): void {
+    if (this.#handle === 0) return;
+    this.#core.api.reckon_disconnect(this.#handle);
+    for (const datagram of this.#takeDatagrams()) this.#sockets.send(datagram);
+    clearTimeout(this.#timer);
+    this.#sockets.close();
+    this.#core.api.reckon_destroy(this.#handle);
+    this.#handle = 0;
+  }
+
+  #text(result: number): string {
+    return this.#core.check(result, ERROR_NOT_FOUND, ERROR_NOT_PLAYING) ? this.#core.text(this.#core.first) : '';
+  }
+
+  #onDatagram(datagram: Datagram): void {
+    const now = performance.now();
+    this.#inbound.put(datagram, now, this.impairment);
+    if (now - this.#advanced > UNATTENDED_MS) this.#advance();
+  }
+
+  // Once it is playing, a server that cannot be reached is the core's business: it tries the standby.
+  #onFailedOpen(reason: string): void {
+    if (this.#handle === 0 || this.status !== 'connecting' || ++this.#failedOpens < MAX_FAILED_OPENS) return;
+    this.#unreachable = reason;
+    this.#core.api.reckon_disconnect(this.#handle);
+  }
+
+  #advance(): void {
+    const core = this.#core;
+    const now = (this.#advanced = performance.now());
+    for (const { due, item } of this.#inbound.take(now)) {
+      const from = writeAddress(core, core.struct(), item.server);
+      core.check(core.api.reckon_receive(this.#handle, from, core.put(item.bytes), item.bytes.length, due / 1000));
+    }
+    core.check(core.api.reckon_advance(this.#handle, now / 1000));
+    for (const datagram of this.#takeDatagrams()) this.#outbound.put(datagram, now, this.impairment);
+    this.#sendDue();
+  }
+
+  #takeDatagrams(): Datagram[] {
+    const core = this.#core;
+    const datagrams: Datagram[] = [];
+    const to = core.struct();
+    while (core.check(core.api.reckon_next_datagram(this.#handle, to, core.first, core.second))) {
+      const bytes = core.bytes(core.u32(core.first), core.u32(core.second)).slice();
+      datagrams.push({ server: readAddress(core, to), bytes });
+    }
+    return datagrams;
+  }
+
+  #sendDue(): void {
+    const now = performance.now();
+    for (const { item } of this.#outbound.take(now)) this.#sockets.send(item);
+    clearTimeout(this.#timer);
+    const wait = Math.ceil(this.#outbound.nextDue - now);
+    if (wait < Infinity) this.#timer = setTimeout(() => this.#sendDue(), wait);
+  }
+}

@@ -1,0 +1,86 @@
+// Where each member of the C API's structs lies. Members are only ever added at the end.
+import type { Core } from './core.js';
+import { SEND_POLICIES, SMOOTHINGS, type Link, type Options, type Status, type Vec3 } from './types.js';
+
+const STATUSES: readonly Status[] = ['connecting', 'playing', 'ended'];
+const ADDRESS_BYTES = 20;
+
+function vector(core: Core, at: number): Vec3 {
+  return { x: core.f32(at), y: core.f32(at + 4), z: core.f32(at + 8) };
+}
+
+export function readState(core: Core, at: number) {
+  return {
+    status: STATUSES[core.u32(at + 4)] ?? 'ended',
+    resuming: core.u32(at + 8) !== 0,
+    zone: core.u64(at + 16),
+    tick: Number(core.u64(at + 24)),
+    zonePosition: vector(core, at + 32),
+  };
+}
+
+export function readEntity(core: Core, at: number) {
+  return {
+    id: core.u32(at + 4),
+    kind: core.u32(at + 8),
+    lagging: core.u32(at + 12) !== 0,
+    position: vector(core, at + 16),
+    velocity: vector(core, at + 28),
+    yaw: core.f32(at + 40),
+    pitch: core.f32(at + 44),
+  };
+}
+
+export function readEvent(core: Core, at: number) {
+  return {
+    type: core.u32(at + 4),
+    serial: core.u32(at + 8),
+    command: core.u32(at + 12),
+    argument: core.u32(at + 16) | 0,
+    dataSize: core.u32(at + 20),
+  };
+}
+
+export function readLink(core: Core, at: number): Link {
+  return {
+    corrections: core.u32(at + 4),
+    rtt: core.f32(at + 8),
+    jitter: core.f32(at + 12),
+    lossUp: core.f32(at + 16),
+    lossDown: core.f32(at + 20),
+    sendInterval: core.f32(at + 24),
+    viewDelay: core.f32(at + 28),
+    packetsSent: Number(core.u64(at + 32)),
+    packetsReceived: Number(core.u64(at + 40)),
+    bytesSent: Number(core.u64(at + 48)),
+    bytesReceived: Number(core.u64(at + 56)),
+  };
+}
+
+export function readOptions(core: Core, at: number): Options {
+  return {
+    prediction: core.u32(at + 4) !== 0,
+    reconciliation: core.u32(at + 8) !== 0,
+    interpolation: core.u32(at + 12) !== 0,
+    smoothing: SMOOTHINGS[core.u32(at + 16)] ?? 'blend',
+    sendPolicy: SEND_POLICIES[core.u32(at + 20)] ?? 'configured',
+  };
+}
+
+export function writeOptions(core: Core, at: number, options: Options): number {
+  const { prediction, reconciliation, interpolation, smoothing, sendPolicy } = options;
+  [prediction, reconciliation, interpolation, SMOOTHINGS.indexOf(smoothing), SEND_POLICIES.indexOf(sendPolicy)].forEach(
+    (value, index) => core.view.setUint32(at + 4 + 4 * index, Number(value), true),
+  );
+  return at;
+}
+
+/** A server's address, as a string that serves only to tell it from others. */
+export function readAddress(core: Core, at: number): string {
+  return String.fromCharCode(...core.bytes(at + 4, ADDRESS_BYTES));
+}
+
+export function writeAddress(core: Core, at: number, address: string): number {
+  core.bytes(at + 4, ADDRESS_BYTES).set(Array.from(address, (letter) => letter.charCodeAt(0)));
+  return at;
+}

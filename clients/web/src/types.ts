@@ -1,0 +1,102 @@
+// Distances are metres with z up, angles are degrees, and times are seconds unless a name says otherwise.
+
+/**
+ * The names, from the game's `declare()`, that a program uses. They are checked when the game is loaded, and give
+ * every call its types. An aim's fields are `yaw` and `pitch`, and a vector's are `position.x` and so on.
+ */
+export interface Declaration {
+  readonly input: readonly string[];
+  readonly commands: readonly string[];
+  /** The fields to read from each kind of entity. Kinds that are not listed are left out of frames. */
+  readonly kinds: { readonly player: readonly string[] } & Readonly<Record<string, readonly string[]>>;
+  readonly shared?: readonly string[];
+}
+
+export interface Vec3 {
+  readonly x: number;
+  readonly y: number;
+  readonly z: number;
+}
+
+/** An entity as it is to be drawn. */
+export interface Entity<Kind extends string = string, Field extends string = string> {
+  /** Zero for a projectile of the player's own that the zone has not confirmed yet. */
+  readonly id: number;
+  readonly kind: Kind;
+  /** The zone has not heard from this player for a while, and is holding it in place. */
+  readonly lagging: boolean;
+  readonly position: Vec3;
+  readonly velocity: Vec3;
+  readonly yaw: number;
+  readonly pitch: number;
+  /** A flag is 0 or 1. A field that the server's build of the game lacks is NaN. */
+  readonly fields: Readonly<Record<Field, number>>;
+}
+
+/** Testing `kind` narrows `fields`. */
+export type Other<D extends Declaration> = {
+  [Kind in keyof D['kinds'] & string]: Entity<Kind, D['kinds'][Kind][number]>;
+}[keyof D['kinds'] & string];
+
+export interface Frame<D extends Declaration> {
+  readonly self: Entity<'player', D['kinds']['player'][number]>;
+  readonly others: readonly Other<D>[];
+  readonly shared: Readonly<Record<NonNullable<D['shared']>[number], number>>;
+  /** Where the zone had the player at its newest snapshot. */
+  readonly zonePosition: Vec3;
+  readonly zone: bigint;
+  /** The newest tick that has been predicted. */
+  readonly tick: number;
+  /** It has lost its server and is looking for the zone. Play goes on by prediction. */
+  readonly resuming: boolean;
+}
+
+export type Status = 'connecting' | 'playing' | 'ended';
+
+export type ClientEvent<D extends Declaration> =
+  | { readonly type: 'message'; readonly data: Uint8Array }
+  | {
+      readonly type: 'commandConfirmed' | 'commandTakenBack';
+      readonly serial: number;
+      readonly command: D['commands'][number];
+      readonly argument: number;
+    }
+  /** On another server or in another zone, with nothing lost. */
+  | { readonly type: 'moved' }
+  /** The zone was restored after a crash. Messages may have been lost or repeated. */
+  | { readonly type: 'recovered' }
+  /** From the operator. */
+  | { readonly type: 'notice'; readonly text: string };
+
+export interface Link {
+  readonly rtt: number;
+  readonly jitter: number;
+  /** Shares of about the last hundred packets. */
+  readonly lossUp: number;
+  readonly lossDown: number;
+  /** Between the last two frames that sent anything. */
+  readonly sendInterval: number;
+  /** How far behind the zone's clock the others are drawn. */
+  readonly viewDelay: number;
+  /** How often reconciliation has moved the player by more than a centimetre. */
+  readonly corrections: number;
+  /** Totals of datagrams, without what WebSocket, TLS and TCP add. */
+  readonly packetsSent: number;
+  readonly packetsReceived: number;
+  readonly bytesSent: number;
+  readonly bytesReceived: number;
+}
+
+// In the order of their numbers in the C API.
+export const SMOOTHINGS = ['snap', 'decay', 'blend'] as const;
+export const SEND_POLICIES = ['configured', 'bounded', 'fixed', 'paper'] as const;
+
+export interface Options {
+  readonly prediction: boolean;
+  readonly reconciliation: boolean;
+  readonly interpolation: boolean;
+  readonly smoothing: (typeof SMOOTHINGS)[number];
+  readonly sendPolicy: (typeof SEND_POLICIES)[number];
+}
+
+export type Setting = boolean | number | string | readonly [number, number];

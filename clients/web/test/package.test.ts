@@ -1,0 +1,51 @@
+// The package and the WebAssembly build, in Node.
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { ARENA } from '../page/arena.js';
+import { ImpairedLink } from '../src/impaired_link.js';
+import { Game } from '../src/index.js';
+import { BUILD } from './programs.js';
+
+const code = readFileSync(join(BUILD, 'web/arena.wasm'));
+
+test('a declaration is checked against the game', async () => {
+  assert.equal((await Game.load(code, ARENA)).name, 'arena');
+  for (const [change, message] of [
+    [{ input: ['crouch'] }, 'The game declares no input field "crouch".'],
+    [{ commands: ['wave'] }, 'The game declares no command "wave".'],
+    [{ kinds: { player: ['respawn_s'] } }, 'The game declares no player field "respawn_s".'],
+    [{ kinds: { player: [], ship: [] } }, 'The game declares no kind "ship".'],
+  ] as const) {
+    await assert.rejects(Game.load(code, { ...ARENA, ...change }), { name: 'ReckonError', message });
+  }
+});
+
+test('what is not a client, or not a token, is refused', async () => {
+  const emptyModule = Uint8Array.of(0, 97, 115, 109, 1, 0, 0, 0);
+  await assert.rejects(Game.load(emptyModule, ARENA), /Cannot load the game: it is not a Reckon client/);
+  await assert.rejects(Game.load(code.subarray(0, 1000), ARENA), /Cannot load the game/);
+  const game = await Game.load(code, ARENA);
+  for (const token of ['', 'not base64!', new Uint8Array(2048), new Uint8Array(100_000)]) {
+    assert.throws(() => game.connect({ token, wsUrl: 'ws://127.0.0.1:0' }), { name: 'ReckonError' });
+  }
+});
+
+test('an impaired link delays by half the lag, loses its share, and keeps the order', () => {
+  let seed = 1;
+  const link = new ImpairedLink<number>(() => (seed = (seed * 48271) % 2147483647) / 2147483647);
+  const arrivals = [];
+  for (let now = 0; now < 100_000; now += 10) {
+    link.put(now, now, { lagMs: 200, jitterMs: 30, loss: 0.1 });
+    arrivals.push(...link.take(now));
+  }
+  assert.ok(Math.abs(arrivals.length - 9000) < 150, String(arrivals.length));
+  const delays = arrivals.map(({ due, item }) => due - item);
+  assert.deepEqual([Math.round(Math.min(...delays)), Math.round(Math.max(...delays))], [70, 130]);
+  const order = arrivals.map(({ item }) => item);
+  assert.deepEqual(
+    order,
+    [...order].sort((a, b) => a - b),
+  );
+});

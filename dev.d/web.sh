@@ -1,0 +1,29 @@
+# shellcheck shell=bash
+# The browser client: its linters, and its tests in Node and in Chromium.
+
+web_install() {
+  command -v npm >/dev/null || install npm
+  [[ clients/web/node_modules/.package-lock.json -nt clients/web/package-lock.json ]] ||
+    npm --prefix clients/web ci --ignore-scripts --prefer-offline --no-audit --no-fund --loglevel=error
+}
+
+web_format() {
+  web_install
+  npm --prefix clients/web run --silent format
+}
+
+web_lint() {
+  web_install
+  npm --prefix clients/web run --silent lint
+  # No native target compiles these.
+  clang-tidy-19 --quiet clients/web/{wasm,test}/*.cpp -- --target=wasm32-wasi -std=c++20 -fno-exceptions -Wall -Wextra \
+    -Wno-missing-field-initializers -Ilibs -Ilibs/game/include -Iclients/c -Igames 2> >(grep -v 'warnings\? generated' >&2)
+}
+
+web_test() {
+  [[ -n ${CHROMIUM:-} ]] || command -v chromium >/dev/null || install chromium fonts-dejavu-core
+  install openssl
+  web_install
+  build release reckon arena_next_wasm
+  npm --prefix clients/web test --silent
+}
