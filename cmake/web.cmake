@@ -56,7 +56,7 @@ function(reckon_add_wasm name library)
   # With the stack first, overflowing it traps and does not overwrite data.
   add_custom_command(OUTPUT ${module} DEPENDS ${objects} VERBATIM
     COMMAND ${RECKON_WASM_COMPILER} --target=wasm32-wasi -mexec-model=reactor -fno-exceptions ${objects} -o ${module}
-            -Wl,--export-dynamic,--export=malloc,--strip-all,--stack-first,-z,stack-size=1048576)
+            -Wl,--export-dynamic,--export=malloc,--export=free,--strip-all,--stack-first,-z,stack-size=1048576)
   add_custom_target(${name}_wasm ALL DEPENDS ${module})
   if(TARGET reckon_wasm_core)
     add_dependencies(${name}_wasm reckon_wasm_core)

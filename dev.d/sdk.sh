@@ -117,6 +117,7 @@ sdk_tutorial() (
   cmake --build "$work/build" >>"$work/build.log" || sdk_fail "ships does not build"
   local ships=$work/build/ships
   [[ -f $work/build/lib/ships/libreckon_client.so ]] || sdk_fail "ships has no client library"
+  [[ -f $work/build/web/ships.wasm ]] || sdk_fail "ships has no WebAssembly client"
 
   "$ships" check-determinism
   local lab=("$ships" lab --bots 50 --duration 60s --link 'rtt=100ms,loss=2%' --report "$work/lab.json")

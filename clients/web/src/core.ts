@@ -4,9 +4,11 @@ import { ReckonError } from './error.js';
 
 export const OK = 0;
 export const NONE = 1;
+export const ERROR_ARGUMENT = -2;
 export const ERROR_NOT_PLAYING = -4;
 export const ERROR_NOT_FOUND = -5;
 export const ERROR_FULL = -6;
+export const ERROR_DIFFERS = -10;
 export const KIND_INPUT = 254;
 export const KIND_SHARED = 255;
 
@@ -24,11 +26,13 @@ interface Exports {
   readonly memory: WebAssembly.Memory;
   _initialize(): void;
   malloc(size: number): Pointer;
+  free(address: Pointer): void;
   reckon_result_text(result: Result): Pointer;
   reckon_get_game(name: Pointer, version: Pointer): Result;
   reckon_find_kind(name: Pointer, kind: Pointer): Result;
   reckon_find_field(kind: number, name: Pointer, field: Pointer): Result;
   reckon_find_command(name: Pointer, command: Pointer): Result;
+  reckon_check_determinism(trace: Pointer, size: number, hash: Pointer, report: Pointer, capacity: number): Result;
   reckon_create(token: Pointer, size: number, now: number, client: Pointer): Result;
   reckon_receive(client: Handle, from: Pointer, data: Pointer, size: number, now: number): Result;
   reckon_advance(client: Handle, now: number): Result;
@@ -95,7 +99,7 @@ export class Core {
   check(result: Result, ...expected: Result[]): boolean {
     if (result === OK) return true;
     if (result === NONE || expected.includes(result)) return false;
-    throw new ReckonError(this.#textAt(this.api.reckon_result_text(result)));
+    throw new ReckonError(this.textAt(this.api.reckon_result_text(result)));
   }
 
   /** Valid until the next call into the module, which may move its memory. */
@@ -126,7 +130,7 @@ export class Core {
 
   /** The text whose address a call has left at `address`. */
   text(address: Pointer): string {
-    return this.#textAt(this.u32(address));
+    return this.textAt(this.u32(address));
   }
 
   /** The scratch struct, with its size set. */
@@ -146,7 +150,7 @@ export class Core {
     return this.put(encoder.encode(`${text}\0`));
   }
 
-  #textAt(address: Pointer): string {
+  textAt(address: Pointer): string {
     const rest = new Uint8Array(this.api.memory.buffer, address);
     return decoder.decode(rest.subarray(0, rest.indexOf(0)));
   }

@@ -1,9 +1,19 @@
 import { lookUp, type Catalogue } from './catalogue.js';
 import { Client } from './client.js';
-import { Core } from './core.js';
+import { Core, ERROR_ARGUMENT, ERROR_DIFFERS } from './core.js';
 import { ReckonError } from './error.js';
 import type { Admission } from './join.js';
 import type { Declaration } from './types.js';
+
+const REPORT_BYTES = 512;
+
+export interface Determinism {
+  readonly same: boolean;
+  /** Of this build's states, as `check-determinism` prints it. */
+  readonly stateHash: string;
+  /** Names the first field that differs. */
+  readonly report: string;
+}
 
 async function download(url: string | URL): Promise<ArrayBuffer> {
   const response = await fetch(url);
@@ -42,6 +52,23 @@ export class Game<D extends Declaration> {
       });
     }
     return new Game(core, declaration);
+  }
+
+  /** Plays a trace from the server program's `check-determinism --save`. Throws a ReckonError if it is not one. */
+  checkDeterminism(trace: Uint8Array): Determinism {
+    const core = this.#core;
+    const report = core.api.malloc(REPORT_BYTES + trace.length);
+    if (report === 0) throw new ReckonError('The trace is too large.');
+    try {
+      const copy = report + REPORT_BYTES;
+      core.bytes(copy, trace.length).set(trace);
+      const result = core.api.reckon_check_determinism(copy, trace.length, core.first, report, REPORT_BYTES);
+      if (result === ERROR_ARGUMENT) throw new ReckonError(core.textAt(report));
+      const same = core.check(result, ERROR_DIFFERS);
+      return { same, stateHash: core.u64(core.first).toString(16).padStart(16, '0'), report: core.textAt(report) };
+    } finally {
+      core.api.free(report);
+    }
   }
 
   /** Starts connecting. Throws a ReckonError if the token is not one. */

@@ -1,14 +1,32 @@
 // The package and the WebAssembly build, in Node.
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { ARENA } from '../page/arena.js';
 import { ImpairedLink } from '../src/impaired_link.js';
 import { Game } from '../src/index.js';
-import { BUILD } from './programs.js';
+import { BUILD, run, scratch } from './programs.js';
 
 const code = readFileSync(join(BUILD, 'web/arena.wasm'));
+
+test('the native and the WebAssembly build reach the same state hash over 10,000 ticks', async (t) => {
+  const game = await Game.load(code, ARENA);
+  const folder = scratch(t);
+  const [config, trace] = [join(folder, 'config.toml'), join(folder, 'trace')];
+  const hashes = new Set<string>();
+  for (const settings of ['', '[world]\ntick_rate_hz = 128\nsize_m = [40, 40]\n[game]\nmap = "pillars"\n']) {
+    writeFileSync(config, settings);
+    const printed = run('check-determinism', '--config', config, '--ticks', '10000', '--save', trace);
+    const { same, stateHash, report } = game.checkDeterminism(readFileSync(trace));
+    t.diagnostic(printed.trim());
+    assert.ok(same, report);
+    assert.equal(stateHash, /state hash ([0-9a-f]{16})/.exec(printed)?.[1]);
+    hashes.add(stateHash);
+  }
+  assert.equal(hashes.size, 2);
+  assert.throws(() => game.checkDeterminism(code), { name: 'ReckonError', message: /trace/ });
+});
 
 test('a declaration is checked against the game', async () => {
   assert.equal((await Game.load(code, ARENA)).name, 'arena');
