@@ -1,10 +1,18 @@
 # The libraries that Reckon links. Its own build reads this, and so does each project that finds the installed package.
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(Sodium REQUIRED IMPORTED_TARGET libsodium)
+
+# Clients are built on platforms that have no pkg-config. Point Sodium_LIBRARY at a static library to link it in.
+find_path(Sodium_INCLUDE_DIR sodium.h REQUIRED)
+find_library(Sodium_LIBRARY NAMES sodium libsodium REQUIRED)
+if(NOT TARGET Reckon::libsodium)
+  add_library(Reckon::libsodium UNKNOWN IMPORTED)
+  set_target_properties(Reckon::libsodium PROPERTIES IMPORTED_LOCATION ${Sodium_LIBRARY}
+                                                     INTERFACE_INCLUDE_DIRECTORIES ${Sodium_INCLUDE_DIR})
+endif()
 if(NOT RECKON_SERVER)
   return()
 endif()
 
+find_package(PkgConfig REQUIRED)
 find_package(fmt REQUIRED)
 find_package(Protobuf REQUIRED)
 find_package(gRPC CONFIG REQUIRED)

@@ -41,3 +41,5 @@ write_basic_package_version_file(ReckonConfigVersion.cmake COMPATIBILITY SameMin
 install(FILES ${PROJECT_BINARY_DIR}/ReckonConfig.cmake ${PROJECT_BINARY_DIR}/ReckonConfigVersion.cmake
               cmake/add_game.cmake cmake/client_symbols.map cmake/dependencies.cmake cmake/web.cmake
         DESTINATION ${package_folder} COMPONENT sdk)
+
+include(cmake/deb.cmake)

@@ -48,10 +48,10 @@ sdk_start_matchmaker() {
     --grpc 127.0.0.1:0 --metrics 127.0.0.1:0 --web 127.0.0.1:0
 }
 
-# sdk_start_zone PROGRAM NAME
+# sdk_start_zone PROGRAM NAME [HOST]
 sdk_start_zone() {
   sdk_start "$2" "$1" zone --key-file "$work/root.key" --matchmaker "$(sdk_logged matchmaker grpc)" \
-    --udp 127.0.0.1:0 --metrics 127.0.0.1:0
+    --udp "${3:-127.0.0.1}:0" --metrics 127.0.0.1:0
   sdk_eventually "$2 is ready" sdk_get -o /dev/null "http://$(sdk_logged "$2" metrics)/readyz"
 }
 
@@ -133,7 +133,10 @@ sdk_tutorial() (
   "$ships" replay "$work/lab.rec"
 
   sdk_start_matchmaker "$ships"
-  sdk_start_zone "$ships" first
+  # The C client's socket gets its turn at IPv6 here, on a machine that has it.
+  local host=127.0.0.1
+  ! grep -qs '^0*1 .* lo$' /proc/net/if_inet6 || host='[::1]'
+  sdk_start_zone "$ships" first "$host"
   ! sdk_token ada | timeout 60 build/release/bin/duel 2>"$work/duel.log" || sdk_fail "ships let the arena's client in"
   grep -q 'This server runs another game: ships' "$work/duel.log" || sdk_fail "the arena's client is not told why"
 )

@@ -4,7 +4,7 @@ target_include_directories(reckon_wire INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRE
 
 reckon_module(transport EXCEPT transport/sodium_cipher.cpp LINKS reckon_wire)
 add_library(reckon_sodium STATIC transport/sodium_cipher.cpp)
-target_link_libraries(reckon_sodium PUBLIC reckon_transport PkgConfig::Sodium)
+target_link_libraries(reckon_sodium PUBLIC reckon_transport Reckon::libsodium)
 
 # A game sees these headers and no others.
 add_library(reckon_game STATIC game/math.cpp game/settings.cpp)

@@ -32,7 +32,7 @@ std::string to_text(const SettingValue& value) {
   if (const auto* number = std::get_if<double>(&value)) return number_text(*number);
   if (const auto* text = std::get_if<std::string>(&value)) return quoted(*text);
   const auto& pair = *std::get_if<std::array<double, 2>>(&value);
-  return "[" + number_text(pair[0]) + ", " + number_text(pair[1]) + "]";
+  return std::string("[").append(number_text(pair[0])) + ", " + number_text(pair[1]) + "]";
 }
 
 template <class T, class Check>
