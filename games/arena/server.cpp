@@ -8,5 +8,6 @@ reckon::ServerGame reckon::server_game() {
           [](const Game& game) -> std::unique_ptr<Rules> {
             return std::make_unique<arena::ArenaRules>(static_cast<const arena::Arena&>(game));
           },
-          {{"fight", []() -> std::unique_ptr<Behaviour> { return std::make_unique<arena::Fighter>(); }}}};
+          {{"fight", []() -> std::unique_ptr<Behaviour> { return std::make_unique<arena::Fighter>(); }}},
+          {{"game.map", "pillars"}}};
 }

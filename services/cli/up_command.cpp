@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <fstream>
+
 #include "cli/flags.h"
 #include "cli/status_line.h"
 #include "common/config_file.h"
@@ -7,6 +9,7 @@
 #include "common/log.h"
 #include "common/system.h"
 #include "matchmaker/matchmaker.h"
+#include "matchmaker/page.h"
 #include "swarm/swarm.h"
 #include "zone/zone_server.h"
 
@@ -17,14 +20,16 @@ struct UpFlags {
   std::string config;
   BotFlags bots{.bots = 50};
   std::string bind = "127.0.0.1";
+  int port = 7400;
 };
 
 constexpr Address kLoopback{{127, 0, 0, 1}, 0, Address::Family::kIpv4};
 constexpr int kZoneServers = 2;
+constexpr int kWanderersToAPlayer = 9;
 
 /// The usual port, or any other if that is taken: `up` prints where it is listening.
-Address usual_or_free(Address address, uint16_t port) {
-  address.port = port;
+Address usual_or_free(Address address, const UpFlags& flags, int offset) {
+  address.port = flags.port == 0 ? 0 : flags.port + offset;
   try {
     check_tcp_port_is_free(address);
     const UdpSocket probe(address);
@@ -34,20 +39,62 @@ Address usual_or_free(Address address, uint16_t port) {
   return address;
 }
 
-/// What others on the network would call this machine.
+/// The interface of the default route, or empty.
+std::string routed_interface() {
+  std::ifstream routes("/proc/net/route");
+  for (std::string name, destination, rest; routes >> name >> destination && std::getline(routes, rest);) {
+    if (destination == "00000000") return name;
+  }
+  return "";
+}
+
+/// What others on the network would call this machine. Of several interfaces, those that only lead to containers and
+/// virtual machines have no default route.
 Address reachable(const Address& bound) {
   if (!is_wildcard(bound)) return bound;
   uv_interface_address_t* interfaces = nullptr;
   int count = 0;
-  Address found = kLoopback;
   if (uv_interface_addresses(&interfaces, &count) != 0) count = 0;
-  for (int i = count - 1; i >= 0; --i) {
-    const sockaddr_in& address = interfaces[i].address.address4;
-    if (interfaces[i].is_internal == 0 && address.sin_family == AF_INET) found = from_socket_address({.v4 = address});
+  const std::string routed = routed_interface();
+  std::optional<Address> found;
+  for (const uv_interface_address_t& each : std::span(interfaces, count)) {
+    const bool usable = each.is_internal == 0 && each.address.address4.sin_family == AF_INET;
+    if (usable && (!found || each.name == routed)) found = from_socket_address({.v4 = each.address.address4});
+    if (usable && each.name == routed) break;
   }
   uv_free_interface_addresses(interfaces, count);
-  found.port = bound.port;
-  return found;
+  return {found.value_or(kLoopback).host, bound.port, Address::Family::kIpv4};
+}
+
+/// With no file, and no tracks to follow, a world to look around in: four zones, with bots about as dense as 1,000 are
+/// in the default world.
+ConfigFile settings_for(const ServerGame& game, const UpFlags& flags) {
+  ConfigFile file = ConfigFile::load(flags.config);
+  if (!flags.config.empty() || !flags.bots.tracks.empty()) return file;
+  const double side_m = std::max(std::round(12 * std::sqrt(flags.bots.bots)), 96.0);
+  SettingValues demo = game.demo_settings;
+  demo.insert({{"world.size_m", std::array{side_m, side_m}}, {"world.grid", std::array{2.0, 2.0}}});
+  for (const auto& [key, value] : demo) file.set(key, to_text(value), "the game's demo_settings");
+  return file;
+}
+
+/// Most wander, so that a newcomer gets to look around, and a few play the game's own way.
+BotFlags cast_for(const ServerGame& game, BotFlags bots) {
+  if (!bots.behaviours.empty() || game.behaviours.empty()) return bots;
+  bots.behaviours.assign(kWanderersToAPlayer, "wander");
+  bots.behaviours.emplace_back(game.behaviours.front().name);
+  return bots;
+}
+
+void print_where_to_join(const Address& web) {
+  const Address address = reachable(web);
+  fmt::print("join           POST http://{}/v1/join\n", to_string(address));
+  if (page_routes().contains("/")) fmt::print("\nplay           http://{}/\n\n", to_string(address));
+  if (!is_loopback(address)) {
+    fmt::print("Anyone who can reach that address may join.\n");
+  } else if (is_wildcard(web)) {
+    fmt::print("This machine has no IPv4 address on a network, so nobody else can join.\n");
+  }
 }
 
 /// Describes the time since it was last asked.
@@ -80,29 +127,31 @@ int run_up(const ServerGame& game, const UpFlags& flags) {
   const bool bare_v6 = flags.bind.find(':') != std::string::npos && !flags.bind.starts_with('[');
   const Address bind = address_flag("--bind", bare_v6 ? "[" + flags.bind + "]:0" : flags.bind + ":0");
   Swarm::Options bots{.bots = flags.bots.bots,
-                      .casting = casting_for(game, flags.bots),
+                      .casting = casting_for(game, cast_for(game, flags.bots)),
                       .link = link_flag(flags.bots.link),
                       .seed = flags.bots.seed};
 
   const KeyRing keys = KeyRing::generate(system_entropy());
-  const Matchmaker matchmaker({.model = ConfigFile::load(flags.config).model(game.definition),
+  const Matchmaker matchmaker({.model = settings_for(game, flags).model(game.definition),
                                .keys = keys,
-                               .grpc = usual_or_free(kLoopback, 7400),
-                               .metrics = usual_or_free(kLoopback, 7402),
-                               .web = usual_or_free(bind, 7401),
+                               .grpc = usual_or_free(kLoopback, flags, 0),
+                               .metrics = usual_or_free(kLoopback, flags, 2),
+                               .web = usual_or_free(bind, flags, 1),
                                .allow_anonymous = true});
   bots.matchmaker.replicas = {to_string(matchmaker.grpc_address())};
+  bots.matchmaker.key = keys.first(KeyUse::kBackend);
   fmt::print("matchmaker     gRPC {}  metrics http://{}/metrics\n", to_string(matchmaker.grpc_address()),
              to_string(matchmaker.metrics_address()));
   std::vector<std::unique_ptr<ZoneServer>> servers;
   for (uint16_t i = 0; i < kZoneServers; ++i) {
-    const Address udp = usual_or_free(bind, 7410 + i);
+    const Address udp = usual_or_free(bind, flags, 10 + i);
     servers.push_back(std::make_unique<ZoneServer>(
-        game, ZoneServer::Options{keys, bots.matchmaker, udp, {reachable(udp)}, usual_or_free(kLoopback, 7410 + i)}));
+        game,
+        ZoneServer::Options{keys, bots.matchmaker, udp, {reachable(udp)}, usual_or_free(kLoopback, flags, 10 + i)}));
     fmt::print("zone server {}  UDP  {}  metrics http://{}/metrics\n", i + 1,
                to_string(servers.back()->public_addresses().front()), to_string(servers.back()->metrics_address()));
   }
-  fmt::print("join           POST http://{}/v1/join\n", to_string(reachable(*matchmaker.web_address())));
+  print_where_to_join(*matchmaker.web_address());
   fmt::print("{} bots are joining. Ctrl-C stops everything.\n", bots.bots);
   std::fflush(stdout);
 
@@ -126,7 +175,11 @@ void add_up_command(Subcommand program, const ServerGame& game) {
   auto& flags = command.keep<UpFlags>();
   command.option("--config", "FILE", flags.config, "Settings (TOML)");
   add_bot_flags(command, flags.bots, 0).show_default();
-  command.option("--bind", "HOST", flags.bind, "Where players may join from").show_default();
+  command.option("--bind", "HOST", flags.bind, "Where players may join from; 0.0.0.0 hosts for the local network")
+      .show_default();
+  command.option("--port", "N", flags.port, "The first port to try; 0 takes any that are free")
+      .range(0, 65000)
+      .show_default();
   command.runs([&] { return run_up(game, flags); });
 }
 

@@ -12,6 +12,8 @@ struct ServerGame {
   std::unique_ptr<Rules> (*create_rules)(const Game& game) = nullptr;
   /// Offered by `--behaviour`, beside Reckon's own.
   std::vector<NamedBehaviour> behaviours;
+  /// What `up` sets when it is given no file, by full key, like "game.map".
+  SettingValues demo_settings;
 };
 
 /// For ServerGame::create_rules, where the rules' constructor takes the game as a `G`, or nothing.
