@@ -14,6 +14,7 @@ endfunction()
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.cpp)
 # It replaces operator new, so it is a program of its own.
 list(REMOVE_ITEM sources fleet/allocation_test.cpp)
+list(FILTER sources EXCLUDE REGEX ^cluster/)
 reckon_test(reckon_tests ${sources})
 target_link_libraries(reckon_tests PRIVATE reckon_c)
 add_dependencies(reckon_tests reckon)
@@ -24,5 +25,13 @@ foreach(source ${sources})
 endforeach()
 
 reckon_test(allocation_test fleet/allocation_test.cpp support/heap/counting_heap.cpp)
+
+# The whole cluster on virtual time. It needs none of the services, and runs long enough to be worth optimising.
+file(GLOB sources CONFIGURE_DEPENDS cluster/*.cpp)
+add_executable(cluster_tests ${sources} support/test_game.cpp)
+target_include_directories(cluster_tests PRIVATE .)
+target_link_libraries(cluster_tests PRIVATE reckon_lab arena_server GTest::gmock_main)
+target_compile_options(cluster_tests PRIVATE -Og)
+gtest_discover_tests(cluster_tests DISCOVERY_MODE PRE_TEST)
 
 add_subdirectory(bench)

@@ -24,7 +24,9 @@ Arena::Arena(reckon::SettingsReader& settings)
     : map_(settings.choice("map", {"open", "pillars"}) == "pillars"),
       max_speed_mps_(static_cast<float>(settings.number("max_speed_mps", 25, 1, 100))),
       pickups_(settings.integer("pickups", 8, 0, 1000)),
-      rifle_damage_(settings.integer("rifle_damage", 20, 0, kFullHealth)) {}
+      rifle_damage_(settings.integer("rifle_damage", 20, 0, kFullHealth)),
+      score_limit_(settings.integer("score_limit", 20, 1, 4095)),
+      match_seconds_(static_cast<float>(settings.number("match_seconds", 600, 1, 86400))) {}
 
 void Arena::declare(reckon::Schema& schema) const {
   schema.input<Controls>()

@@ -21,12 +21,16 @@ class Arena : public reckon::GameOf<Player, Controls> {
   [[nodiscard]] const Map& map() const { return map_; }
   [[nodiscard]] int pickups() const { return pickups_; }
   [[nodiscard]] int32_t rifle_damage() const { return rifle_damage_; }
+  [[nodiscard]] int32_t score_limit() const { return score_limit_; }
+  [[nodiscard]] float match_seconds() const { return match_seconds_; }
 
  private:
   Map map_;
   float max_speed_mps_;
   int pickups_;
   int32_t rifle_damage_;
+  int32_t score_limit_;
+  float match_seconds_;
 };
 
 reckon::GameDefinition definition();

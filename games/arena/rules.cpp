@@ -86,7 +86,7 @@ void offer(ZoneAccess& zone, const Entity& entity) {
 }  // namespace
 
 Vec3 ArenaRules::free_spot(ZoneAccess& zone) const {
-  Vec3 spot = zone.random().point_in(zone.world().bounds, 1);
+  Vec3 spot = zone.random().point_in(zone.area(), 1);
   Vec3 velocity;
   game_.map().keep_out(spot, velocity, zone.world().bounds);
   return spot;
@@ -104,6 +104,24 @@ void ArenaRules::on_tick(ZoneAccess& zone) const {
   zone.each(kRocket, [&](const Entity& rocket) { fly(zone, rocket); });
   zone.each(kPickup, [&](const Entity& pickup) { offer(zone, pickup); });
   zone.each(KindId::kPlayer, [&](const Entity& player) { run_timers(zone, player); });
+  if (zone.in_match()) end_match_if_decided(zone);
+}
+
+void ArenaRules::end_match_if_decided(ZoneAccess& zone) const {
+  bool decided = static_cast<float>(zone.tick() - zone.started()) * zone.world().tick_seconds >= game_.match_seconds();
+  zone.each(KindId::kPlayer,
+            [&](const Entity& player) { decided = decided || player.state.as<Player>().score >= game_.score_limit(); });
+  if (!decided) return;
+  std::string scores;
+  zone.each(KindId::kPlayer, [&](const Entity& entity) {
+    const reckon::JoiningPlayer player = *zone.player(entity.id);
+    // Names have no control characters, so a TOML string is a JSON one too.
+    const std::string line = R"({"player":)" + reckon::to_text(std::string(player.name)) + R"(,"team":)" +
+                             std::to_string(player.team) + R"(,"score":)" +
+                             std::to_string(entity.state.as<Player>().score) + "}";
+    if (scores.size() + line.size() < ZoneAccess::kMaxMessageBytes - 16) scores += (scores.empty() ? "" : ",") + line;
+  });
+  zone.end_match(R"({"scores":[)" + scores + "]}");
 }
 
 void ArenaRules::on_command(ZoneAccess& zone, const reckon::CommandContext& context) const {

@@ -17,6 +17,7 @@ class ArenaRules : public reckon::Rules {
 
  private:
   Vec3 free_spot(reckon::ZoneAccess& zone) const;
+  void end_match_if_decided(reckon::ZoneAccess& zone) const;
   void run_timers(reckon::ZoneAccess& zone, const reckon::Entity& entity) const;
   void fly(reckon::ZoneAccess& zone, const reckon::Entity& entity) const;
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "protocol/messages.h"
+#include "reckon/v1/checkpoint.pb.h"
 #include "wire/token_bucket.h"
 
 namespace reckon {
@@ -40,6 +41,10 @@ class CommandQueue {
   [[nodiscard]] bool flooding() const { return flooding_; }
   /// A new client has taken over the player.
   void forget_client();
+
+  // In simulation_saving.cpp. Waiting commands go only with a timeline.
+  void save(Tick now, v1::SavedPlayer& saved) const;
+  void load(const Model& model, Tick saved_at, const v1::SavedPlayer& saved);
 
  private:
   struct Group {

@@ -18,6 +18,9 @@ using EntityIndex = uint32_t;
 struct Avatar {
   Timeline timeline;
   CommandQueue commands;
+  PlayerId player{};
+  std::string name;
+  uint32_t team = 0;
 };
 
 struct EntityRecord {
@@ -29,14 +32,28 @@ struct EntityRecord {
   Tick shown_since;
   std::unique_ptr<Avatar> avatar;
   Entity entity;
+  /// Of a copy of another zone's entity.
+  struct {
+    /// The owner's tick that it was last copied from, and the tick in which rules here last changed it.
+    Tick as_of;
+    Tick edited;
+    bool lagging = false;
+  } mirror;
+
+  [[nodiscard]] bool is_lagging() const { return avatar ? avatar->timeline.frozen() : mirror.lagging; }
 };
 
 /// A zone's entities. Records never move, and spawning allocates only when there are more than ever before.
 class Entities {
  public:
-  explicit Entities(size_t capacity) { records_.reserve(capacity); }
+  Entities(size_t capacity, uint32_t cell, uint32_t cell_count) : cell_(cell), cell_count_(cell_count) {
+    records_.reserve(capacity);
+  }
 
-  EntityRecord& add(KindId kind, const State& state, EntityId owner);
+  /// One that no zone of this world is using.
+  EntityId next_id();
+  EntityRecord& add(EntityId id, KindId kind, const State& state, EntityId owner);
+  void set_mirror(const EntityRecord& record, bool mirror);
   void remove(EntityRecord& record);
 
   [[nodiscard]] const EntityRecord* find(EntityId id) const {
@@ -45,10 +62,18 @@ class Entities {
   }
   EntityRecord* find(EntityId id) { return const_cast<EntityRecord*>(std::as_const(*this).find(id)); }
 
-  [[nodiscard]] size_t count() const { return by_id_.size(); }
+  /// Without mirrors.
+  [[nodiscard]] size_t count() const { return by_id_.size() - mirrors_; }
+  [[nodiscard]] size_t mirror_count() const { return mirrors_; }
+  [[nodiscard]] size_t room() const { return records_.capacity() - by_id_.size(); }
+  [[nodiscard]] bool full() const { return room() == 0; }
+  [[nodiscard]] uint32_t last_serial() const { return last_serial_; }
+  void set_last_serial(uint32_t serial) { last_serial_ = serial; }
   /// Every index is below this.
   [[nodiscard]] EntityIndex end() const { return records_.size(); }
   [[nodiscard]] bool alive(EntityIndex index) const { return kinds_[index] != kGone; }
+  /// Alive, and not a mirror.
+  [[nodiscard]] bool owned(EntityIndex index) const { return kinds_[index] < kMirror; }
   const EntityRecord& operator[](EntityIndex index) const { return records_[index]; }
 
   /// For a pass in order that is now at `index`: fetches the records ahead, and then the avatars that they point to.
@@ -59,20 +84,29 @@ class Entities {
     if (const Avatar* avatar = records_[index + 1].avatar.get()) avatar->timeline.prefetch();
   }
 
+  /// Mirrors are left out.
   void each(KindId kind, auto&& visit) {
     for (EntityIndex index = 0, stop = end(); index < stop; ++index) {
       if (kinds_[index] == kind) visit(records_[index]);
     }
   }
 
+  void each_mirror(auto&& visit) {
+    if (mirrors_ > 0) each(kMirror, visit);
+  }
+
  private:
+  static constexpr KindId kMirror{UINT8_MAX - 1};
   static constexpr KindId kGone{UINT8_MAX};
 
   std::vector<EntityRecord> records_;
   /// Apart from the records, so that looking for one kind reads a byte for each of the others.
   std::vector<KindId> kinds_;
   std::vector<EntityIndex> free_;
-  uint32_t last_id_ = 0;
+  uint32_t cell_;
+  uint32_t cell_count_;
+  uint32_t last_serial_ = 0;
+  int mirrors_ = 0;
   std::pmr::unsynchronized_pool_resource nodes_;
   std::pmr::unordered_map<EntityId, EntityIndex> by_id_{&nodes_};
 };

@@ -11,7 +11,11 @@ constexpr float kAimLead = 0.6F;
 }  // namespace
 
 Publisher::Publisher(const Simulation& simulation)
-    : simulation_(simulation), grid_(simulation.stage().bounds(), simulation.model().config().world.view_radius_m / 2) {
+    : simulation_(simulation),
+      grid_(simulation.area().grown(simulation.model().config().world.cell_count() > 1
+                                        ? simulation.model().config().world.view_radius_m
+                                        : 0),
+            simulation.model().config().world.view_radius_m / 2) {
   for (uint8_t id = 0; id < kMaxKinds; ++id) {
     if (!simulation.model().has_kind(KindId{id})) continue;
     const size_t visible = std::popcount(simulation.model().layout(KindId{id}).visible_to(true));
@@ -49,7 +53,7 @@ void Publisher::publish_entity(const EntityRecord& record) {
   const Entity& entity = record.entity;
   Place& place = places_[record.index];
   Stamp& stamp = stamps_[record.index];
-  const EntityStatus status{record.avatar && record.avatar->timeline.frozen(), record.teleports};
+  const EntityStatus status{record.is_lagging(), record.teleports};
   const bool spawned = place.id != entity.id;
   const bool arrived = spawned || status.teleports != place.status.teleports;
   if (spawned) {

@@ -24,17 +24,21 @@ void Recorder::add(const auto& event) {
   add(event, [](BitWriter&) {});
 }
 
-Recorder::Recorder(const Simulation& simulation, const ZoneSeed& seed, std::unique_ptr<RecordingSink> sink)
+Recorder::Recorder(const Simulation& simulation, const ZoneSeed& seed, const v1::Checkpoint* saved,
+                   std::unique_ptr<RecordingSink> sink)
     : simulation_(simulation), sink_(std::move(sink)), event_(kMaxEventBytes), frame_(recording::kFrameHeaderBytes) {
   BitWriter header(event_);
   header.write_bytes(recording::kMagic);
   header.write(recording::kVersion, 32);
   sink_->append(header.written());
   const Model& model = simulation.model();
+  std::string checkpoint = saved != nullptr ? saved->SerializeAsString() : "";
+  event_.resize(kMaxEventBytes + checkpoint.size());
   add(recording::Start{std::string(model.definition().name),
                        model.definition().version,
                        seed,
-                       {model.description().begin(), model.description().end()}});
+                       {model.description().begin(), model.description().end()},
+                       std::move(checkpoint)});
   end_frame();
 }
 
@@ -45,7 +49,17 @@ Recorder::~Recorder() {
   end_frame();
 }
 
-void Recorder::join(PlayerId player, const std::string& name) { add(recording::Join{player, name}); }
+void Recorder::join(const JoiningPlayer& player) {
+  add(recording::Join{player.id, std::string(player.name), player.team});
+}
+void Recorder::set_send(const SendConfig& send) { add(recording::Send{{send}}); }
+
+void Recorder::cross(const v1::Crossing& crossing) {
+  const recording::Crossing event{crossing.SerializeAsString()};
+  event_.resize(std::max(event_.size(), kMaxEventBytes + event.message.size()));
+  add(event);
+}
+
 void Recorder::rejoin(EntityIndex player) { add(PlayerEvent<EventType::kRejoin>{player}); }
 void Recorder::leave(EntityIndex player) { add(PlayerEvent<EventType::kLeave>{player}); }
 

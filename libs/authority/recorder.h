@@ -14,15 +14,18 @@ class RecordingSink {
 /// Writes the format in recording.h. Tell it of each call as it is made on the simulation.
 class Recorder {
  public:
-  Recorder(const Simulation& simulation, const ZoneSeed& seed, std::unique_ptr<RecordingSink> sink);
+  Recorder(const Simulation& simulation, const ZoneSeed& seed, const v1::Checkpoint* saved,
+           std::unique_ptr<RecordingSink> sink);
   ~Recorder();
 
-  void join(PlayerId player, const std::string& name);
+  void join(const JoiningPlayer& player);
   void rejoin(EntityIndex player);
   void leave(EntityIndex player);
   void inputs(EntityIndex player, const InputBatch& batch);
   void command(EntityIndex player, const CommandRequest& request, Duration plausible_rewind);
   void message(EntityIndex player, Bytes message);
+  void set_send(const SendConfig& send);
+  void cross(const v1::Crossing& crossing);
   /// After the tick has run.
   void tick();
 

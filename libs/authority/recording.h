@@ -17,7 +17,19 @@ inline constexpr size_t kFileHeaderBytes = 12;
 inline constexpr size_t kFrameHeaderBytes = 8;
 inline constexpr size_t kMaxFrameBytes = 64 << 20;
 
-enum class EventType : uint8_t { kStart, kJoin, kRejoin, kLeave, kInputs, kCommand, kMessage, kTick, kEnd };
+enum class EventType : uint8_t {
+  kStart,
+  kJoin,
+  kRejoin,
+  kLeave,
+  kInputs,
+  kCommand,
+  kMessage,
+  kTick,
+  kEnd,
+  kSend,
+  kCrossing
+};
 
 struct Start {
   static constexpr EventType kType = EventType::kStart;
@@ -25,6 +37,8 @@ struct Start {
   uint32_t game_version = 0;
   ZoneSeed seed;
   std::vector<uint8_t> description;
+  /// The v1::Checkpoint that it went on from, if any.
+  std::string checkpoint;
 
   static void code(auto& io, auto& self) {
     io.text(self.game, kMaxNameBytes);
@@ -32,7 +46,9 @@ struct Start {
     io.number(self.seed.cell);
     io.fixed(self.seed.seed);
     io.fixed(self.seed.start.count);
+    io.flag(self.seed.match);
     io.text(self.description, kMaxDescriptionBytes);
+    io.text(self.checkpoint, kMaxFrameBytes);
   }
 };
 
@@ -40,10 +56,12 @@ struct Join {
   static constexpr EventType kType = EventType::kJoin;
   PlayerId player{};
   std::string name;
+  uint32_t team = 0;
 
   static void code(auto& io, auto& self) {
     io.fixed(self.player);
     io.text(self.name, kMaxNameBytes);
+    io.number(self.team);
   }
 };
 
@@ -54,6 +72,21 @@ struct PlayerEvent {
   EntityIndex player = 0;
 
   static void code(auto& io, auto& self) { io.number(self.player); }
+};
+
+struct Send {
+  static constexpr EventType kType = EventType::kSend;
+  SendChange change;
+
+  static void code(auto& io, auto& self) { SendChange::code(io, self.change); }
+};
+
+struct Crossing {
+  static constexpr EventType kType = EventType::kCrossing;
+  /// A v1::Crossing.
+  std::string message;
+
+  static void code(auto& io, auto& self) { io.text(self.message, kMaxFrameBytes); }
 };
 
 struct TickEnd {

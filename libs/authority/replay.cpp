@@ -46,8 +46,9 @@ Result<recording::Start> read_start(const GameDefinition& game, const ByteSource
 
 class Player {
  public:
-  Player(const ServerGame& game, const std::shared_ptr<const Model>& model, const ZoneSeed& seed)
-      : simulation_(model, game.create_rules(model->game()), seed, nobody_) {
+  Player(const ServerGame& game, const std::shared_ptr<const Model>& model, const ZoneSeed& seed,
+         const v1::Checkpoint* saved)
+      : simulation_(model, game.create_rules(model->game()), seed, nobody_, saved) {
     outcome_.last_tick = seed.start;
   }
 
@@ -66,10 +67,20 @@ class Player {
     const auto type = static_cast<EventType>(bits.read(8));
     if (type == EventType::kEnd) return Ending::kComplete;
     if (type == EventType::kTick) return run_tick(bits);
+    if (recording::Send send; type == EventType::kSend && decode(bits, send)) {
+      simulation_.set_send(send.change.config);
+      return std::nullopt;
+    }
+    if (recording::Crossing event; type == EventType::kCrossing && decode(bits, event)) {
+      v1::Crossing crossing;
+      if (!crossing.ParseFromString(event.message)) return Ending::kDamaged;
+      simulation_.cross(crossing);
+      return std::nullopt;
+    }
     if (type != EventType::kJoin) return apply_to_player(type, bits) ? std::nullopt : std::optional(Ending::kDamaged);
     recording::Join join;
     if (!decode(bits, join) || !simulation_.has_room()) return Ending::kDamaged;
-    simulation_.join(join.player, join.name);
+    simulation_.join({join.player, join.name, join.team});
     return std::nullopt;
   }
 
@@ -125,7 +136,10 @@ Result<ReplayOutcome> replay(const ServerGame& game, const ByteSource& source) {
   if (seed.cell >= (*model)->config().world.cell_count() || seed.start < Tick{} || seed.start > kLastTick) {
     return Error{"its start is damaged"};
   }
-  return Player(game, *model, seed).play(source);
+  v1::Checkpoint saved;
+  if (!saved.ParseFromString(start->checkpoint) || saved.tick() < 0 || saved.tick() > kLastTick.count)
+    return Error{"its start is damaged"};
+  return Player(game, *model, seed, start->checkpoint.empty() ? nullptr : &saved).play(source);
 }
 
 }  // namespace reckon

@@ -27,17 +27,25 @@ class Rewind {
     return lerp(*to, at(record, later - 1).value_or(*to), back - std::floor(back));
   }
 
- private:
-  struct Frame {
-    Tick tick;
-    std::vector<Vec3> positions;
-  };
-
   [[nodiscard]] std::optional<Vec3> at(const EntityRecord& record, Tick tick) const {
     const Frame& frame = frames_[tick.count];
     if (frame.tick != tick || tick < record.shown_since) return std::nullopt;
     return frame.positions[record.index];
   }
+
+  /// For a zone that goes on from another server's `newest` tick. False if that is too long ago to keep.
+  bool remember(const EntityRecord& record, Tick newest, int64_t ticks_ago, Vec3 position) {
+    if (ticks_ago >= frames_.capacity()) return false;
+    start_frame(newest - ticks_ago, record.index + 1)[record.index] = position;
+    newest_ = newest;
+    return true;
+  }
+
+ private:
+  struct Frame {
+    Tick tick;
+    std::vector<Vec3> positions;
+  };
 
   Ring<Frame> frames_;
   Tick newest_;

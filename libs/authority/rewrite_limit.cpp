@@ -9,21 +9,26 @@ constexpr float kSavedSeconds = 4;
 constexpr float kNegligibleM = 0.005F;
 
 /// A client that is told to send at a fixed rate is not to blame for the ticks between its packets.
-int64_t ticks_between_packets(const Config& config) {
-  if (config.send.policy != SendConfig::Policy::kFixed) return 0;
-  return static_cast<int64_t>(std::ceil(config.world.rate.hz() / config.send.rate_hz)) - 1;
+int64_t ticks_between_packets(const SendConfig& send, const TickRate& rate) {
+  if (send.policy != SendConfig::Policy::kFixed) return 0;
+  return static_cast<int64_t>(std::ceil(rate.hz() / send.rate_hz)) - 1;
 }
 
 }  // namespace
 
-RewriteLimit::RewriteLimit(const Config& config)
-    : path_(config.world.rate.ticks(config.session.freeze_after) + 2),
-      budget_(config.session.rewrite_budget_m * kSavedSeconds),
-      refill_per_tick_(config.session.rewrite_budget_m * config.world.rate.seconds()),
-      tick_seconds_(config.world.rate.seconds()),
-      tolerance_m_(config.send.position_tolerance_m + kNegligibleM),
-      old_after_ticks_(config.session.max_rewrite / config.world.rate.period()),
-      free_ticks_(ticks_between_packets(config)) {}
+RewriteLimit::RewriteLimit(const Stage& stage)
+    : path_(stage.model().rate().ticks(stage.model().config().session.freeze_after) + 2),
+      budget_(stage.model().config().session.rewrite_budget_m * kSavedSeconds),
+      refill_per_tick_(stage.model().config().session.rewrite_budget_m * stage.model().rate().seconds()),
+      tick_seconds_(stage.model().rate().seconds()),
+      old_after_ticks_(stage.model().config().session.max_rewrite / stage.model().rate().period()) {
+  retune(stage);
+}
+
+void RewriteLimit::retune(const Stage& stage) {
+  tolerance_m_ = stage.send().position_tolerance_m + kNegligibleM;
+  free_ticks_ = ticks_between_packets(stage.send(), stage.model().rate());
+}
 
 bool RewriteLimit::allows(Tick tick, Tick now, Vec3 position) {
   const int64_t age = now - tick - free_ticks_;

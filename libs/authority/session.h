@@ -4,21 +4,44 @@
 #include "authority/stats.h"
 #include "authority/view.h"
 #include "protocol/admission.h"
+#include "protocol/payload.h"
 #include "transport/channel.h"
 #include "transport/listener.h"
 
 namespace reckon {
 
-/// One connection's part in a zone.
+inline constexpr const char* kReplacedReason = "This player has connected from somewhere else.";
+inline constexpr const char* kMatchOverReason = "The match is over.";
+
+/// One client's part in a zone. It outlives its connection, and goes with its player to other zones and servers.
 struct Session {
   enum class Phase : uint8_t {
-    /// Waiting for the client's Hello.
-    kGreeting,
-    /// The player exists. Snapshots start once the client has the Welcome that explains them.
+    /// Snapshots start once the client has the Welcome that explains them.
     kWelcoming,
     kPlaying,
     /// The player is gone, and the Farewell is on its way.
     kParting,
+  };
+
+  /// The client's ways to other servers.
+  struct Reach {
+    /// Those that it has passes for, or is being sent them.
+    std::vector<ServerKey> passes;
+    /// As it last said, and as it was last told.
+    std::vector<ServerKey> connected;
+    std::vector<ServerKey> wanted;
+    TokenBucket mintings{8};
+    Time refilled;
+  };
+
+  /// For operators: totals at the last look, and recent means.
+  struct Meter {
+    Time read;
+    int64_t received = 0;
+    int64_t packets = 0;
+    int64_t lost = 0;
+    double loss = 0;
+    double packets_per_s = 0;
   };
 
   /// A stalled link lets go of what it held all at once. Beyond these, a client is flooding.
@@ -29,17 +52,26 @@ struct Session {
   /// What every tick uses stands first, up to the channel's table of send times.
   static constexpr size_t kHotBytes = 10 * kCacheLine;
 
-  Session(ConnectionId id, Admission who, const Config& config, Time now)
-      : connection(id), budget(config, now), admission(std::move(who)), deadline(now + config.session.timeout) {}
+  Session(Admission who, EntityIndex entity, const Config& config, Time now)
+      : player(entity), budget(config, now), admission(std::move(who)), deadline(now + config.session.timeout) {}
 
-  [[nodiscard]] bool has_player() const { return phase == Phase::kWelcoming || phase == Phase::kPlaying; }
+  [[nodiscard]] bool has_player() const { return phase != Phase::kParting; }
+  /// A session from a checkpoint has none until its client comes back.
+  [[nodiscard]] bool has_channel() const { return epoch != 0; }
+  /// Its client has followed it here, and has been heard from since.
+  [[nodiscard]] bool is_attended(Time now) const { return !announcing && is_heard(now); }
+  /// An idle client is heard once a second.
+  [[nodiscard]] bool is_heard(Time now) const { return connection && last_packet && now - *last_packet < 1300ms; }
 
-  ConnectionId connection;
-  Phase phase = Phase::kGreeting;
+  /// Nothing while its client is away.
+  std::optional<ConnectionId> connection;
+  Phase phase = Phase::kWelcoming;
+  /// Each payload carries `takeover`, until the client acknowledges one.
+  bool announcing = false;
   EntityIndex player = 0;
   /// Set where the session cannot be ended on the spot, as in the middle of the game's rules.
   std::optional<Departure> doomed;
-
+  uint64_t epoch = 0;
   View view;
 
   /// What the client has been told of its own state.
@@ -56,9 +88,15 @@ struct Session {
   Channel channel;
 
   Admission admission;
-  /// For the phases other than playing.
+  Takeover takeover;
+  int64_t announced_after = 0;
+  /// For when it is not playing, or its client is away.
   Time deadline;
   int64_t welcome_ends_at = 0;
+  /// The fingerprint of the description that the client has, or is being sent.
+  uint64_t description = 0;
+  Reach reach;
+  Meter meter;
 };
 
 }  // namespace reckon

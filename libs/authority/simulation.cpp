@@ -9,6 +9,13 @@ namespace {
 /// Rules ask about a few metres, where viewers ask about tens.
 constexpr float kNeighbourCellM = 8;
 
+/// In a grid, mirrors and arrivals from next door come on top of a zone's own. A zone that goes on under lower limits
+/// keeps what it has.
+size_t entity_capacity(const WorldConfig& world, const v1::Checkpoint* saved) {
+  const size_t own = world.zone_capacity + world.max_entities;
+  return own * (world.cell_count() > 1 ? 3 : 1) + (saved != nullptr ? saved->entities_size() : 0);
+}
+
 void add_state(Hash& hash, const Layout& layout, const State& state) {
   for (const FieldAccess& field : layout.fields()) hash.add(field.word(state));
 }
@@ -30,16 +37,25 @@ class Simulation::RunningCommand final : public CommandContext {
 };
 
 Simulation::Simulation(const std::shared_ptr<const Model>& model, std::unique_ptr<Rules> rules, const ZoneSeed& seed,
-                       Outbox& outbox)
-    : stage_(model, model->config().world.cell_bounds(seed.cell)),
+                       Outbox& outbox, const v1::Checkpoint* saved)
+    : stage_(model),
       rules_(std::move(rules)),
       outbox_(outbox),
+      area_(model->config().world.cell_bounds(seed.cell)),
+      match_(seed.match),
+      started_(seed.start),
       now_(seed.start),
       next_shown_(seed.start + 1),
       random_(seed.seed),
-      entities_(model->config().world.zone_capacity + model->config().world.max_entities),
+      entities_(entity_capacity(model->config().world, saved), seed.cell, model->config().world.cell_count()),
       rewind_(model->config()),
-      neighbours_(stage_.bounds(), kNeighbourCellM) {
+      neighbours_(area_, kNeighbourCellM) {
+  if (saved != nullptr) {
+    restore(*saved);
+    return;
+  }
+  // Entities that an earlier life of this zone spawned may live on in its neighbours.
+  if (model->config().world.cell_count() > 1) entities_.set_last_serial(static_cast<uint32_t>(seed.seed));
   rules_->on_start(*this);
 }
 
@@ -47,6 +63,7 @@ void Simulation::run_tick(Tick tick) {
   assert(tick > now_);
   now_ = next_shown_ = tick;
   neighbours_sorted_ = false;
+  advance_mirrors();
   entities_.each(KindId::kPlayer, [&](EntityRecord& player) {
     entities_.prefetch(player.index);
     player.avatar->timeline.advance(stage_, player.entity.state, tick);
@@ -75,7 +92,7 @@ bool Simulation::run_command(EntityRecord& player, const CommandQueue::Waiting& 
   context.command = command;
   context.player = player.entity.id;
   const Vec3 shown = shown_motion(player).position - (config.send.presume ? timeline.jump() : Vec3{});
-  context.origin = shown + clamp_length(model().player().position(state) - shown, config.send.position_tolerance_m);
+  context.origin = shown + clamp_length(model().player().position(state) - shown, stage_.send().position_tolerance_m);
   // It fires along the newest aim that the client gave, so it is judged by what the client saw when it gave that.
   const Tick aimed_at = std::max(waiting.asked_for, timeline.confirmed());
   const float claimed_ticks = static_cast<float>(now_ - aimed_at) +
@@ -112,12 +129,13 @@ Motion Simulation::shown_motion(const EntityRecord& record) const {
   return held;
 }
 
-const EntityRecord& Simulation::join(PlayerId player, std::string_view name) {
+const EntityRecord& Simulation::join(const JoiningPlayer& player) {
   assert(has_room());
-  const State state = rules_->on_join(*this, {player, name});
-  EntityRecord& record = entities_.add(KindId::kPlayer, state, {});
+  const State state = rules_->on_join(*this, player);
+  EntityRecord& record = entities_.add(entities_.next_id(), KindId::kPlayer, state, {});
   record.shown_since = next_shown_;
-  record.avatar = std::make_unique<Avatar>(Avatar{Timeline(stage_, now_, state), CommandQueue(model())});
+  record.avatar = std::make_unique<Avatar>(
+      Avatar{Timeline(stage_, now_, state), CommandQueue(model()), player.id, std::string(player.name), player.team});
   ++players_;
   return record;
 }
@@ -146,6 +164,11 @@ void Simulation::receive_command(EntityIndex player, const CommandRequest& reque
 
 void Simulation::receive_message(EntityIndex player, Bytes message) {
   rules_->on_message(*this, entities_[player].entity.id, message);
+}
+
+void Simulation::set_send(const SendConfig& send) {
+  stage_.set_send(send);
+  entities_.each(KindId::kPlayer, [&](EntityRecord& player) { player.avatar->timeline.retune(stage_); });
 }
 
 uint64_t Simulation::state_hash() const {

@@ -5,7 +5,7 @@ namespace {
 
 /// With the largest own state and the largest ack beside it, this still leaves room for a snapshot's end.
 constexpr size_t kReliableBytesBesideSnapshot = 320;
-constexpr size_t kReliableBytesAlone = kMaxPayloadBytes - 64;
+constexpr size_t kReliableBytesAlone = kMaxPayloadBytes - 96;
 constexpr size_t kMinRecordBytes = 32;
 /// The checksum covers motion alone, so other fields that drifted apart are put right this often.
 constexpr Duration kOwnStateRefresh = 3s;
@@ -19,10 +19,13 @@ Bytes SnapshotWriter::write(Session& session, Time now, uint32_t far_interval) {
   Channel& channel = session.channel;
   const bool playing = session.phase == Session::Phase::kPlaying;
   const size_t allowance = session.budget.allowance(channel.acks(), now);
-  if (allowance == 0 || (!playing && !channel.wants_packet(now) && !channel.stream().owes_ack())) return {};
+  if (allowance == 0 || (!playing && !session.announcing && !channel.wants_packet(now) && !channel.stream().owes_ack()))
+    return {};
 
   const size_t room = allowance - kPacketOverheadBytes;
   BitWriter bits(buffer_);
+  PayloadStart::of(session.announcing ? PayloadKind::kTakeover : PayloadKind::kSession, session.epoch).write(bits);
+  if (session.announcing) encode(bits, session.takeover);
   channel.write(bits, std::min(playing ? kReliableBytesBesideSnapshot : kReliableBytesAlone, room), now);
   bits.write_flag(playing);
   if (playing) {

@@ -19,13 +19,28 @@ inline constexpr auto kTickBounds =
                    0.0125, 0.015,   0.0175, 0.02,  0.025,  0.03,  0.035, 0.05,  0.1,   0.25});
 inline constexpr auto kWaitBounds = std::to_array({0.0, 0.05, 0.1, 0.2, 0.3, 0.4, 0.6, 1.0, 2.0});
 
-enum class TickPhase : uint8_t { kReceive, kSimulate, kPublish, kInterest, kSend };
-inline constexpr auto kPhaseNames =
-    std::to_array<std::string_view>({"receive", "simulate", "publish", "interest", "send"});
+inline constexpr auto kPauseBounds =
+    std::to_array({0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1.0, 1.5, 2.0, 3.0, 5.0, 10.0});
 
-enum class Departure : uint8_t { kLeft, kTimedOut, kReplaced, kIncompatible, kFlooding, kBacklog, kFull, kZoneClosed };
-inline constexpr auto kDepartureNames = std::to_array<std::string_view>(
-    {"left", "timed_out", "replaced", "incompatible", "flooding", "backlog", "full", "zone_closed"});
+enum class TickPhase : uint8_t { kReceive, kSimulate, kPublish, kInterest, kSend, kBorder };
+inline constexpr auto kPhaseNames =
+    std::to_array<std::string_view>({"receive", "simulate", "publish", "interest", "send", "border"});
+
+enum class Departure : uint8_t {
+  kLeft,
+  kTimedOut,
+  kReplaced,
+  kIncompatible,
+  kFlooding,
+  kBacklog,
+  kFull,
+  kZoneClosed,
+  kKicked,
+  kMatchOver
+};
+inline constexpr auto kDepartureNames =
+    std::to_array<std::string_view>({"left", "timed_out", "replaced", "incompatible", "flooding", "backlog", "full",
+                                     "zone_closed", "kicked", "match_over"});
 
 /// Counts by the values of an enum.
 template <class Enum, size_t N, class Count = uint64_t>
@@ -63,6 +78,11 @@ struct ZoneStats {
   /// For each snapshot, the longest that one of its records had waited for room.
   Histogram record_wait{kWaitBounds};
   double longest_record_wait = 0;
+  /// How long a moved zone stood still; how late a player's first tick over a border was; and how long each client that
+  /// came back after a crash had heard nothing.
+  Histogram migration_pause{kPauseBounds};
+  Histogram handoff_pause{kPauseBounds};
+  Histogram failover_pause{kPauseBounds};
   PhaseTimer::Seconds phase_seconds{};
   Tally<Rejection, kRejectionNames.size()> rejected{};
   Tally<Departure, kDepartureNames.size()> departures{};
@@ -77,6 +97,16 @@ struct ZoneStats {
   uint64_t rewrites_refused = 0;
   uint64_t commands_run = 0;
   uint64_t commands_dropped = 0;
+  uint64_t zones_sent = 0;
+  uint64_t zones_received = 0;
+  uint64_t moves_aborted = 0;
+  uint64_t failovers = 0;
+  /// Of players.
+  uint64_t handoffs_in = 0;
+  uint64_t handoffs_out = 0;
+  uint64_t resumes = 0;
+  uint64_t checkpoints_saved = 0;
+  uint64_t checkpoints_refused = 0;
 };
 
 }  // namespace reckon

@@ -13,7 +13,7 @@ Timeline::Timeline(const Stage& stage, Tick now, const State& state)
     : now_(now),
       confirmed_(now),
       newest_received_(now),
-      limit_(stage.model().config()),
+      limit_(stage),
       early_(stage.model().rate().ticks(kMaxLead) + 1),
       presumption_(stage.model()),
       confirmed_presumption_(presumption_) {

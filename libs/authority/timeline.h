@@ -4,6 +4,7 @@
 #include "protocol/inputs.h"
 #include "protocol/presumption.h"
 #include "protocol/stage.h"
+#include "reckon/v1/checkpoint.pb.h"
 
 namespace reckon {
 
@@ -31,6 +32,12 @@ class Timeline {
   void push(const Stage& stage, State& state, const Push& push);
   /// For a field that step() does not read, so that its history does not matter.
   void overwrite(State& state, const FieldAccess& field, uint32_t word);
+
+  void retune(const Stage& stage) { limit_.retune(stage); }
+
+  // In simulation_saving.cpp. One is loaded just after it is made, at the tick at which it was saved.
+  void save(const Stage& stage, const State& state, v1::SavedTimeline& saved) const;
+  void load(const Stage& stage, const v1::SavedTimeline& saved);
 
   void prefetch() const {
     limit_.prefetch(now_);

@@ -1,6 +1,8 @@
 // A zone's tick, and the packets that feed it.
 #include "authority/zone.h"
 
+#include "authority/formats.h"
+
 namespace reckon {
 namespace {
 
@@ -11,19 +13,33 @@ constexpr size_t kMaxIntroductions = 32;
 
 }  // namespace
 
-Zone::Zone(ZoneId id, const ServerGame& game, const std::shared_ptr<const Model>& model, const ZoneSeed& seed,
-           ZoneStats& stats, std::unique_ptr<RecordingSink> recording)
-    : id_(id),
-      stats_(stats),
-      simulation_(model, game.create_rules(model->game()), seed, *this),
+Zone::Zone(const Setup& setup, std::unique_ptr<RecordingSink> recording, Time now)
+    : id_(setup.id),
+      server_(setup.server),
+      wire_(setup.wire),
+      stats_(setup.stats),
+      formats_(formats_of(*setup.model)),
+      simulation_(setup.model, setup.game.create_rules(setup.model->game()), setup.seed, *this, setup.saved),
       publisher_(simulation_),
       interest_(publisher_),
-      snapshots_(publisher_, interest_, stats) {
+      snapshots_(publisher_, interest_, stats_) {
   batch_.inputs.reserve(kMaxInputsPerPacket);
-  if (recording) recorder_.emplace(simulation_, seed, std::move(recording));
+  if (recording) recorder_.emplace(simulation_, setup.seed, setup.saved, std::move(recording));
+  if (setup.saved == nullptr) return;
+  for (const v1::SavedEntity& saved : setup.saved->entities()) {
+    const EntityRecord* record = simulation_.entities().find(EntityId{saved.id()});
+    if (record == nullptr || session_of(record->index) != nullptr || saved.has_player() != (record->avatar != nullptr))
+      continue;
+    const bool twice = record->avatar && session_of(PlayerId{saved.player().id()}) != nullptr;
+    twice ? give_up(*record, false) : restore_session(saved, *record, now);
+  }
 }
 
 std::optional<Rejection> Zone::receive(Session& session, Bytes payload, Time now) {
+  BitReader bits(payload);
+  if (!session.has_channel() || PayloadStart::read(bits) != PayloadStart::of(PayloadKind::kSession, session.epoch)) {
+    return Rejection::kNoSession;
+  }
   if (!session.packets.take()) return Rejection::kRateLimited;
   if (const auto previous = std::exchange(session.last_packet, now)) {
     stats_.send_interval.add(to_seconds(now - *previous));
@@ -31,20 +47,21 @@ std::optional<Rejection> Zone::receive(Session& session, Bytes payload, Time now
   const Acks& acks = session.channel.acks();
   const int64_t lost_in = acks.lost_inbound();
   const int64_t lost_out = acks.lost_outbound();
-  BitReader bits(payload);
   const Channel::Arrival arrival = session.channel.read(bits, now);
   if (arrival.rejection) return arrival.rejection;
+  session.announcing = session.announcing && acks.resolved_through() <= session.announced_after;
   if (arrival.rtt) stats_.rtt.add(to_seconds(*arrival.rtt));
   stats_.input_packets_lost += acks.lost_inbound() - lost_in;
   stats_.snapshots_lost += acks.lost_outbound() - lost_out;
 
   ReliableStream& stream = session.channel.stream();
-  for (Bytes message; !(message = stream.next_message()).empty();) handle_message(session, message, now);
+  for (Bytes message; !(message = stream.next_message()).empty();) handle_message(session, message);
   if (stream.broken()) session.doomed = Departure::kFlooding;
   if (session.phase == Session::Phase::kWelcoming && stream.bytes_acked() >= session.welcome_ends_at) {
     session.phase = Session::Phase::kPlaying;
+    new_viewers_.push_back(session.player);
   }
-  if (session.phase != Session::Phase::kPlaying) return std::nullopt;
+  if (!session.has_player()) return std::nullopt;
 
   if (!read_inputs(bits, simulation_.model().input(), simulation_.tick(), batch_)) return Rejection::kBadPayload;
   if (batch_.wants_state && !std::exchange(session.own_state_due, true)) session.own_state_repeats.restart();
@@ -65,26 +82,26 @@ void Zone::simulate(Tick tick) {
   }
 }
 
-void Zone::replicate(const Clock& clock, Wire& wire, uint32_t far_interval, PhaseTimer& timer) {
+void Zone::replicate(const Clock& clock, uint32_t far_interval, PhaseTimer& timer) {
   Time now = clock.now();
-  if (unsettled_) end_overdue_sessions(now, wire);
+  if (unsettled_) end_overdue_sessions(now);
   publisher_.publish();
   order_sessions();
   timer.lap(TickPhase::kPublish);
   refresh_interest(far_interval);
   timer.lap(TickPhase::kInterest);
 
-  census_ = {.players = simulation_.player_count()};
+  census_ = {};
   const double message_refill = Session::kMessagesPerSecond * simulation_.model().rate().seconds();
-  unsettled_ = false;
+  unsettled_ = in_order_.size() != sessions_.size();
   for (size_t i = 0; i < in_order_.size(); ++i) {
     if (i % kSessionsPerClockReading == 0) now = clock.now();
-    prefetch_after(i, wire);
+    prefetch_after(i);
     Session& session = *in_order_[i];
     session.packets.refill(Session::kPacketsPerTick);
     session.messages.refill(message_refill);
     const Bytes payload = snapshots_.write(session, now, far_interval);
-    if (!payload.empty()) wire.send(session.connection, payload, now);
+    if (!payload.empty()) wire_.send(*session.connection, payload, now);
     census_.lagging += session.has_player() && publisher_.place(session.player).status.lagging ? 1 : 0;
     unsettled_ = unsettled_ || session.phase != Session::Phase::kPlaying || session.doomed;
     census_.throttled += session.budget.throttled() ? 1 : 0;
@@ -98,20 +115,21 @@ void Zone::order_sessions() {
   for (const Grid::Point& point : publisher_.grid().points()) {
     if (Session* session = session_of(point.index)) in_order_.push_back(session);
   }
-  if (in_order_.size() == sessions_.size()) return;
+  if (!unsettled_) return;
   for (const auto& session : sessions_) {
     if (!session->has_player()) in_order_.push_back(session.get());
   }
+  std::erase_if(in_order_, [](const Session* session) { return !session->connection; });
 }
 
 // The session comes first, since only it knows where its slots are.
-void Zone::prefetch_after(size_t index, const Wire& wire) const {
+void Zone::prefetch_after(size_t index) const {
   if (index + 2 >= in_order_.size()) return;
   prefetch(in_order_[index + 2], Session::kHotBytes);
   const Session& next = *in_order_[index + 1];
   next.view.prefetch();
   next.channel.acks().prefetch();
-  wire.prefetch(next.connection);
+  wire_.prefetch(*next.connection);
 }
 
 void Zone::refresh_interest(uint32_t far_interval) {
@@ -131,6 +149,11 @@ void Zone::refresh_interest(uint32_t far_interval) {
     if (i + 1 < due_.size()) due_[i + 1]->view.prefetch();
     if (due_[i]->phase == Session::Phase::kPlaying) interest_.refresh(due_[i]->view, due_[i]->player);
   }
+
+  for (const EntityIndex viewer : new_viewers_) {
+    if (Session* session = playing(viewer)) interest_.refresh(session->view, viewer);
+  }
+  new_viewers_.clear();
 
   size_t introductions = 0;
   for (const EntityIndex arrival : publisher_.arrivals()) {

@@ -31,15 +31,24 @@ void Simulation::each_near(Vec3 centre, float radius, EntityVisitor visit) {
 }
 
 EntityId Simulation::spawn(KindId kind, const State& state, EntityId owner) {
-  const bool full = std::cmp_greater_equal(entities_.count(), players_ + model().config().world.max_entities);
+  // The last place is left for the player whose on_join() this may be.
+  const bool full = std::cmp_greater_equal(entities_.count(), players_ + model().config().world.max_entities) ||
+                    (entities_.room() <= 1 && players_ < model().config().world.zone_capacity) || entities_.full();
   if (full || kind == KindId::kPlayer || !model().has_kind(kind)) return EntityId::kNone;
-  EntityRecord& record = entities_.add(kind, state, owner);
+  EntityRecord& record = entities_.add(entities_.next_id(), kind, state, owner);
   record.shown_since = next_shown_;
   return record.entity.id;
 }
 
 void Simulation::despawn(EntityId id) {
-  if (EntityRecord* record = entities_.find(id); record != nullptr && !record->avatar) entities_.remove(*record);
+  EntityRecord* record = entities_.find(id);
+  if (record == nullptr || record->entity.kind == KindId::kPlayer) return;
+  if (!entities_.owned(record->index)) {
+    v1::Edit edit;
+    edit.set_despawn(true);
+    pass_on(*record, edit);
+  }
+  entities_.remove(*record);
 }
 
 void Simulation::set(EntityId id, const State& state) {
@@ -47,14 +56,22 @@ void Simulation::set(EntityId id, const State& state) {
   if (record == nullptr) return;
   if (record->avatar) {
     push_changes(*record, state, true);
-  } else {
+  } else if (entities_.owned(record->index)) {
     record->entity.state = state;
+  } else {
+    edit_mirror(*record, state);
   }
 }
 
 void Simulation::teleport(EntityId id, Vec3 position) {
   EntityRecord* record = entities_.find(id);
   if (record == nullptr) return;
+  if (!entities_.owned(record->index)) {
+    v1::Edit edit;
+    for (const float value : {position.x, position.y, position.z}) edit.add_teleport(value);
+    pass_on(*record, edit);
+    return;
+  }
   const Layout& layout = model().layout(record->entity.kind);
   State moved = record->entity.state;
   layout.set_position(moved, position);
@@ -99,7 +116,13 @@ void Simulation::set_shared(const State& state) {
 
 void Simulation::set_cooldown(EntityId player, CooldownGroup group, std::chrono::milliseconds duration) {
   EntityRecord* record = entities_.find(player);
-  if (record != nullptr && record->avatar && record->avatar->commands.set_cooldown(model().rate(), group, duration)) {
+  if (record == nullptr || record->entity.kind != KindId::kPlayer) return;
+  if (!record->avatar) {
+    v1::Edit edit;
+    edit.set_cooldown_group(static_cast<uint32_t>(group));
+    edit.set_cooldown_ms(duration.count());
+    pass_on(*record, edit);
+  } else if (record->avatar->commands.set_cooldown(model().rate(), group, duration)) {
     outbox_.cooldowns_changed(*record);
   }
 }
@@ -107,10 +130,28 @@ void Simulation::set_cooldown(EntityId player, CooldownGroup group, std::chrono:
 bool Simulation::send(EntityId player, std::span<const uint8_t> message) {
   static_assert(kMaxMessageBytes == GameMessage::kMaxBytes);
   if (message.size() > kMaxMessageBytes) return false;
-  if (const EntityRecord* record = entities_.find(player); record != nullptr && record->avatar) {
+  const EntityRecord* record = entities_.find(player);
+  if (record == nullptr || record->entity.kind != KindId::kPlayer) return true;
+  if (record->avatar) {
     outbox_.message(*record, message);
+  } else {
+    v1::Edit edit;
+    edit.set_message(message.data(), message.size());
+    pass_on(*record, edit);
   }
   return true;
+}
+
+bool Simulation::end_match(std::string_view result) {
+  if (!match_ || result_ || result.size() > kMaxMessageBytes) return false;
+  result_ = result;
+  return true;
+}
+
+std::optional<JoiningPlayer> Simulation::player(EntityId id) const {
+  const EntityRecord* record = entities_.find(id);
+  if (record == nullptr || !record->avatar) return std::nullopt;
+  return JoiningPlayer{record->avatar->player, record->avatar->name, record->avatar->team};
 }
 
 }  // namespace reckon

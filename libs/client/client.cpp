@@ -14,6 +14,9 @@ constexpr Duration kMaxJitterWait = 150ms;
 constexpr Duration kLossReportWait = 150ms;
 constexpr Duration kLateFrameMemory = 1s;
 constexpr size_t kReliableBytesPerPacket = 600;
+constexpr Duration kLostAfter = 400ms;
+/// A server that answers but does not have the zone may be about to be given it.
+constexpr Duration kPatienceInLobby = 30s;
 
 std::string describe(Connection::Status status) {
   switch (status) {
@@ -38,9 +41,31 @@ Client::Client(const Setup& setup, Bytes connect_token, Time now)
     : setup_(setup),
       now_(now),
       last_sent_(now - kConnectingInterval),
-      connection_(connect_token, setup.cipher, setup.sink, now) {
-  if (!post(channel_.stream(), Hello{kProtocolVersion, std::string(setup.game.name), setup.game.version})) {
-    end("The game's name is too long.");
+      last_heard_(now),
+      links_(connect_token, setup.cipher, setup.sink, now) {
+  if (setup.game.name.size() > kMaxNameBytes) end("The game's name is too long.");
+}
+
+// A crash, a changed address and a bad link all look the same from here, so all are met in one way: by asking every
+// server that will listen. The zone's owner takes the session up again, and any other says where the owner is.
+void Client::keep_in_touch() {
+  const Duration silence = now_ - last_heard_;
+  lost_ = !links_.has_active() || silence > std::max<Duration>(kLostAfter, stage_ ? 5 * model().rate().period() : 0s);
+  links_.update(now_, lost_);
+  if (!lost_) {
+    const std::optional<Holding> news = links_.take_news();
+    if (news && !post(channel_.stream(), *news)) end("The server is not taking the client's messages.");
+    return;
+  }
+  const Duration timeout = stage_ ? model().config().session.timeout : kPatienceInLobby;
+  if (const auto ending = links_.exhausted()) {
+    end(describe(*ending));
+  } else if (silence > (links_.in_touch(now_) ? std::max(timeout, kPatienceInLobby) : timeout)) {
+    end(describe(Connection::Status::kTimedOut));
+  } else {
+    links_.knock({kProtocolVersion, std::string(setup_.game.name), setup_.game.version, session_.zone, session_.term,
+                  session_.epoch, stage_ ? model().fingerprint() : 0, static_cast<uint32_t>(silence / 1ms)},
+                 now_);
   }
 }
 
@@ -48,8 +73,7 @@ void Client::update(Time now) {
   set_back_ = std::max(set_back_, now_ - now);
   now_ = now + set_back_;
   read_messages();
-  connection_.update(now_);
-  if (connection_.ended()) end(describe(connection_.status()));
+  if (status_ != Status::kEnded) keep_in_touch();
   if (status_ != Status::kPlaying) return;
 
   const TickRate& rate = model().rate();
@@ -84,7 +108,8 @@ void Client::tick(const Input& input) {
   const TickRate& rate = model().rate();
   if (input_clock_.at(now_) - rate.time_of(prediction().tick() + 1) > InputClock::frame_margin(rate))
     late_frame_ = now_;
-  own_->step(input, {loss_up_.lost_lately(now_), overdue, !late_frame_ || now_ - *late_frame_ > kLateFrameMemory});
+  own_->step(input, {loss_up_.lost_lately(now_), overdue, !late_frame_ || now_ - *late_frame_ > kLateFrameMemory,
+                     options.send_policy});
   ticked_since_sent_ = true;
 }
 
@@ -97,16 +122,18 @@ bool Client::wants_packet() {
   if (status_ == Status::kPlaying) {
     const bool reports_loss =
         channel_.acks().lost_inbound() != losses_reported_ && now_ - last_sent_ >= kLossReportWait;
-    return ticked_since_sent_ && (own_->policy().wants_packet() || channel_.wants_packet(now_) || reports_loss);
+    return answer_due_ ||
+           (ticked_since_sent_ && (own_->policy().wants_packet() || channel_.wants_packet(now_) || reports_loss));
   }
-  return connection_.status() == Connection::Status::kConnected && now_ - last_sent_ >= kConnectingInterval &&
+  return status_ == Status::kConnecting && now_ - last_sent_ >= kConnectingInterval &&
          (channel_.wants_packet(now_) || channel_.stream().owes_ack());
 }
 
 void Client::flush() {
-  if (!wants_packet()) return;
+  if (!links_.has_active() || !wants_packet()) return;
   std::array<uint8_t, kMaxPayloadBytes> buffer;
   BitWriter bits(buffer);
+  PayloadStart::of(PayloadKind::kSession, session_.epoch).write(bits);
   channel_.write(bits, kReliableBytesPerPacket, now_);
   if (status_ == Status::kPlaying) {
     write_inputs(bits, model().input(), own_->wants_state(), prediction().tick(), prediction().pending());
@@ -114,9 +141,9 @@ void Client::flush() {
   } else {
     write_inputs(bits, {}, false, {}, {});
   }
-  connection_.send(bits.written(), now_);
+  links_.send(bits.written(), now_);
   last_sent_ = now_;
-  ticked_since_sent_ = false;
+  ticked_since_sent_ = answer_due_ = false;
   losses_reported_ = channel_.acks().lost_inbound();
 }
 
@@ -125,7 +152,7 @@ void Client::disconnect() { end("The player left."); }
 void Client::end(std::string reason) {
   if (std::exchange(status_, Status::kEnded) == Status::kEnded) return;
   end_reason_ = std::move(reason);
-  connection_.close();
+  links_.close();
 }
 
 Time Client::next_update() const {
@@ -141,6 +168,11 @@ LinkQuality Client::link() const {
 
 int64_t Client::ticks_until_ready(CommandId id) const {
   return own_->commands().ticks_until_ready(id, prediction().tick() + 1);
+}
+
+std::string_view Client::name_of(EntityId id) {
+  // If the stream is full, it is asked again later.
+  return names_.of(id, now_, [&](const NameRequest& request) { (void)post(channel_.stream(), request); });
 }
 
 Time Client::view_time_at(Time steady) const {

@@ -4,23 +4,38 @@
 
 #include "client/clocks.h"
 #include "client/link_quality.h"
+#include "client/links.h"
+#include "client/names.h"
 #include "client/own_player.h"
 #include "transport/channel.h"
-#include "transport/connection.h"
 
 namespace reckon {
 
 struct ClientEvent {
-  enum class Type : uint8_t { kMessage, kCommandConfirmed, kCommandTakenBack };
+  enum class Type : uint8_t {
+    kMessage,
+    kCommandConfirmed,
+    kCommandTakenBack,
+    /// The session went to another server, zone or connection, and nothing was lost.
+    kMoved,
+    /// The session goes on after a crash. The world may be up to a second older, and messages may have been lost or be
+    /// sent again.
+    kRecovered,
+    /// Text from an operator, in `message`.
+    kNotice,
+  };
 
   Type type{};
   /// What command() returned.
   uint16_t serial = 0;
   Command command;
   std::vector<uint8_t> message;
+  /// For kMoved and kRecovered: it is in another zone now.
+  bool crossed_border = false;
 };
 
-/// One player's connection to a zone. It does no I/O. On each frame, at any rate:
+/// One player's session, wherever its zone goes. It does no I/O, and needs one socket, which may be told to send to
+/// several servers. On each frame, at any rate:
 ///
 ///   receive() for each datagram; update(); while tick_due(), any command() and then tick(); flush(); then draw.
 class Client {
@@ -64,6 +79,11 @@ class Client {
   /// Why it ended, in words that the player can be shown.
   [[nodiscard]] const std::string& end_reason() const { return end_reason_; }
   [[nodiscard]] LinkQuality link() const;
+  /// It has lost touch with its zone, and is looking for it. The player can still move.
+  [[nodiscard]] bool resuming() const { return status_ == Status::kPlaying && lost_; }
+  [[nodiscard]] ZoneId zone() const { return session_.zone; }
+  /// The WebSocket URL that came with a resume token for this address, or nothing.
+  [[nodiscard]] std::string server_url(const Address& server) const { return links_.url_of(server); }
   /// When the next tick falls due, for a caller that sleeps until then.
   [[nodiscard]] Time next_update() const;
   ClientOptions options;
@@ -77,6 +97,15 @@ class Client {
   /// Where the others are placed, before any easing.
   std::span<const DrawnEntity> place_others(Time now);
 
+  /// Where the player was at the tick of the newest snapshot.
+  [[nodiscard]] Vec3 zone_position() const {
+    return model().player().position(prediction().state_at(newest_snapshot_));
+  }
+  /// A player's name, which is the user's own text. Empty until the zone has answered, a round trip after the first
+  /// call. Valid until the next call on this client.
+  std::string_view name_of(EntityId id);
+
+  /// A move to a server with other settings replaces it, in receive() or update().
   [[nodiscard]] const Stage& stage() const { return *stage_; }
   [[nodiscard]] EntityId entity() const { return entity_; }
   [[nodiscard]] const Prediction& prediction() const { return own_->prediction(); }
@@ -91,11 +120,18 @@ class Client {
 
  private:
   // In client_inbox.cpp.
+  void read_lobby(Links::Link& link, LobbyType type, BitReader& bits, Time arrived);
+  /// False if the payload is to be ignored.
+  bool read_takeover(Links::Link& link, BitReader& bits);
+  void start_channel_afresh();
   void read_messages();
+  void resolve(const CommandResult& result);
+  void change_model(const std::shared_ptr<const Model>& next, Tick tick);
   void handle_message(BitReader& bits);
   void welcome(const Welcome& message);
   bool read_snapshot(BitReader& bits, std::optional<Duration> rtt, Time arrived);
 
+  void keep_in_touch();
   void end(std::string reason);
   [[nodiscard]] bool wants_packet();
   [[nodiscard]] Time view_time_at(Time steady) const;
@@ -112,6 +148,12 @@ class Client {
   std::optional<Time> late_frame_;
   int64_t losses_reported_ = 0;
   bool ticked_since_sent_ = false;
+  /// A new owner is waiting to hear that the client has followed.
+  bool answer_due_ = false;
+  bool lost_ = true;
+  /// The last payload of the session.
+  Time last_heard_;
+  Takeover session_;
   EntityId entity_{};
   InputClock input_clock_;
   ViewClock view_clock_;
@@ -122,7 +164,8 @@ class Client {
   std::optional<OwnPlayer> own_;
   CooldownTable cooldowns_{};
   Channel channel_;
-  Connection connection_;
+  Links links_;
+  Names names_;
   OwnState own_state_;
   std::deque<ClientEvent> events_;
   std::vector<DrawnEntity> drawn_;

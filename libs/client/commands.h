@@ -15,7 +15,14 @@ class Commands {
     size_t group = 0;
   };
 
-  explicit Commands(const Model& model) : model_(model) {}
+  struct Ledger {
+    std::array<Tick, kMaxCooldownGroups> ready{};
+    uint16_t last_serial = 0;
+    std::vector<Issued> unanswered;
+  };
+
+  Commands(const Model& model, Ledger ledger) : model_(model), ledger_(std::move(ledger)) {}
+  [[nodiscard]] const Ledger& ledger() const { return ledger_; }
 
   void set_table(const CooldownTable& table) { table_ = table; }
   /// Zero when it is ready.
@@ -25,16 +32,14 @@ class Commands {
   /// The command that this answers.
   std::optional<Issued> resolve(const CommandResult& result);
 
-  [[nodiscard]] std::span<const Issued> unanswered() const { return unanswered_; }
+  [[nodiscard]] std::span<const Issued> unanswered() const { return ledger_.unanswered; }
 
  private:
   static constexpr size_t kMaxUnanswered = 128;
 
   const Model& model_;
   CooldownTable table_{};
-  std::array<Tick, kMaxCooldownGroups> ready_{};
-  uint16_t last_serial_ = 0;
-  std::vector<Issued> unanswered_;
+  Ledger ledger_;
 };
 
 }  // namespace reckon

@@ -13,11 +13,21 @@ constexpr Duration kEaseTime = 100ms;
 constexpr float kUnexplainedJump = 1.6F;
 /// Longer than any delay that they are drawn with.
 constexpr Duration kKeepAfterLeaving = 500ms;
+/// After a move, an entity is awaited for this long: enough for the repeats of a lost enter record. In a crowd the wait
+/// goes on for as long as each snapshot names this many.
+constexpr Duration kAwaitFor = 200ms;
+constexpr int kStillNaming = 8;
 
 }  // namespace
 
 bool Others::read_records(BitReader& bits, Tick tick) {
   if (tick > newest_ + 1) missed_ = tick - 1;
+  if (std::exchange(afresh_, false)) {
+    slots_.clear();
+    players_ = 0;
+    for (Remote& remote : remotes_) remote.leaves = remote.leaves > newest_ ? tick + 1 : remote.leaves;
+    found_again_ = kStillNaming;
+  }
   newest_ = tick;
   const Vec3 origin = read_origin(bits, model_);
   prefetch(slots_.data(), slots_.size() * sizeof(Slot));
@@ -37,7 +47,14 @@ bool Others::read_records(BitReader& bits, Tick tick) {
       return false;
     }
   }
+  if (std::exchange(found_again_, 0) >= kStillNaming) await_entities(tick + model_.rate().ticks(kAwaitFor) + 1);
   return bits.ok();
+}
+
+void Others::await_entities(Tick until) {
+  for (Remote& remote : remotes_) {
+    if (remote.leaves > newest_ && remote.leaves != kLastTick) remote.leaves = until;
+  }
 }
 
 void Others::read_enter(BitReader& bits, Slot& slot, Vec3 origin) {
@@ -92,7 +109,12 @@ uint16_t Others::find_or_add_remote(EntityId id, KindId kind) {
   const Tick forgotten = newest_ - model_.rate().ticks(kKeepAfterLeaving);
   auto index = static_cast<uint32_t>(remotes_.size());
   for (uint32_t other = 0; other < remotes_.size(); ++other) {
-    const Remote& remote = remotes_[other];
+    Remote& remote = remotes_[other];
+    if (remote.id == id && remote.kind == kind && remote.leaves > newest_ && remote.leaves != kLastTick) {
+      remote.leaves = kLastTick;
+      ++found_again_;
+      return other;
+    }
     // One that has only just left gives way to its own return, or it would be drawn twice.
     if (remote.id == id && remote.leaves != kLastTick) {
       index = other;

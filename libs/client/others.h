@@ -15,6 +15,10 @@ class Others {
   /// False if the records are unsound.
   [[nodiscard]] bool read_records(BitReader& bits, Tick tick);
 
+  /// The next snapshot comes from a zone that knows nothing of these slots. Entities go on being drawn while it names
+  /// them again.
+  void start_afresh() { afresh_ = true; }
+
   /// Appends them as they are to be drawn. Where late news has moved one, it is eased to its new place.
   void draw(Time view_time, std::vector<DrawnEntity>& out);
   /// The same, without the easing.
@@ -49,6 +53,7 @@ class Others {
   void read_update(BitReader& bits, const Slot& slot, RecordType type, Vec3 origin);
   void extend_trail(Remote& remote, const Segment& segment, bool teleported);
   void vacate(Slot& slot);
+  void await_entities(Tick until);
   uint16_t find_or_add_remote(EntityId id, KindId kind);
   /// Past the newest snapshot, time slows to a stop.
   [[nodiscard]] Moment moment_for(Time view_time) const;
@@ -61,6 +66,9 @@ class Others {
   /// The newest tick whose snapshot never came.
   Tick missed_;
   int players_ = 0;
+  bool afresh_ = false;
+  /// How many of those that were awaited the snapshot being read has named.
+  int found_again_ = 0;
   std::vector<Slot> slots_;
   /// These outlive their slots, until the drawn time has caught up with their leaving.
   std::vector<Remote> remotes_;

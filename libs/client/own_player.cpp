@@ -7,16 +7,28 @@ constexpr float kNoticeableM = 0.01F;
 
 }  // namespace
 
-OwnPlayer::OwnPlayer(const Stage& stage, const ClientOptions& options, const SnapshotHeader& header,
-                     const OwnState& own)
+OwnPlayer::OwnPlayer(const Stage& stage, const ClientOptions& options, const Keepsake& start)
     : stage_(stage),
       options_(options),
-      prediction_(stage, header.confirmed, own),
+      prediction_(stage, start.confirmed, start.own),
       policy_(stage, prediction_),
-      commands_(stage.model()),
+      commands_(stage.model(), start.commands),
       projectiles_(stage.model()),
-      teleports_(own.teleports),
-      smoother_(stage, prediction_) {}
+      teleports_(start.own.teleports),
+      smoother_(stage, prediction_) {
+  for (const InputCodes& codes : start.pending) step(from_codes(stage.model().input(), codes), {});
+}
+
+OwnPlayer::Keepsake OwnPlayer::keepsake() const {
+  Keepsake kept{prediction_.confirmed_tick(),
+                {teleports_, prediction_.confirmed_state()},
+                {prediction_.pending().begin(), prediction_.pending().end()},
+                commands_.ledger()};
+  // The zone's own pushes name fields by their place in the old model. It sends them again.
+  std::ranges::copy_if(prediction_.pushes(), std::back_inserter(kept.own.pushes),
+                       [](const Push& push) { return push.op == Push::Op::kCommand; });
+  return kept;
+}
 
 void OwnPlayer::step(const Input& wished, SendPolicy::Link link) {
   const Model& model = stage_.model();

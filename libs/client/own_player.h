@@ -13,6 +13,8 @@ struct ClientOptions {
   bool reconciliation = true;
   bool interpolation = true;
   Smoothing smoothing = Smoothing::kBlend;
+  /// In place of the zone's. The zone's limits on late inputs stay as they are.
+  std::optional<SendConfig::Policy> send_policy;
 };
 
 struct Corrections {
@@ -24,7 +26,16 @@ struct Corrections {
 /// Everything that follows from the client's own inputs and commands. Times are those of the input clock.
 class OwnPlayer {
  public:
-  OwnPlayer(const Stage& stage, const ClientOptions& options, const SnapshotHeader& header, const OwnState& own);
+  /// What it starts from. None of it refers to a model, so it can be taken from one to the next.
+  struct Keepsake {
+    Tick confirmed;
+    OwnState own;
+    std::vector<InputCodes> pending;
+    Commands::Ledger commands;
+  };
+
+  OwnPlayer(const Stage& stage, const ClientOptions& options, const Keepsake& start);
+  [[nodiscard]] Keepsake keepsake() const;
 
   void step(const Input& wished, SendPolicy::Link link);
   /// Fills the ticks up to `tick` with what the zone presumed for them, which is all that can now be agreed on.

@@ -23,10 +23,11 @@ SendPolicy::SendPolicy(const Stage& stage, const Prediction& prediction)
       shadow_(prediction.state()) {}
 
 void SendPolicy::observe(const Input& input, Link link) {
+  policy_ = link.policy.value_or(stage_.send().policy);
   following_.follow(model_, input);
   step_shadow(prediction_.tick());
   Reason reason = Reason::kNone;
-  switch (model_.config().send.policy) {
+  switch (policy_) {
     case SendConfig::Policy::kFixed:
       reason = fixed();
       break;
@@ -49,7 +50,7 @@ bool SendPolicy::is_urgent(const Input& input) const {
 }
 
 SendPolicy::Reason SendPolicy::fixed() {
-  fixed_credit_ += model_.config().send.rate_hz;
+  fixed_credit_ += stage_.send().rate_hz;
   if (fixed_credit_ < model_.rate().hz()) return Reason::kNone;
   fixed_credit_ = std::fmod(fixed_credit_, model_.rate().hz());
   return Reason::kRoutine;
@@ -61,7 +62,7 @@ SendPolicy::Reason SendPolicy::paper(const Input& input) {
   const Vec3 travel = heading();
   const bool stopped = std::exchange(was_moving_, travel != Vec3{}) && !was_moving_;
   if (stopped) return Reason::kNews;
-  const double exponent = model_.config().send.k * distance(prediction_.position(), sent_position_) *
+  const double exponent = stage_.send().k * distance(prediction_.position(), sent_position_) *
                           change_factor(direction(model_.input().aim(input)), direction(sent_aim_)) *
                           change_factor(travel, sent_heading_);
   const double elapsed_s = static_cast<double>(prediction_.tick() - sent_tick_) / model_.rate().hz();
@@ -70,7 +71,7 @@ SendPolicy::Reason SendPolicy::paper(const Input& input) {
 }
 
 SendPolicy::Reason SendPolicy::bounded(const Input& input, Link link) {
-  const SendConfig& config = model_.config().send;
+  const SendConfig& config = stage_.send();
   repeats_ = link.losing_packets;
   const auto moved = [&](const FieldAccess& field) {
     return field.role == Field::Role::kMove && field.word(input) != field.word(previous_input_);
@@ -82,9 +83,13 @@ SendPolicy::Reason SendPolicy::bounded(const Input& input, Link link) {
     return distance(prediction_.position(), position) > config.position_tolerance_m ||
            turn_between(model_.input().aim(input), aim) > config.aim_tolerance_deg;
   };
+  // A facing that follows from the inputs, like a ship's, rather than being one of them.
+  const bool has_turned =
+      model_.input().find(Field::Role::kAim) == nullptr &&
+      turn_between(model_.player().aim(prediction_.state()), model_.player().aim(shadow_)) > config.aim_tolerance_deg;
   // A zone that does not presume shows what it was last sent, and still limits rewrites against the presumed path.
-  strayed_ =
-      is_off(model_.player().position(shadow_), shadow_aim_) || (!config.presume && is_off(sent_position_, sent_aim_));
+  strayed_ = is_off(model_.player().position(shadow_), shadow_aim_) || has_turned ||
+             (!config.presume && is_off(sent_position_, sent_aim_));
   // A packet sent with the next tick still arrives before the zone runs this one, and carries one input more. On a
   // lossy link that spare tick is better spent on the repeat.
   const bool can_wait = config.look_ahead && link.frames_are_prompt && !link.losing_packets;
@@ -95,14 +100,14 @@ SendPolicy::Reason SendPolicy::bounded(const Input& input, Link link) {
 
 void SendPolicy::step_shadow(Tick tick) {
   const Input& presumed = zones_presumption_.next(model_);
-  if (model_.config().send.policy != SendConfig::Policy::kBounded) return;
+  if (policy_ != SendConfig::Policy::kBounded) return;
   stage_.replay(shadow_, presumed, tick, prediction_.pushes());
   shadow_aim_ = model_.input().aim(presumed);
 }
 
 void SendPolicy::sent() {
   sent_tick_ = prediction_.tick();
-  const bool paper = model_.config().send.policy == SendConfig::Policy::kPaper;
+  const bool paper = policy_ == SendConfig::Policy::kPaper;
   // The paper's repeat keeps its time. Under `bounded`, any packet does the work of a pending one.
   if (repeat_is_due() || !paper) repeat_at_.reset();
   if (reason_ == Reason::kNews && repeats_ && !repeat_at_) {

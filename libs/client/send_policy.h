@@ -14,6 +14,8 @@ class SendPolicy {
     bool ack_overdue = false;
     /// Frames come often enough that the next tick can be counted on to run in time.
     bool frames_are_prompt = false;
+    /// In place of the zone's.
+    std::optional<SendConfig::Policy> policy;
   };
 
   SendPolicy(const Stage& stage, const Prediction& prediction);
@@ -45,6 +47,7 @@ class SendPolicy {
   const Stage& stage_;
   const Model& model_;
   const Prediction& prediction_;
+  SendConfig::Policy policy_{};
   Reason reason_ = Reason::kNews;
   bool repeats_ = false;
   Tick sent_tick_;

@@ -4,62 +4,101 @@ namespace reckon {
 namespace {
 
 constexpr Duration kUpkeepInterval = 100ms;
-constexpr size_t kPrefetchGroup = 8;
+constexpr Duration kPausedPoll = 10ms;
+constexpr uint32_t kMaxHops = 3;
 
 }  // namespace
 
-Host::Host(const ServerGame& game, Listener::Config config, const Cipher& cipher, Entropy& entropy, const Clock& clock,
-           DatagramSink& sink)
-    : game_(game),
-      entropy_(entropy),
-      clock_(clock),
-      sink_(sink),
-      listener_(std::move(config), cipher, entropy, *this, *this),
-      next_upkeep_(clock.now()) {}
+Host::Host(const Setup& setup)
+    : game_(setup.game),
+      entropy_(setup.entropy),
+      clock_(setup.clock),
+      sink_(setup.sink),
+      directory_(setup.self),
+      peers_(directory_, setup.token_keys, setup.cipher, entropy_, *this,
+             [this](v1::PeerMessage&& message) { take_from_peer(std::move(message)); }),
+      passes_(directory_, setup.token_keys.empty() ? std::nullopt : std::optional(setup.token_keys.front()),
+              setup.cipher, entropy_),
+      reception_(game_.definition, {setup.self.addresses, setup.token_keys, setup.max_connections}, setup.cipher,
+                 entropy_, *this, clock_, *this, zones_, overload_),
+      next_upkeep_(clock_.now()) {}
 
-void Host::open_zone(ZoneId id, const std::shared_ptr<const Model>& model, uint32_t cell,
-                     std::unique_ptr<RecordingSink> recording) {
-  assert(!zones_.contains(id) && cell < model->config().world.cell_count());
-  const ZoneSeed seed{cell, entropy_.draw<uint64_t>(), model->rate().tick_at(clock_.now())};
-  zones_[id] = std::make_unique<Zone>(id, game_, model, seed, stats_, std::move(recording));
+std::unique_ptr<Residence> Host::prepare(const v1::Lease& lease, const std::shared_ptr<const Model>& model,
+                                         const v1::Checkpoint* saved, bool live,
+                                         std::unique_ptr<RecordingSink> recording) {
+  const ZoneId id{lease.zone()};
+  assert(cell_of(id) < model->config().world.cell_count());
+  const Time now = clock_.now();
+  const ZoneSeed seed{cell_of(id), entropy_.draw<uint64_t>(), live ? Tick{saved->tick()} : model->rate().tick_at(now),
+                      is_match(id)};
+  return std::make_unique<Residence>(
+      lease, Zone::Setup{id, game_, model, seed, saved, directory_.self().key(), reception_, stats_},
+      std::move(recording), *this, now);
+}
+
+void Host::move_in(std::unique_ptr<Residence> residence, bool live) {
+  const ZoneId id = residence->zone().id();
+  if (Residence* older = find(id)) older->move_out(clock_.now());
+  directory_.learn(residence->lease(), clock_.now());
+  (zones_[id] = std::move(residence))->move_in(live, clock_.now());
+}
+
+void Host::move_out(ZoneId id) {
+  std::deque<v1::PeerMessage> unread = zones_.at(id)->move_out(clock_.now());
+  zones_.erase(id);
+  for (v1::PeerMessage& message : unread) route(std::move(message));
 }
 
 void Host::close_zone(ZoneId id, const std::string& reason) {
+  if (Residence* residence = find(id)) residence->zone().close(reason, clock_.now());
+  zones_.erase(id);
+}
+
+Residence* Host::find(ZoneId id) const {
   const auto found = zones_.find(id);
-  if (found == zones_.end()) return;
-  found->second->close(reason, clock_.now(), *this);
-  zones_.erase(found);
+  return found == zones_.end() ? nullptr : found->second.get();
+}
+
+void Host::route(v1::PeerMessage&& message) {
+  const ZoneId to{message.to_zone()};
+  if (Residence* residence = find(to)) {
+    residence->deliver(std::move(message));
+    return;
+  }
+  const Directory::Entry* entry = directory_.find(to);
+  if (entry == nullptr || entry->server.empty() || entry->server == directory_.self().id || message.hops() >= kMaxHops)
+    return;
+  message.set_hops(message.hops() + 1);
+  peers_.send(entry->server, message, clock_.now());
+}
+
+void Host::take_from_peer(v1::PeerMessage&& message) {
+  if (message.has_offer() || message.has_offer_reply() || message.has_go()) {
+    if (on_move_message) on_move_message(message);
+    return;
+  }
+  const ZoneId from{message.from_zone()};
+  if (!message.has_payload() &&
+      !directory_.learn(from, {message.from_server(), message.from_epoch(), message.from_continues(), clock_.now()})) {
+    // What a zone sent just before it moved still counts. What an owner sends after it was given up for dead does not.
+    if (directory_.find(from)->continues != message.from_epoch()) return;
+  }
+  route(std::move(message));
 }
 
 void Host::receive(std::span<const Datagram> datagrams) {
+  constexpr size_t kGroup = Reception::kPrefetchGroup;
   for (size_t i = 0; i < datagrams.size(); ++i) {
-    if (i % kPrefetchGroup == 0) prefetch_senders(datagrams.subspan(i, std::min(kPrefetchGroup, datagrams.size() - i)));
-    const auto& [from, bytes, arrived] = datagrams[i];
+    if (i % kGroup == 0) reception_.prefetch_senders(datagrams.subspan(i, std::min(kGroup, datagrams.size() - i)));
+    const Datagram& datagram = datagrams[i];
     ++stats_.packets_in;
-    stats_.bytes_in += bytes.size();
-    if (const auto rejection = listener_.receive(from, bytes, arrived)) ++stats_.rejected.of(*rejection);
+    stats_.bytes_in += datagram.bytes.size();
+    const std::optional<Rejection> rejection = Peers::is_for_peers(datagram.bytes)
+                                                   ? peers_.receive(datagram.from, datagram.bytes, datagram.arrived)
+                                                   : reception_.receive(datagram);
+    if (rejection) ++stats_.rejected.of(*rejection);
   }
-}
-
-// Each pass follows the pointers that the one before it fetched.
-void Host::prefetch_senders(std::span<const Datagram> datagrams) const {
-  std::array<Seat, kPrefetchGroup> seats{};
-  size_t count = 0;
-  for (const Datagram& datagram : datagrams) {
-    const std::optional<ConnectionId> connection = listener_.find(datagram.from);
-    if (!connection) continue;
-    listener_.prefetch(*connection);
-    seats[count] = seats_[static_cast<size_t>(*connection)];
-    reckon::prefetch(seats[count++].session, Session::kHotBytes);
-  }
-  for (const auto& [zone, session] : std::span(seats).first(count)) {
-    if (session->has_player()) reckon::prefetch(&zone->simulation().entities()[session->player], sizeof(EntityRecord));
-    session->channel.acks().prefetch();
-  }
-  for (const auto& [zone, session] : std::span(seats).first(count)) {
-    if (session->has_player())
-      reckon::prefetch(zone->simulation().entities()[session->player].avatar.get(), sizeof(Timeline));
-  }
+  peers_.flush(clock_.now());
 }
 
 void Host::add_receive_time(Duration spent) {
@@ -70,12 +109,14 @@ void Host::add_receive_time(Duration spent) {
 
 void Host::run(uint64_t unix_s) {
   const Time start = clock_.now();
+  passes_.set_time(unix_s);
   bool ticked = false;
-  for (const auto& [id, zone] : zones_) ticked = run_zone(*zone) || ticked;
+  for (const auto& [id, residence] : zones_) ticked = run_zone(*residence) || ticked;
   if (start >= next_upkeep_) {
-    listener_.update(start, unix_s);
+    reception_.update(start, unix_s);
     next_upkeep_ = start + kUpkeepInterval;
   }
+  peers_.flush(clock_.now());
   const Time end = clock_.now();
   if (ticked) stats_.tick_duration.add(to_seconds(end - start + std::exchange(receive_time_, {})));
   overload_.add_work(end - start);
@@ -84,65 +125,46 @@ void Host::run(uint64_t unix_s) {
 
 // A server that has fallen behind catches up without sending the snapshots between, for one period at most, and skips
 // the rest. So lateness never makes more work than it already has.
-bool Host::run_zone(Zone& zone) {
-  const Simulation& simulation = zone.simulation();
+bool Host::run_zone(Residence& residence) {
+  const Simulation& simulation = residence.simulation();
   const TickRate& rate = simulation.model().rate();
   const Time start = clock_.now();
   const Tick due = rate.tick_at(start);
+  if (residence.is_paused(start)) {
+    residence.was_paused = true;
+    if (!residence.stopped) residence.read_mail(start);
+    return false;
+  }
   if (due <= simulation.tick()) return false;
+  if (!std::exchange(residence.was_paused, false)) stats_.tick_overruns += due - simulation.tick() - 1;
 
-  stats_.tick_overruns += due - simulation.tick() - 1;
   PhaseTimer timer(*stopwatch_, stats_.phase_seconds);
   Time now = start;
   while (simulation.tick() < due) {
     const bool can_catch_up = now - start < rate.period() && due - simulation.tick() <= rate.ticks(kMaxLead);
     const Tick next = can_catch_up ? simulation.tick() + 1 : due;
     stats_.ticks_skipped += next - simulation.tick() - 1;
-    zone.simulate(next);
+    residence.read_mail(now);
+    timer.lap(TickPhase::kBorder);
+    residence.zone().simulate(next);
+    timer.lap(TickPhase::kSimulate);
     now = clock_.now();
   }
-  timer.lap(TickPhase::kSimulate);
-  zone.replicate(clock_, *this, overload_.far_interval(), timer);
+  residence.zone().replicate(clock_, overload_.far_interval(), timer);
+  residence.after_tick(clock_.now());
+  timer.lap(TickPhase::kBorder);
   return true;
 }
 
 Time Host::next_run() const {
-  if (zones_.empty()) return next_upkeep_;
-  Time next = Time::max();
-  for (const auto& [id, zone] : zones_) {
-    next = std::min(next, zone->simulation().model().rate().time_of(zone->simulation().tick() + 1));
+  const Time now = clock_.now();
+  Time next = std::min(zones_.empty() ? next_upkeep_ : Time::max(), peers_.next_flush());
+  for (const auto& [id, residence] : zones_) {
+    const Simulation& simulation = residence->simulation();
+    const Time poll = Time{(now.time_since_epoch() / kPausedPoll + 1) * kPausedPoll};
+    next = std::min(next, residence->is_paused(now) ? poll : simulation.model().rate().time_of(simulation.tick() + 1));
   }
   return next;
-}
-
-std::optional<Rejection> Host::refuses(const UserData& user_data) {
-  const std::optional<Admission> admission = Admission::from_user_data(user_data);
-  if (!admission) return Rejection::kTokenInvalid;
-  const auto zone = zones_.find(admission->zone);
-  if (zone == zones_.end()) return Rejection::kUnknownZone;
-  // A player who is here already adds no load.
-  if (zone->second->has_player(admission->player)) return std::nullopt;
-  if (!zone->second->simulation().has_room()) return Rejection::kServerFull;
-  if (overload_.level() == Overload::Level::kRefusing) return Rejection::kOverloaded;
-  return std::nullopt;
-}
-
-void Host::on_connected(ConnectionId connection, const UserData& user_data, Time now) {
-  Admission admission = *Admission::from_user_data(user_data);
-  Zone& zone = *zones_.at(admission.zone);
-  const auto index = static_cast<size_t>(connection);
-  seats_.resize(std::max(seats_.size(), index + 1));
-  seats_[index] = {&zone, &zone.admit(connection, std::move(admission), now)};
-}
-
-std::optional<Rejection> Host::on_payload(ConnectionId connection, Bytes payload, Time now) {
-  const Seat& seat = seats_[static_cast<size_t>(connection)];
-  return seat.zone->receive(*seat.session, payload, now);
-}
-
-void Host::on_disconnected(ConnectionId connection, bool timed_out) {
-  const Seat& seat = seats_[static_cast<size_t>(connection)];
-  seat.zone->remove(*seat.session, timed_out ? Departure::kTimedOut : Departure::kLeft);
 }
 
 void Host::send(const Address& to, Bytes datagram) {

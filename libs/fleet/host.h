@@ -1,22 +1,35 @@
 #pragma once
 
-#include <map>
-
-#include "authority/zone.h"
-#include "fleet/overload.h"
+#include "fleet/reception.h"
 
 namespace reckon {
 
 /// A zone server without its sockets: any number of zones behind one port. Give it each datagram, and call run() at
 /// next_run(). Its clock counts from the Unix epoch, since ticks do.
-class Host final : private Listener::Events, private Zone::Wire, private DatagramSink {
+class Host final : public Premises, private DatagramSink {
  public:
-  Host(const ServerGame& game, Listener::Config config, const Cipher& cipher, Entropy& entropy, const Clock& clock,
-       DatagramSink& sink);
+  struct Setup {
+    const ServerGame& game;
+    ServerInfo self;
+    /// The first seals what this server mints and sends to others. All are accepted.
+    std::vector<Key> token_keys;
+    const Cipher& cipher;
+    Entropy& entropy;
+    const Clock& clock;
+    DatagramSink& sink;
+    uint32_t max_connections = 16384;
+  };
 
-  /// `recording` may be null.
-  void open_zone(ZoneId id, const std::shared_ptr<const Model>& model, uint32_t cell,
-                 std::unique_ptr<RecordingSink> recording);
+  explicit Host(const Setup& setup);
+
+  /// A zone that is ready to move in. `saved` may be null, and so may `recording`. One that is `live` goes on from the
+  /// very tick at which it was saved.
+  std::unique_ptr<Residence> prepare(const v1::Lease& lease, const std::shared_ptr<const Model>& model,
+                                     const v1::Checkpoint* saved, bool live, std::unique_ptr<RecordingSink> recording);
+  /// It replaces any that is here under an older lease.
+  void move_in(std::unique_ptr<Residence> residence, bool live);
+  /// Its clients are not told: they find the zone where it is now. Its mail goes after it.
+  void move_out(ZoneId id);
   void close_zone(ZoneId id, const std::string& reason);
 
   void receive(std::span<const Datagram> datagrams);
@@ -28,28 +41,31 @@ class Host final : private Listener::Events, private Zone::Wire, private Datagra
   /// On virtual time, work takes no time by the host's own clock.
   void time_phases_with(const Clock& stopwatch) { stopwatch_ = &stopwatch; }
 
-  [[nodiscard]] const std::map<ZoneId, std::unique_ptr<Zone>>& zones() const { return zones_; }
-  [[nodiscard]] const ZoneStats& stats() const { return stats_; }
-  ZoneStats& stats() { return stats_; }
+  [[nodiscard]] const Residences& zones() const { return zones_; }
+  /// Null if it is not here.
+  [[nodiscard]] Residence* find(ZoneId id) const;
+  Reception& reception() { return reception_; }
+  [[nodiscard]] const Reception& reception() const { return reception_; }
+  [[nodiscard]] const Directory& directory() const { return directory_; }
   [[nodiscard]] const Overload& overload() const { return overload_; }
+  [[nodiscard]] const ZoneStats& stats() const { return stats_; }
+
+  Directory& directory() override { return directory_; }
+  Peers& peers() override { return peers_; }
+  const Passes& passes() override { return passes_; }
+  ZoneStats& stats() override { return stats_; }
+  void route(v1::PeerMessage&& message) override;
+  [[nodiscard]] std::optional<ConnectionId> connection_of(const Admission& admission) const override {
+    return reception_.connection_of(admission);
+  }
+
+  /// Given the messages with which whole zones are moved.
+  std::function<void(v1::PeerMessage&)> on_move_message;
 
  private:
-  struct Seat {
-    Zone* zone = nullptr;
-    Session* session = nullptr;
-  };
-
-  void prefetch_senders(std::span<const Datagram> datagrams) const;
   /// Returns whether a tick was due.
-  bool run_zone(Zone& zone);
-
-  std::optional<Rejection> refuses(const UserData& user_data) override;
-  void on_connected(ConnectionId connection, const UserData& user_data, Time now) override;
-  std::optional<Rejection> on_payload(ConnectionId connection, Bytes payload, Time now) override;
-  void on_disconnected(ConnectionId connection, bool timed_out) override;
-  void send(ConnectionId connection, Bytes payload, Time now) override { listener_.send(connection, payload, now); }
-  void prefetch(ConnectionId connection) const override { listener_.prefetch(connection); }
-  void disconnect(ConnectionId connection) override { listener_.disconnect(connection); }
+  bool run_zone(Residence& residence);
+  void take_from_peer(v1::PeerMessage&& message);
   void send(const Address& to, Bytes datagram) override;
 
   const ServerGame& game_;
@@ -59,12 +75,13 @@ class Host final : private Listener::Events, private Zone::Wire, private Datagra
   DatagramSink& sink_;
   ZoneStats stats_;
   Overload overload_;
-  Listener listener_;
+  Directory directory_;
+  Peers peers_;
+  Passes passes_;
+  Residences zones_;
+  Reception reception_;
   Time next_upkeep_;
   Duration receive_time_{};
-  std::map<ZoneId, std::unique_ptr<Zone>> zones_;
-  /// By connection.
-  std::vector<Seat> seats_;
 };
 
 }  // namespace reckon

@@ -54,6 +54,9 @@ void Bot::play() {
   while (const std::optional<ClientEvent> event = client_.next_event()) {
     measured.commands_confirmed += event->type == ClientEvent::Type::kCommandConfirmed ? 1 : 0;
     measured.commands_taken_back += event->type == ClientEvent::Type::kCommandTakenBack ? 1 : 0;
+    measured.zone_changes += event->crossed_border ? 1 : 0;
+    measured.moves += event->type == ClientEvent::Type::kMoved && !event->crossed_border ? 1 : 0;
+    measured.recoveries += event->type == ClientEvent::Type::kRecovered ? 1 : 0;
   }
   if (!ticks) return;
 

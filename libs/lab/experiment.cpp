@@ -23,7 +23,8 @@ Experiment::Experiment(const ServerGame& game, const Cipher& cipher, Plan plan,
   const int instances = std::clamp((plan_.bots + per_instance - 1) / per_instance, 1, world.max_instances);
   std::vector<ZoneId> zones;
   for (uint32_t zone = 0; zone < instances * world.cell_count(); ++zone) {
-    zones.push_back(network_.open_zone(zone % world.cell_count(), std::exchange(recording, nullptr)));
+    zones.push_back(network_.open_zone(world_zone(zone / world.cell_count(), zone % world.cell_count()),
+                                       std::exchange(recording, nullptr)));
     shown_.try_emplace(&network_.host().zones().at(zones.back())->simulation(), world.rate.ticks(1s));
   }
 
@@ -36,7 +37,7 @@ Experiment::Experiment(const ServerGame& game, const Cipher& cipher, Plan plan,
     bots_.push_back(std::make_unique<Bot>(troupe_, number, std::move(part), seeds.next(),
                                           network_.token_for(zone, PlayerId{number}), port, network_.now()));
     port.connect(*bots_.back());
-    watched_.push_back({&network_.host().zones().at(zone)->simulation(), Ring<Predicted>(world.rate.ticks(2s))});
+    watched_.push_back({Ring<Predicted>(world.rate.ticks(2s))});
   }
   network_.on_tick = [this] { on_zone_ticked(); };
 }
@@ -58,8 +59,14 @@ RunResult Experiment::measure(Duration duration) {
   return summarise(plan_.bots, bots_, troupe_, duration);
 }
 
+const Simulation* Experiment::simulation_of(size_t bot) const {
+  const Residence* residence = network_.host().find(bots_[bot]->client().zone());
+  return residence != nullptr ? &residence->simulation() : nullptr;
+}
+
 const EntityRecord* Experiment::zone_record(size_t bot) const {
-  return watched_[bot].simulation->entities().find(bots_[bot]->client().entity());
+  const Simulation* simulation = simulation_of(bot);
+  return simulation != nullptr ? simulation->entities().find(bots_[bot]->client().entity()) : nullptr;
 }
 
 void Experiment::on_bot_ticked(Bot& bot, int packets) {
@@ -83,7 +90,7 @@ void Experiment::measure_view(Bot& bot) {
   const TickRate& rate = plan_.model->rate();
   const Time drawn_time = client.view_time(network_.now());
 
-  const Simulation* simulation = watched_[bot.number()].simulation;
+  const Simulation* simulation = simulation_of(bot.number());
   const Ring<std::vector<Shown>>& history = shown_.at(simulation);
   const Moment moment = Moment::at(drawn_time, rate);
   for (const DrawnEntity& other : client.place_others(network_.now())) {
@@ -109,7 +116,7 @@ void Experiment::on_zone_ticked() {
     frame.resize(entities.end());
     for (EntityIndex index = 0; index < entities.end(); ++index) {
       const EntityRecord& record = entities[index];
-      if (!record.avatar) continue;
+      if (!entities.alive(index) || record.entity.kind != KindId::kPlayer) continue;
       frame[index] = {simulation->tick(), record.entity.id, record.teleports,
                       simulation->shown_motion(record).position};
     }
@@ -120,12 +127,13 @@ void Experiment::on_zone_ticked() {
     const Watched& watched = watched_[number];
     const EntityRecord* record = zone_record(number);
     if (record == nullptr || bots_[number]->client().status() != Client::Status::kPlaying) continue;
-    const Tick tick = watched.simulation->tick();
+    const Simulation& simulation = *simulation_of(number);
+    const Tick tick = simulation.tick();
     const Predicted& predicted = watched.predicted[tick.count];
     // A client that has not reached this tick is wherever it has got to.
     const bool reached = predicted.tick == tick;
     const TraceRow row{tick - *first_tick_, number, reached ? predicted.motion : watched.newest,
-                       watched.simulation->shown_motion(*record), reached ? predicted.sent : 0};
+                       simulation.shown_motion(*record), reached ? predicted.sent : 0};
     troupe_.measurements.position_error_m.add(distance(row.client.position, row.zone.position));
     troupe_.measurements.speed_mps.add(length(row.client.velocity));
     if (on_row) on_row(row);

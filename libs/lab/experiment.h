@@ -48,7 +48,6 @@ class Experiment {
     int sent = 0;
   };
   struct Watched {
-    const Simulation* simulation = nullptr;
     /// The client runs ahead, so what it predicted waits here for the zone to get there.
     Ring<Predicted> predicted{1};
     Motion newest;
@@ -60,6 +59,8 @@ class Experiment {
     Vec3 position;
   };
 
+  /// Of the zone that its client is in, or null.
+  [[nodiscard]] const Simulation* simulation_of(size_t bot) const;
   void on_bot_ticked(Bot& bot, int packets);
   void on_zone_ticked();
   void measure_view(Bot& bot);

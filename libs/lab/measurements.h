@@ -14,6 +14,10 @@ struct Measurements {
   uint64_t corrections = 0;
   uint64_t commands_confirmed = 0;
   uint64_t commands_taken_back = 0;
+  /// Borders crossed; other changes of server or connection that lost nothing; and returns after a crash.
+  uint64_t zone_changes = 0;
+  uint64_t moves = 0;
+  uint64_t recoveries = 0;
   double largest_correction_m = 0;
   Duration longest_gap{};
   Distribution rtt_ms;

@@ -51,18 +51,22 @@ VirtualNetwork::VirtualNetwork(const ServerGame& game, std::shared_ptr<const Mod
       now_(kStart),
       entropy_(seed),
       token_key_(entropy_.draw<Key>()),
-      host_(game, {{kServer}, {token_key_}, UINT16_MAX}, cipher, entropy_, *this, *this) {
+      host_({game, {"lab", {kServer}}, {token_key_}, cipher, entropy_, *this, *this, UINT16_MAX}) {
   host_.run(unix_s());
 }
 
-ZoneId VirtualNetwork::open_zone(uint32_t cell, std::unique_ptr<RecordingSink> recording) {
-  const ZoneId id{++zones_opened_};
-  host_.open_zone(id, model_, cell, std::move(recording));
+ZoneId VirtualNetwork::open_zone(ZoneId id, std::unique_ptr<RecordingSink> recording) {
+  v1::Lease lease;
+  lease.set_zone(static_cast<uint64_t>(id));
+  lease.set_server(host_.directory().self().id);
+  lease.set_epoch(unix_ms(now_));
+  if (is_match(id)) lease.set_queue("lab");
+  host_.move_in(host_.prepare(lease, model_, nullptr, false, std::move(recording)), false);
   return id;
 }
 
 TokenBytes VirtualNetwork::token_for(ZoneId zone, PlayerId player) {
-  const Admission admission{zone, player, "bot-" + std::to_string(static_cast<uint64_t>(player))};
+  const Admission admission{zone, player, "bot-" + std::to_string(static_cast<uint64_t>(player)), 0, unix_ms(now_) + 1};
   return mint_admission(admission, {kServer}, model_->config().session, unix_s(), token_key_, cipher_, entropy_);
 }
 

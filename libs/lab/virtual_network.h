@@ -41,7 +41,7 @@ class VirtualNetwork final : public Clock, private DatagramSink {
 
   VirtualNetwork(const ServerGame& game, std::shared_ptr<const Model> model, const Cipher& cipher, uint64_t seed);
 
-  ZoneId open_zone(uint32_t cell, std::unique_ptr<RecordingSink> recording);
+  ZoneId open_zone(ZoneId id, std::unique_ptr<RecordingSink> recording);
   TokenBytes token_for(ZoneId zone, PlayerId player);
   Port& add_port();
   void run_for(Duration duration);
@@ -49,6 +49,7 @@ class VirtualNetwork final : public Clock, private DatagramSink {
   [[nodiscard]] Time now() const override { return now_; }
   [[nodiscard]] const Model& model() const { return *model_; }
   Host& host() { return host_; }
+  [[nodiscard]] const Host& host() const { return host_; }
 
   /// Called after each of the server's ticks.
   std::function<void()> on_tick;
@@ -77,7 +78,6 @@ class VirtualNetwork final : public Clock, private DatagramSink {
   SeededEntropy entropy_;
   Key token_key_;
   Host host_;
-  uint64_t zones_opened_ = 0;
   std::deque<Port> ports_;
   std::priority_queue<Alarm, std::vector<Alarm>, std::greater<>> alarms_;
   Mailbag to_server_;

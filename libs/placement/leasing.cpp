@@ -12,6 +12,7 @@ v1::Lease next_lease(const v1::Lease& lease, const v1::ServerRecord& server, Tim
   next.clear_successor();
   next.clear_failed_move();
   next.clear_pinned();
+  next.clear_continues();
   next.set_server(server.status().id());
   next.set_epoch(
       std::max({unix_ms(now), lease.epoch() + 1, lease.successor().epoch() + 1, lease.failed_move().epoch() + 1}));

@@ -46,7 +46,11 @@ void write_orders(Replica& replica, const v1::LinkRequest& request, v1::LinkResp
   const std::string& self = request.server().id();
   std::set<uint64_t> running;
   std::set<ZoneId> realms;
-  for (const v1::ZoneStatus& zone : request.zones()) running.insert(zone.lease().zone());
+  for (const v1::ZoneStatus& zone : request.zones()) {
+    running.insert(zone.lease().zone());
+    realms.insert(sibling(ZoneId{zone.lease().zone()}, 0));
+  }
+  for (const v1::Lease& lease : request.handed_on()) realms.insert(sibling(ZoneId{lease.zone()}, 0));
   for (const uint64_t zone : request.lookups()) realms.insert(sibling(ZoneId{zone}, 0));
   std::set<std::string> named;
   for (const FleetView::Zone& zone : view->zones) {

@@ -105,6 +105,7 @@ void ServerLink::hold(const v1::ZoneStatus& zone, const std::optional<std::strin
   const bool ended = !stored && is_match(ZoneId{id}) && replica_.store().get_one(tables::result(id), now);
   if (superseded || ended) {
     response.add_close(id);
+    if (superseded) *response.add_directory() = lease;
     return;
   }
   if (zone.has_result()) {

@@ -61,6 +61,14 @@ Bounds WorldConfig::cell_bounds(uint32_t cell) const {
   return {corner(column, row), corner(column + 1, row + 1)};
 }
 
+uint32_t WorldConfig::cell_at(Vec3 point) const {
+  const auto along = [&](size_t axis, float metres) {
+    const double cell = metres / size_m[axis] * grid[axis];
+    return cell > 0 ? static_cast<uint32_t>(std::min<double>(cell, grid[axis] - 1)) : 0;
+  };
+  return along(1, point.y) * grid[0] + along(0, point.x);
+}
+
 Config read_config(SettingsReader& settings) {
   return {read_world(settings),
           read_send(settings),

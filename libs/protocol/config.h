@@ -16,6 +16,11 @@ struct WorldConfig {
   float view_radius_m = 0;
 
   [[nodiscard]] uint32_t cell_count() const { return grid[0] * grid[1]; }
+  [[nodiscard]] Bounds bounds() const {
+    return {{}, {static_cast<float>(size_m[0]), static_cast<float>(size_m[1]), 0}};
+  }
+  /// The nearest, for a point outside the world.
+  [[nodiscard]] uint32_t cell_at(Vec3 point) const;
   /// Cells are numbered across, then down.
   [[nodiscard]] Bounds cell_bounds(uint32_t cell) const;
 };
@@ -32,6 +37,8 @@ struct SendConfig {
   bool presume_turns = true;
   /// Clients run a further tick ahead, so that each packet may wait a tick and still be in time.
   bool look_ahead = true;
+
+  bool operator==(const SendConfig&) const = default;
 };
 
 struct SessionConfig {

@@ -4,6 +4,7 @@
 
 #include "protocol/model.h"
 #include "transport/reliable_stream.h"
+#include "transport/token.h"
 #include "wire/codec.h"
 
 namespace reckon {
@@ -11,7 +12,6 @@ namespace reckon {
 inline constexpr uint32_t kProtocolVersion = 1;
 
 enum class MessageType : uint8_t {
-  kHello,
   kFarewell,
   kWelcome,
   kGame,
@@ -19,47 +19,35 @@ enum class MessageType : uint8_t {
   kCommandResult,
   kCooldowns,
   kShared,
-};
-
-/// The client's first message.
-struct Hello {
-  static constexpr MessageType kType = MessageType::kHello;
-  uint32_t protocol_version = kProtocolVersion;
-  std::string game;
-  uint32_t game_version = 0;
-
-  static void code(auto& io, auto& self) {
-    io.number(self.protocol_version);
-    io.text(self.game, kMaxNameBytes);
-    io.number(self.game_version);
-  }
+  kSendChange,
+  kNotice,
+  kNameRequest,
+  kName,
+  kPass,
+  kWanted,
+  kHolding,
 };
 
 /// Why the zone is about to disconnect, in words that the player can be shown.
 struct Farewell {
   static constexpr MessageType kType = MessageType::kFarewell;
+  static constexpr size_t kMaxBytes = 512;
   std::string reason;
 
-  static void code(auto& io, auto& self) { io.text(self.reason, 512); }
+  static void code(auto& io, auto& self) { io.text(self.reason, kMaxBytes); }
 };
 
 struct Welcome {
   static constexpr MessageType kType = MessageType::kWelcome;
   EntityId entity{};
   Tick tick;
-  ZoneId zone{};
-  Bounds bounds;
+  /// Empty if the client has it already.
   std::vector<uint8_t> description;
 
   static void code(auto& io, auto& self) {
     io.fixed(self.entity);
     io.fixed(self.tick.count);
     io.require(self.tick >= Tick{} && self.tick <= kLastTick);
-    io.fixed(self.zone);
-    for (auto* corner : {&self.bounds.min, &self.bounds.max}) {
-      io.fixed(corner->x);
-      io.fixed(corner->y);
-    }
     io.text(self.description, kMaxDescriptionBytes);
   }
 };
@@ -126,6 +114,91 @@ struct GameMessage {
   static constexpr MessageType kType = MessageType::kGame;
   static constexpr size_t kMaxBytes = 16 * 1024;
   static void code(auto& /*io*/, auto& /*self*/) {}
+};
+
+/// The `[send]` settings that an operator can change while a zone runs.
+struct SendChange {
+  static constexpr MessageType kType = MessageType::kSendChange;
+  SendConfig config;
+
+  static void code(auto& io, auto& self) {
+    io.choice(self.config.policy, SendConfig::Policy::kPaper);
+    io.fixed(self.config.rate_hz);
+    io.fixed(self.config.k);
+    io.fixed(self.config.position_tolerance_m);
+    io.fixed(self.config.aim_tolerance_deg);
+    io.require(self.config.rate_hz >= 1 && self.config.position_tolerance_m >= 0);
+  }
+};
+
+/// An operator's text follows it.
+struct Notice {
+  static constexpr MessageType kType = MessageType::kNotice;
+
+  static void code(auto& /*io*/, auto& /*self*/) {}
+};
+
+struct NameRequest {
+  static constexpr MessageType kType = MessageType::kNameRequest;
+  EntityId entity{};
+
+  static void code(auto& io, auto& self) { io.fixed(self.entity); }
+};
+
+struct Name {
+  static constexpr MessageType kType = MessageType::kName;
+  EntityId entity{};
+  std::string name;
+
+  static void code(auto& io, auto& self) {
+    io.fixed(self.entity);
+    io.text(self.name, kMaxNameBytes);
+  }
+};
+
+/// Stands for a zone server's address, so it outlasts a restart there.
+enum class ServerKey : uint32_t {};
+inline constexpr size_t kMaxListedServers = 16;
+
+/// A resume token for one server.
+struct Pass {
+  static constexpr MessageType kType = MessageType::kPass;
+  static constexpr size_t kMaxUrlBytes = 512;
+  ServerKey server{};
+  /// In a redirect: the zone to ask for there.
+  ZoneId zone{};
+  /// Without the zeros that pad it.
+  std::vector<uint8_t> token;
+  std::string url;
+
+  static void code(auto& io, auto& self) {
+    io.fixed(self.server);
+    io.fixed(self.zone);
+    io.text(self.token, kConnectTokenBytes);
+    io.text(self.url, kMaxUrlBytes);
+  }
+};
+
+/// The servers that the client is to be connected to, because its session may be about to go there.
+struct Wanted {
+  static constexpr MessageType kType = MessageType::kWanted;
+  std::vector<ServerKey> servers;
+
+  static void code(auto& io, auto& self) {
+    io.list(self.servers, kMaxListedServers, [&](auto& server) { io.fixed(server); });
+  }
+};
+
+/// From the client: the passes that are used up or getting old, and all the servers that it is connected to.
+struct Holding {
+  static constexpr MessageType kType = MessageType::kHolding;
+  std::vector<ServerKey> spent;
+  std::vector<ServerKey> connected;
+
+  static void code(auto& io, auto& self) {
+    io.list(self.spent, kMaxListedServers, [&](auto& server) { io.fixed(server); });
+    io.list(self.connected, kMaxListedServers, [&](auto& server) { io.fixed(server); });
+  }
 };
 
 /// `append(bits)` may add to the message. False if the stream has no room.

@@ -1,6 +1,7 @@
 #include "protocol/model.h"
 
 #include "protocol/description.h"
+#include "wire/hash.h"
 
 namespace reckon {
 namespace {
@@ -86,6 +87,7 @@ Result<std::shared_ptr<const Model>> Model::create(const GameDefinition& definit
     return Error{"the settings and the schema take more than the 16 kB that is sent at join"};
   }
   model->description_.resize(bits.written().size());
+  model->fingerprint_ = hash_of(model->description_);
   return std::shared_ptr<const Model>(model);
 }
 
@@ -108,6 +110,7 @@ Result<std::shared_ptr<const Model>> Model::from_description(const GameDefinitio
   }
   model->prepare(*schema);
   model->description_.assign(description.begin(), description.end());
+  model->fingerprint_ = hash_of(description);
   return std::shared_ptr<const Model>(model);
 }
 

@@ -35,6 +35,9 @@ class Model {
   /// The settings and the replicated fields, as they are sent at join.
   [[nodiscard]] Bytes description() const { return description_; }
 
+  /// A hash of the description.
+  [[nodiscard]] uint64_t fingerprint() const { return fingerprint_; }
+
   [[nodiscard]] const Layout& input() const { return input_; }
   [[nodiscard]] const Layout& shared() const { return shared_; }
   [[nodiscard]] const Layout& player() const { return kinds_[0].layout; }
@@ -71,6 +74,7 @@ class Model {
   GameDefinition definition_;
   SettingValues settings_;
   std::vector<uint8_t> description_;
+  uint64_t fingerprint_ = 0;
 };
 
 }  // namespace reckon

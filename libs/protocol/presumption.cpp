@@ -46,4 +46,21 @@ const Input& Presumption::next(const Model& model) {
   return input_;
 }
 
+std::vector<uint32_t> Presumption::words(const Model& model) const {
+  std::vector<uint32_t> words;
+  for (size_t i = 0; i < model.input().fields().size(); ++i) {
+    words.insert(words.end(), {model.input().fields()[i].word(input_), std::bit_cast<uint32_t>(change_[i]),
+                               std::bit_cast<uint32_t>(trend_[i])});
+  }
+  return words;
+}
+
+void Presumption::set_words(const Model& model, std::span<const uint32_t> words) {
+  for (size_t i = 0; i < std::min(model.input().fields().size(), words.size() / 3); ++i) {
+    model.input().fields()[i].set_word(input_, words[3 * i]);
+    change_[i] = std::bit_cast<float>(words[3 * i + 1]);
+    trend_[i] = std::bit_cast<float>(words[3 * i + 2]);
+  }
+}
+
 }  // namespace reckon

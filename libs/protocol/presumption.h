@@ -16,6 +16,10 @@ class Presumption {
   /// The input for one more tick without news.
   const Input& next(const Model& model);
 
+  /// All that it knows, for another server to carry on from: three words for each input field.
+  [[nodiscard]] std::vector<uint32_t> words(const Model& model) const;
+  void set_words(const Model& model, std::span<const uint32_t> words);
+
  private:
   Input input_;
   // By field: how much it changed in the last real tick, and how much it is presumed to change in the next.

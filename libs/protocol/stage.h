@@ -4,10 +4,11 @@
 
 namespace reckon {
 
-/// Where a player is stepped, on either side: the game, the zone's bounds, and the shared state of recent ticks.
+/// Where a player is stepped, on either side: the game, the send policy in force, and the shared state of recent ticks.
 class Stage {
  public:
-  Stage(std::shared_ptr<const Model> model, Bounds bounds) : model_(std::move(model)), bounds_(bounds) {
+  explicit Stage(std::shared_ptr<const Model> model)
+      : model_(std::move(model)), bounds_(model_->config().world.bounds()), send_(model_->config().send) {
     shared_.push_back({Tick{}, model_->shared().kind().initial});
   }
 
@@ -30,7 +31,7 @@ class Stage {
   }
 
   void set_shared(Tick from, const State& state) {
-    if (shared_.back().from >= from) shared_.pop_back();
+    while (!shared_.empty() && shared_.back().from >= from) shared_.pop_back();
     // No replay, on either side, goes back further than this.
     const Tick oldest = from - model_->rate().ticks(model_->config().session.freeze_after + 2s);
     while (shared_.size() > 1 && (shared_[1].from <= oldest || shared_.size() >= kMaxChanges))
@@ -38,7 +39,15 @@ class Stage {
     shared_.push_back({from, state});
   }
 
+  /// Takes only what a SendChange carries. The rest decides what is presumed, which both sides must agree on.
+  void set_send(const SendConfig& send) {
+    send_ = {send.policy,   send.rate_hz,        send.k,          send.position_tolerance_m, send.aim_tolerance_deg,
+             send_.presume, send_.presume_turns, send_.look_ahead};
+  }
+
+  [[nodiscard]] const SendConfig& send() const { return send_; }
   [[nodiscard]] const Model& model() const { return *model_; }
+  /// Of the whole world, whichever zone this is.
   [[nodiscard]] const Bounds& bounds() const { return bounds_; }
 
  private:
@@ -50,6 +59,7 @@ class Stage {
 
   std::shared_ptr<const Model> model_;
   Bounds bounds_;
+  SendConfig send_;
   std::vector<SharedChange> shared_;
 };
 

@@ -10,6 +10,15 @@ constexpr int64_t kHeldTooLong = UINT16_MAX;
 
 }  // namespace
 
+Acks Acks::continuing(int64_t last_sent, int64_t newest_received, const RttEstimate& rtt) {
+  Acks acks;
+  acks.last_sent_ = acks.resolved_through_ = last_sent;
+  acks.newest_received_ = newest_received;
+  acks.earlier_acks_.fill(newest_received);
+  acks.rtt_ = rtt;
+  return acks;
+}
+
 void Acks::write(BitWriter& bits, Time now) {
   ++last_sent_;
   sent_at_[last_sent_ % kWindow] = now;

@@ -37,6 +37,9 @@ class Acks {
   /// Returns a round-trip time if this header gave a new one.
   std::optional<Duration> accept(const Header& header, Time now);
 
+  /// Carries on another's numbering. What that one had in flight is never judged lost, and never timed.
+  static Acks continuing(int64_t last_sent, int64_t newest_received, const RttEstimate& rtt);
+
   /// Ahead of write().
   void prefetch() const { reckon::prefetch(&sent_at_[(last_sent_ + 1) % kWindow], 1); }
   [[nodiscard]] Fate fate(int64_t sequence) const;

@@ -14,6 +14,9 @@ class Channel {
     std::optional<Duration> rtt;
   };
 
+  Channel() = default;
+  Channel(const Acks& acks, const ReliableStream::Position& position) : stream_(position), acks_(acks) {}
+
   void write(BitWriter& bits, size_t max_reliable_bytes, Time now) {
     acks_.write(bits, now);
     stream_.write(bits, max_reliable_bytes, now, resend_after());
@@ -37,6 +40,7 @@ class Channel {
   [[nodiscard]] const Acks& acks() const { return acks_; }
   [[nodiscard]] const RttEstimate& rtt() const { return acks_.rtt(); }
   [[nodiscard]] ReliableStream& stream() { return stream_; }
+  [[nodiscard]] const ReliableStream& stream() const { return stream_; }
 
  private:
   /// The peer answers on its next tick, which at the lowest rate is 100 ms away.

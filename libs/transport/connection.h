@@ -29,12 +29,14 @@ class Connection {
   void close();
 
   [[nodiscard]] Status status() const { return status_; }
+  [[nodiscard]] Time last_heard() const { return last_heard_; }
+  /// The address that it is trying, or has reached.
+  [[nodiscard]] const Address& server() const { return token_.terms.servers[server_index_]; }
   [[nodiscard]] bool ended() const { return status_ > Status::kConnected; }
 
  private:
   void update_handshake(Time now);
   void send_packet(PacketType type, Bytes body);
-  [[nodiscard]] const Address& server() const { return token_.terms.servers[server_index_]; }
   [[nodiscard]] Duration timeout() const;
 
   const Cipher& cipher_;

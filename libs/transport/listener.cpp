@@ -58,7 +58,7 @@ std::optional<Rejection> Listener::turn_away(const Address& from, const PrivateT
   if (client_ids_.contains(token.client_id)) return Rejection::kAlreadyConnected;
   const std::optional<Rejection> refusal =
       connection_count() >= config_.max_connections ? Rejection::kServerFull : events_.refuses(token.user_data);
-  if (refusal && refusal != Rejection::kUnknownZone) handshakes_.deny(from, token.terms.server_to_client, sink_);
+  if (refusal) handshakes_.deny(from, token.terms.server_to_client, sink_);
   return refusal;
 }
 

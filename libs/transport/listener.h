@@ -25,8 +25,7 @@ class Listener {
   class Events {
    public:
     virtual ~Events() = default;
-    /// Asked at the request and again at the response. kUnknownZone is met with silence, so that the client keeps
-    /// trying while the zone's lease is on its way; any other refusal is sent to it.
+    /// Asked at the request and again at the response.
     virtual std::optional<Rejection> refuses(const UserData& user_data) = 0;
     virtual void on_connected(ConnectionId connection, const UserData& user_data, Time now) = 0;
     virtual std::optional<Rejection> on_payload(ConnectionId connection, Bytes payload, Time now) = 0;
@@ -48,6 +47,8 @@ class Listener {
     return found == by_address_.end() ? std::nullopt : std::optional(found->second);
   }
   void prefetch(ConnectionId id) const { reckon::prefetch(&connections_[static_cast<size_t>(id)], sizeof(Connection)); }
+  [[nodiscard]] Time last_heard(ConnectionId id) const { return connections_[static_cast<size_t>(id)].last_heard; }
+  [[nodiscard]] Duration timeout(ConnectionId id) const { return connections_[static_cast<size_t>(id)].timeout; }
   [[nodiscard]] size_t connection_count() const { return by_address_.size(); }
 
  private:

@@ -21,7 +21,7 @@ enum class Rejection : uint8_t {
   kAlreadyConnected,
   kAlreadyDisconnected,
   kServerFull,
-  kUnknownZone,
+  kNoSession,
   kOverloaded,
   kOutOfOrder,
   kRateLimited,
@@ -32,7 +32,7 @@ enum class Rejection : uint8_t {
 inline constexpr auto kRejectionNames = std::to_array<std::string_view>(
     {"malformed", "oversized", "wrong_protocol", "unknown_sender", "replayed", "forged", "token_expired",
      "token_invalid", "token_reused", "wrong_server", "already_connected", "already_disconnected", "server_full",
-     "unknown_zone", "overloaded", "out_of_order", "rate_limited", "bad_payload"});
+     "no_session", "overloaded", "out_of_order", "rate_limited", "bad_payload"});
 static_assert(kRejectionNames.size() == static_cast<size_t>(Rejection::kBadPayload) + 1);
 
 }  // namespace reckon

@@ -20,6 +20,15 @@ ReliableStream::ReliableStream() {
   inbox_.reserve(kInitialBufferBytes);
 }
 
+ReliableStream::ReliableStream(const Position& position) : ReliableStream() {
+  outbox_.assign(position.unacked.begin(), position.unacked.end());
+  inbox_.assign(position.unread.begin(), position.unread.end());
+  acked_ = next_to_send_ = position.acked;
+  highest_sent_ = bytes_queued_ever();
+  received_ = position.received;
+  owes_ack_ = true;
+}
+
 bool ReliableStream::send(Bytes message) {
   if (message.empty() || message.size() > kMaxMessageBytes) return false;
   if (outbox_.size() + kMaxLengthBytes + message.size() > kMaxQueuedBytes) return false;

@@ -23,7 +23,18 @@ class ReliableStream {
     Bytes chunk;
   };
 
+  /// Where a stream stands, for another to carry on from.
+  struct Position {
+    int64_t acked = 0;
+    Bytes unacked;
+    int64_t received = 0;
+    Bytes unread;
+  };
+
   ReliableStream();
+  explicit ReliableStream(const Position& position);
+  /// Valid until the stream changes.
+  [[nodiscard]] Position position() const { return {acked_, outbox_, received_, Bytes(inbox_).subspan(inbox_read_)}; }
 
   /// False, with nothing queued, if the message is empty or too long or the queue is full.
   [[nodiscard]] bool send(Bytes message);

@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <cstring>
 #include <span>
+#include <string_view>
 
 namespace reckon {
 
@@ -15,6 +16,8 @@ static_assert(std::endian::native == std::endian::little);
 
 using Bytes = std::span<const uint8_t>;
 using MutableBytes = std::span<uint8_t>;
+
+inline Bytes bytes_of(std::string_view text) { return {reinterpret_cast<const uint8_t*>(text.data()), text.size()}; }
 
 /// The widest value that one shift of a 64-bit word can place at any bit offset.
 inline constexpr unsigned kMaxBitsAtOnce = 56;

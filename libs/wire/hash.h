@@ -1,6 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <cstring>
+#include <span>
 
 namespace reckon {
 
@@ -16,5 +19,16 @@ class Hash {
  private:
   uint64_t state_ = 0x243F6A8885A308D3;
 };
+
+inline uint64_t hash_of(std::span<const uint8_t> bytes) {
+  Hash hash;
+  hash.add(bytes.size());
+  for (size_t at = 0; at < bytes.size(); at += 8) {
+    uint64_t word = 0;
+    std::memcpy(&word, bytes.data() + at, std::min<size_t>(8, bytes.size() - at));
+    hash.add(word);
+  }
+  return hash.value();
+}
 
 }  // namespace reckon

@@ -18,6 +18,8 @@ class TokenBucket {
     return true;
   }
 
+  [[nodiscard]] double level() const { return level_; }
+
  private:
   double capacity_;
   double level_;

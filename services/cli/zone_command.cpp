@@ -3,10 +3,13 @@
 #include "common/log.h"
 #include "common/system.h"
 #include "lab/units.h"
+#include "placement/player_name.h"
 #include "zone/zone_server.h"
 
 namespace reckon {
 namespace {
+
+constexpr size_t kMaxRegionBytes = 32;
 
 struct ZoneFlags {
   std::string key_file;
@@ -14,6 +17,9 @@ struct ZoneFlags {
   std::string udp = "127.0.0.1:7410";
   std::string metrics = "127.0.0.1:7410";
   std::string advertise;
+  std::string advertise_peer;
+  std::string region;
+  std::string drain_timeout = "20s";
   std::string record;
 };
 
@@ -23,7 +29,13 @@ int run_zone(const ServerGame& game, const ZoneFlags& flags) {
                               .matchmaker = target_for(flags.matchmaker),
                               .udp = address_flag("--udp", flags.udp),
                               .metrics = address_flag("--metrics", flags.metrics),
-                              .record_folder = flags.record};
+                              .record_folder = flags.record,
+                              .region = flags.region};
+  const Duration drain_timeout = duration_flag("--drain-timeout", flags.drain_timeout);
+  if (!flags.advertise_peer.empty())
+    options.advertised_to_peers = address_flag("--advertise-peer", flags.advertise_peer);
+  if (const auto refusal = flags.region.empty() ? std::nullopt : check_text("--region:", flags.region, kMaxRegionBytes))
+    throw UsageError(refusal->message);
   for (const std::string_view address : split(flags.advertise, ',')) {
     if (!trimmed(address).empty()) options.advertised.push_back(address_flag("--advertise", trimmed(address)));
   }
@@ -34,6 +46,8 @@ int run_zone(const ServerGame& game, const ZoneFlags& flags) {
     }
   }
   log::info("stopping");
+  server->terminate(drain_timeout);
+  while (!server->has_stopped()) std::this_thread::sleep_for(10ms);
   return 0;
 }
 
@@ -49,6 +63,11 @@ void add_zone_command(Subcommand program, const ServerGame& game) {
   command.address("--metrics", flags.metrics, "For /metrics, /healthz and /readyz");
   command.option("--advertise", "ADDRS", flags.advertise,
                  "Where players reach --udp, if not there; commas part several");
+  command.address("--advertise-peer", flags.advertise_peer,
+                  "Where other zone servers reach --udp, if not where players do");
+  command.option("--region", "NAME", flags.region, "Zones stay in their region when they can");
+  command.option("--drain-timeout", "TIME", flags.drain_timeout,
+                 "After SIGTERM, how long to play on while zones are moved away (20s)");
   command.option("--record", "FOLDER", flags.record, "Record each zone there, for `reckon replay`");
   command.runs([&] { return run_zone(game, flags); });
 }

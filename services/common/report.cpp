@@ -36,6 +36,9 @@ nlohmann::ordered_json to_report(const RunResult& result) {
       {"in_view_mean", rounded(measured.in_view.mean())},
       {"longest_gap_ms", rounded(to_milliseconds(measured.longest_gap))},
       {"input_lead_ms", to_report(measured.input_lead_ms)},
+      {"zone_changes", measured.zone_changes},
+      {"moves", measured.moves},
+      {"recoveries", measured.recoveries},
       {"commands_per_s", rate(measured.commands_confirmed)},
       {"commands_taken_back_per_s", rate(measured.commands_taken_back)},
   };
@@ -63,6 +66,10 @@ std::string to_summary(const RunResult& result) {
   text += fmt::format("corrections   {:.2f} a minute a bot, the largest {:.2f} m\n", result.corrections_per_min(),
                       measured.largest_correction_m);
   text += fmt::format("longest gap   {:.0f} ms between snapshots\n", to_milliseconds(measured.longest_gap));
+  if (measured.zone_changes + measured.moves + measured.recoveries > 0) {
+    text += fmt::format("sessions      {} crossed a border, {} were moved, {} recovered from a crash\n",
+                        measured.zone_changes, measured.moves, measured.recoveries);
+  }
   if (measured.commands_confirmed + measured.commands_taken_back > 0) {
     text += fmt::format("commands      {:.2f}/s a bot confirmed, {:.2f}/s taken back\n",
                         result.per_bot_second(measured.commands_confirmed),

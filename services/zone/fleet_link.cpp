@@ -1,52 +1,56 @@
 #include "zone/fleet_link.h"
 
 #include "common/log.h"
-#include "common/system.h"
 
 namespace reckon {
-namespace {
 
-constexpr Duration kReportInterval = 200ms;
+FleetLink::FleetLink(MatchmakerClient::Target target, std::function<void()> on_answer)
+    : client_(std::move(target)), on_answer_(std::move(on_answer)), thread_([this] { run(); }) {}
 
-}  // namespace
-
-FleetLink::FleetLink(MatchmakerClient::Target target, v1::LinkRequest first_report, std::function<void()> on_answer)
-    : client_(std::move(target)), on_answer_(std::move(on_answer)) {
-  set_report(std::move(first_report));
-  thread_ = std::thread([this] { run(); });
+void FleetLink::stop(const std::optional<v1::LinkRequest>& goodbye) {
+  if (!thread_.joinable()) return;
+  {
+    const std::lock_guard lock(mutex_);
+    stopping_ = true;
+  }
+  changed_.notify_one();
+  thread_.join();
+  if (!goodbye || !accepted_) return;
+  // The second try goes to the next replica.
+  if (!client_.link(*goodbye) && !client_.link(*goodbye)) log::warning("the matchmaker missed this server's goodbye");
 }
 
-void FleetLink::stop() {
-  stopping_ = true;
-  if (thread_.joinable()) thread_.join();
+void FleetLink::send(v1::LinkRequest report) {
+  {
+    const std::lock_guard lock(mutex_);
+    report_ = std::move(report);
+  }
+  changed_.notify_one();
 }
 
-void FleetLink::set_report(v1::LinkRequest report) {
-  report_.with([&](v1::LinkRequest& latest) { latest.Swap(&report); });
-}
-
-std::optional<v1::LinkResponse> FleetLink::take_answer() {
+std::optional<Answer<v1::LinkResponse>> FleetLink::take_answer() {
   return answer_.with([](auto& answer) { return std::exchange(answer, std::nullopt); });
 }
 
 void FleetLink::run() {
-  do {
-    Answer<v1::LinkResponse> answer = client_.link(report_.copy());
-    if (!answer) {
-      note_failure(answer.error());
-      continue;
-    }
-    if (!linked_.exchange(true)) log::info("linked to the matchmaker");
-    accepted_ = true;
-    logged_failure_.reset();
-    answer_.with([&](auto& latest) { latest = std::move(*answer); });
-    on_answer_();
-  } while (!sleep_unless(stopping_, kReportInterval));
+  while (true) {
+    std::unique_lock lock(mutex_);
+    changed_.wait(lock, [&] { return stopping_ || report_; });
+    if (stopping_) return;
+    const v1::LinkRequest report = *std::exchange(report_, std::nullopt);
+    lock.unlock();
 
-  if (!linked_) return;
-  v1::LinkRequest goodbye = report_.copy();
-  goodbye.set_leaving(true);
-  if (!client_.link(goodbye)) log::warning("the matchmaker missed this server's goodbye");
+    Answer<v1::LinkResponse> answer = client_.link(report);
+    if (answer) {
+      if (!linked_.exchange(true)) log::info("linked to the matchmaker");
+      accepted_ = true;
+      logged_failure_.reset();
+    } else {
+      note_failure(answer.error());
+    }
+    answer_.with([&](auto& latest) { latest = std::move(answer); });
+    on_answer_();
+  }
 }
 
 void FleetLink::note_failure(const Refusal& refusal) {

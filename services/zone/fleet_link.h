@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <condition_variable>
 #include <functional>
 #include <thread>
 
@@ -9,19 +10,19 @@
 
 namespace reckon {
 
-/// The zone server's thread for the matchmaker. It sends the latest report, hands back the answer, and retries for as
-/// long as it takes: play never waits for it. Only the newest report and the newest answer are kept, since each
-/// states everything.
+/// The zone server's thread for the matchmaker. It carries one report at a time there, and its answer back. Reports
+/// come from the loop, so a loop that hangs is heard to.
 class FleetLink {
  public:
   /// `on_answer` is called on the link's thread when take_answer() has something.
-  FleetLink(MatchmakerClient::Target target, v1::LinkRequest first_report, std::function<void()> on_answer);
-  ~FleetLink() { stop(); }
+  FleetLink(MatchmakerClient::Target target, std::function<void()> on_answer);
+  ~FleetLink() { stop(std::nullopt); }
 
-  /// Says goodbye, if the matchmaker is there.
-  void stop();
-  void set_report(v1::LinkRequest report);
-  std::optional<v1::LinkResponse> take_answer();
+  /// Only after the one before it has been answered.
+  void send(v1::LinkRequest report);
+  std::optional<Answer<v1::LinkResponse>> take_answer();
+  /// Ends the thread, after trying to deliver `goodbye`.
+  void stop(const std::optional<v1::LinkRequest>& goodbye);
 
   /// The matchmaker has accepted this server at least once.
   [[nodiscard]] bool accepted() const { return accepted_; }
@@ -35,12 +36,14 @@ class FleetLink {
 
   MatchmakerClient client_;
   std::function<void()> on_answer_;
-  Guarded<v1::LinkRequest> report_;
-  Guarded<std::optional<v1::LinkResponse>> answer_;
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::optional<v1::LinkRequest> report_;
+  bool stopping_ = false;
+  Guarded<std::optional<Answer<v1::LinkResponse>>> answer_;
   Guarded<std::optional<std::string>> rejection_;
   std::atomic<bool> accepted_ = false;
   std::atomic<bool> linked_ = false;
-  std::atomic<bool> stopping_ = false;
   std::optional<Refusal::Code> logged_failure_;
   std::thread thread_;
 };

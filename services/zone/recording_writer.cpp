@@ -49,8 +49,9 @@ RecordingWriter::~RecordingWriter() {
   thread_.join();
 }
 
-std::unique_ptr<RecordingSink> RecordingWriter::open(ZoneId zone) {
-  return std::make_unique<Sink>(*this, fmt::format("{}/zone-{:016x}.rec", folder_, static_cast<uint64_t>(zone)));
+std::unique_ptr<RecordingSink> RecordingWriter::open(ZoneId zone, uint64_t epoch) {
+  return std::make_unique<Sink>(*this,
+                                fmt::format("{}/zone-{:016x}-{}.rec", folder_, static_cast<uint64_t>(zone), epoch));
 }
 
 bool RecordingWriter::enqueue(const std::shared_ptr<Target>& target, Bytes bytes) {

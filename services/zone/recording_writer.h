@@ -21,7 +21,7 @@ class RecordingWriter {
   /// Finishes writing what is queued. Every sink must be gone by then.
   ~RecordingWriter();
 
-  std::unique_ptr<RecordingSink> open(ZoneId zone);
+  std::unique_ptr<RecordingSink> open(ZoneId zone, uint64_t epoch);
 
  private:
   class Sink;

@@ -54,12 +54,41 @@ void collect_load(Scrape& scrape, const ZoneServerFigures& figures) {
                static_cast<int>(figures.overload.level()));
 }
 
+void collect_moves(Scrape& scrape, const ZoneServerFigures& figures) {
+  const ZoneStats& stats = figures.stats;
+  scrape.counters("reckon_migrations_total", "Live moves of whole zones.", "outcome",
+                  std::array{"sent", "received", "aborted"},
+                  std::array{stats.zones_sent, stats.zones_received, stats.moves_aborted});
+  scrape.counter("reckon_failovers_total", "Zones that this server started from a checkpoint.", stats.failovers);
+  scrape.counters("reckon_handoffs_total", "Players that crossed a border.", "direction", kDirections,
+                  std::array{stats.handoffs_in, stats.handoffs_out});
+  scrape.counter("reckon_resumes_total", "Clients that found their session again after losing touch.", stats.resumes);
+  for (const auto& [cause, pause] : {std::pair{"migration", &stats.migration_pause},
+                                     {"failover", &stats.failover_pause},
+                                     {"handoff", &stats.handoff_pause}}) {
+    scrape.histogram(
+        "reckon_pause_seconds",
+        "How long play stood still: for each zone moved, each client recovered and each player handed over.", *pause,
+        {{"cause", cause}});
+  }
+  scrape.counters("reckon_checkpoints_total", "Checkpoints that the store took, and that this server could not read.",
+                  "outcome", std::array{"saved", "refused"},
+                  std::array{stats.checkpoints_saved, stats.checkpoints_refused});
+  scrape.gauge("reckon_checkpoint_age_seconds", "The age of the oldest of its zones' latest saved checkpoints.",
+               to_seconds(figures.checkpoint_age));
+  scrape.gauge("reckon_checkpoint_bytes", "The size of its zones' latest checkpoints together.",
+               figures.checkpoint_bytes);
+  scrape.gauge("reckon_draining", "1 once it has been told to stop, and is waiting for its zones to be moved.",
+               figures.terminating ? 1 : 0);
+}
+
 }  // namespace
 
 void collect(Scrape& scrape, const ZoneServerFigures& figures, bool linked) {
   collect_players(scrape, figures);
   collect_traffic(scrape, figures);
   collect_load(scrape, figures);
+  collect_moves(scrape, figures);
   scrape.gauge("reckon_matchmaker_linked", "1 while the matchmaker is answering.", linked ? 1 : 0);
 }
 

@@ -15,6 +15,9 @@ struct ZoneServerFigures {
   Overload overload;
   uint64_t receive_drops = 0;
   uint64_t send_failures = 0;
+  Duration checkpoint_age{};
+  size_t checkpoint_bytes = 0;
+  bool terminating = false;
   Time published;
 };
 

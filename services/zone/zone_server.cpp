@@ -3,7 +3,7 @@
 #include "common/failure.h"
 #include "common/log.h"
 #include "common/system.h"
-#include "placement/fleet_totals.h"
+#include "placement/tables.h"
 #include "transport/sodium_cipher.h"
 
 namespace reckon {
@@ -12,6 +12,7 @@ namespace {
 constexpr int kSocketBufferBytes = 4 << 20;
 constexpr Duration kShortNap = 1ms;
 constexpr Duration kLongNap = 12ms;
+constexpr Duration kLongestSleep = 40ms;
 constexpr Duration kPublishInterval = 100ms;
 constexpr Duration kStuckAfter = 5s;
 /// However much junk arrives, the tick gets its turn after this many batches.
@@ -29,10 +30,11 @@ std::vector<Address> choose_public_addresses(const ZoneServer::Options& options,
   return addresses;
 }
 
-Listener::Config listener_config(const KeyRing& keys, const std::vector<Address>& addresses) {
-  Listener::Config config{.public_addresses = addresses};
-  for (const NamedKey& key : keys.all(KeyUse::kToken)) config.token_keys.push_back(key.secret);
-  return config;
+void log_incident(const Incident& incident) {
+  const log::Level level = incident.is_problem ? log::Level::kWarning : log::Level::kInfo;
+  const std::string zone = tables::hex(incident.zone);
+  incident.detail.empty() ? log::write(level, incident.what, {{"zone", zone}})
+                          : log::write(level, incident.what, {{"zone", zone}, {"detail", incident.detail}});
 }
 
 }  // namespace
@@ -47,11 +49,10 @@ ZoneServer::ZoneServer(const ServerGame& game, const Options& options)
       nap_(socket_.grow_buffers(kSocketBufferBytes) < kSocketBufferBytes ? kShortNap : kLongNap),
       public_addresses_(choose_public_addresses(options, socket_.local_address())),
       sender_(socket_),
-      host_(game, listener_config(keys_, public_addresses_), sodium_cipher(), system_entropy(), system_clock(),
-            sender_),
+      node_(node_setup(options)),
       loop_(socket_.descriptor(), [this] { on_wake(); }) {
   if (!options.record_folder.empty()) recordings_.emplace(options.record_folder);
-  host_.run(wall_time().time_since_epoch() / 1s);
+  node_.run(unix_ms(wall_time()) / 1000);
   metrics_ = serve_metrics(
       options.metrics,
       {.collect = [this](Scrape& scrape) { collect(scrape, figures(), linked_up_ && link_->linked()); },
@@ -65,7 +66,7 @@ ZoneServer::ZoneServer(const ServerGame& game, const Options& options)
   MatchmakerClient::Target matchmaker = options.matchmaker;
   matchmaker.key = keys_.first(KeyUse::kFleet);
   matchmaker.subject = id_;
-  link_.emplace(matchmaker, report(), [this] { loop_.wake(); });
+  link_.emplace(matchmaker, [this] { loop_.wake(); });
   publish(system_clock().now());
   linked_up_ = true;
   loop_.wake();
@@ -73,30 +74,65 @@ ZoneServer::ZoneServer(const ServerGame& game, const Options& options)
 }
 
 ZoneServer::~ZoneServer() {
-  // First, so that no more players are sent here.
-  link_->stop();
   stopping_ = true;
   loop_.wake();
   thread_.join();
-  for (const auto& [id, lease] : leases_) host_.close_zone(id, "The server is shutting down.");
-  sender_.flush();
+  link_->stop(node_.last_report());
+}
+
+Node::Setup ZoneServer::node_setup(const Options& options) {
+  Address peer_address = options.advertised_to_peers.value_or(public_addresses_.front());
+  if (is_wildcard(peer_address))
+    throw UsageError("--advertise-peer: other servers cannot reach " + to_string(peer_address));
+  if (peer_address.port == 0) peer_address.port = socket_.local_address().port;
+  Node::Setup setup{.host = {game_,
+                             {id_, public_addresses_, peer_address, options.ws_url},
+                             {},
+                             sodium_cipher(),
+                             system_entropy(),
+                             system_clock(),
+                             sender_},
+                    .region = options.region,
+                    .surroundings = {log_incident}};
+  for (const NamedKey& key : keys_.all(KeyUse::kToken)) {
+    setup.host.token_keys.push_back(key.secret);
+    setup.token_key_ids.push_back(key.id);
+  }
+  if (!options.record_folder.empty())
+    setup.surroundings.record = [this](const v1::Lease& lease) {
+      return recordings_->open(ZoneId{lease.zone()}, lease.epoch());
+    };
+  return setup;
+}
+
+void ZoneServer::terminate(Duration patience) {
+  patience_ = patience;
+  loop_.wake();
 }
 
 void ZoneServer::on_wake() {
-  if (stopping_) {
+  if (const Duration patience = patience_; patience != Duration::max()) node_.terminate(patience);
+  if (stopping_ || node_.is_finished()) {
+    stopped_ = true;
     loop_.stop();
     return;
   }
   const size_t received = receive();
-  if (const std::optional<v1::LinkResponse> orders = link_->take_answer()) obey(*orders);
-  if (system_clock().now() >= host_.next_run()) host_.run(wall_time().time_since_epoch() / 1s);
+  node_.run(unix_ms(wall_time()) / 1000);
   sender_.flush();
+  talk_to_matchmaker();
 
   const Time now = system_clock().now();
   if (now >= next_publish_) publish(now);
-  const bool naps = received > 0 && received < kMaxBatchesPerWake * DatagramBatch::kSize / 4;
+  const bool naps = received > 0 && received < kMaxBatchesPerWake * DatagramBatch::kSize / 4 && !node_.is_urgent();
   loop_.wake_on_datagram(!naps);
-  loop_.wake_at(naps ? std::min(host_.next_run(), now + nap_) : host_.next_run());
+  loop_.wake_at(std::min(node_.host().next_run(), now + (naps ? nap_ : kLongestSleep)));
+}
+
+void ZoneServer::talk_to_matchmaker() {
+  if (const std::optional<Answer<v1::LinkResponse>> answer = link_->take_answer())
+    *answer ? node_.obey(**answer) : node_.miss_answer();
+  if (node_.wants_report()) link_->send(node_.report());
 }
 
 size_t ZoneServer::receive() {
@@ -104,77 +140,34 @@ size_t ZoneServer::receive() {
   size_t total = 0;
   for (int batch = 0; batch < kMaxBatchesPerWake; ++batch) {
     const std::span<const Datagram> datagrams = receiver_.receive(socket_);
-    host_.receive(datagrams);
+    node_.host().receive(datagrams);
     total += datagrams.size();
     if (datagrams.size() < DatagramBatch::kSize) break;
   }
-  host_.add_receive_time(system_clock().now() - start);
+  node_.host().add_receive_time(system_clock().now() - start);
   return total;
-}
-
-void ZoneServer::obey(const v1::LinkResponse& orders) {
-  for (const uint64_t zone : orders.close()) {
-    if (leases_.erase(ZoneId{zone}) == 0) continue;
-    host_.close_zone(ZoneId{zone}, "The zone has closed.");
-    log::info("zone closed", {{"zone", tables::hex(zone)}});
-  }
-  if (!orders.open().empty()) open_zones(orders);
-  next_publish_ = {};
-}
-
-void ZoneServer::open_zones(const v1::LinkResponse& orders) {
-  const std::string& description = orders.open(0).description();
-  const auto settings = Model::settings_of({reinterpret_cast<const uint8_t*>(description.data()), description.size()});
-  const auto model = settings ? Model::create(game_.definition, *settings, Model::Unknown::kSkip) : settings.error();
-  if (!model) {
-    if (std::exchange(unusable_description_, description) != description) {
-      log::error("cannot run a zone with the matchmaker's settings", {{"cause", model.error().message}});
-    }
-    return;
-  }
-  for (const v1::Grant& grant : orders.open()) {
-    const v1::Lease& lease = grant.lease();
-    const ZoneId id{lease.zone()};
-    if (lease.cell() >= (*model)->config().world.cell_count() || !leases_.emplace(id, lease).second) continue;
-    host_.open_zone(id, *model, lease.cell(), recordings_ ? recordings_->open(id) : nullptr);
-    log::info("zone opened", {{"zone", tables::hex(id)}, {"instance", lease.instance()}, {"cell", lease.cell()}});
-  }
 }
 
 void ZoneServer::publish(Time now) {
   next_publish_ = now + kPublishInterval;
-  link_->set_report(report());
-  Zone::Census census;
-  size_t entities = 0;
-  for (const auto& [id, zone] : host_.zones()) {
-    census += zone->census();
-    entities += zone->simulation().entities().count();
-  }
+  const Host& host = node_.host();
   figures_.with([&](ZoneServerFigures& figures) {
-    figures = {host_.stats(),    census,          leases_.size(),     entities,
-               host_.overload(), socket_.drops(), sender_.failures(), now};
+    figures.stats = host.stats();
+    figures.census = {};
+    figures.entities = 0;
+    for (const auto& [id, residence] : host.zones()) {
+      figures.census += residence->zone().census();
+      figures.entities += residence->simulation().entities().count();
+    }
+    figures.zones = host.zones().size();
+    figures.overload = host.overload();
+    figures.receive_drops = socket_.drops();
+    figures.send_failures = sender_.failures();
+    figures.checkpoint_age = node_.checkpointer().oldest_age(now);
+    figures.checkpoint_bytes = node_.checkpointer().total_bytes();
+    figures.terminating = node_.is_terminating();
+    figures.published = now;
   });
-}
-
-v1::LinkRequest ZoneServer::report() const {
-  v1::LinkRequest report;
-  report.set_game(std::string(game_.definition.name));
-  report.set_game_version(game_.definition.version);
-  for (const NamedKey& key : keys_.all(KeyUse::kToken)) report.add_token_key_ids(key.id);
-  v1::ServerStatus& status = *report.mutable_server();
-  status.set_id(id_);
-  for (const Address& address : public_addresses_) *status.add_addresses() = to_message(address);
-  status.set_busy(host_.overload().busy());
-  status.set_refusing(host_.overload().level() == Overload::Level::kRefusing);
-  *status.mutable_send_interval() = to_message(host_.stats().send_interval);
-  *status.mutable_rtt() = to_message(host_.stats().rtt);
-  for (const auto& [id, zone] : host_.zones()) {
-    v1::ZoneStatus& reported = *report.add_zones();
-    *reported.mutable_lease() = leases_.at(id);
-    for (const PlayerId player : zone->players()) reported.add_players(static_cast<uint64_t>(player));
-    status.set_players(status.players() + reported.players_size());
-  }
-  return report;
 }
 
 }  // namespace reckon

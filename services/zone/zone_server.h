@@ -1,7 +1,7 @@
 #pragma once
 
 #include "common/udp_socket.h"
-#include "fleet/host.h"
+#include "fleet/node.h"
 #include "zone/event_loop.h"
 #include "zone/fleet_link.h"
 #include "zone/recording_writer.h"
@@ -9,7 +9,7 @@
 
 namespace reckon {
 
-/// A Host with its socket, its loop, its metrics and its link to the matchmaker. It runs on threads of its own from
+/// A Node with its socket, its loop, its metrics and its link to the matchmaker. It runs on threads of its own from
 /// when it is made until it is destroyed.
 class ZoneServer {
  public:
@@ -23,11 +23,21 @@ class ZoneServer {
     Address metrics;
     /// Empty for no recordings.
     std::string record_folder;
+    /// Where other zone servers reach it, if not where players do.
+    std::optional<Address> advertised_to_peers;
+    std::string region;
+    /// Where browsers reach it, or empty.
+    std::string ws_url;
   };
 
   /// Or a Failure.
   ZoneServer(const ServerGame& game, const Options& options);
+  /// It leaves a last checkpoint of whatever zones it still has.
   ~ZoneServer();
+
+  /// Has its zones moved away, and stops when they have gone or after `patience`. Any thread may call.
+  void terminate(Duration patience);
+  [[nodiscard]] bool has_stopped() const { return stopped_; }
 
   [[nodiscard]] const std::vector<Address>& public_addresses() const { return public_addresses_; }
   [[nodiscard]] const Address& metrics_address() const { return metrics_->address(); }
@@ -37,10 +47,9 @@ class ZoneServer {
  private:
   void on_wake();
   size_t receive();
-  void obey(const v1::LinkResponse& orders);
-  void open_zones(const v1::LinkResponse& orders);
+  void talk_to_matchmaker();
   void publish(Time now);
-  [[nodiscard]] v1::LinkRequest report() const;
+  [[nodiscard]] Node::Setup node_setup(const Options& options);
 
   const ServerGame& game_;
   const std::string id_;
@@ -52,14 +61,13 @@ class ZoneServer {
   BatchReceiver receiver_;
   BatchSender sender_;
   std::optional<RecordingWriter> recordings_;
-  Host host_;
-  std::map<ZoneId, v1::Lease> leases_;
-  /// Leases that could not be opened are logged once, not on every answer.
-  std::string unusable_description_;
+  Node node_;
   Time next_publish_;
   Guarded<ZoneServerFigures> figures_;
   std::atomic<bool> linked_up_ = false;
+  std::atomic<Duration> patience_ = Duration::max();
   std::atomic<bool> stopping_ = false;
+  std::atomic<bool> stopped_ = false;
   EventLoop loop_;
   std::optional<FleetLink> link_;
   std::unique_ptr<HttpServer> metrics_;

@@ -54,7 +54,7 @@ TEST(Sessions, ASilentPlayerIsShownAsLaggingAndThenTimesOut) {
   silent.paused = true;
   scene.run(2s);
   EXPECT_TRUE(viewer.sees(silent.client.entity())->lagging);
-  EXPECT_EQ(scene.network.host().zones().at(scene.zone)->census().lagging, 1);
+  EXPECT_EQ(scene.network.host().zones().at(scene.zone)->zone().census().lagging, 1);
   scene.run(9s);
   EXPECT_FALSE(viewer.sees(silent.client.entity()));
   EXPECT_EQ(scene.stats().departures.of(Departure::kTimedOut), 1);

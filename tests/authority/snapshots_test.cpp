@@ -246,7 +246,7 @@ TEST(Budget, AClientOnANarrowLinkIsSentLessKeepsControlAndRecovers) {
   narrow.on_frame = [&] { rtt_ms.add(to_milliseconds(narrow.client.link().rtt)); };
   narrow.bytes_received = wide.bytes_received = 0;
   stir(scene, 20s, pets);
-  EXPECT_EQ(scene.network.host().zones().at(scene.zone)->census().throttled, 1);
+  EXPECT_EQ(scene.network.host().zones().at(scene.zone)->zone().census().throttled, 1);
   EXPECT_GT(narrow.bytes_received / 20, 5000) << "most of the link is used";
   EXPECT_LT(rtt_ms.mean(), 220) << "unchecked, the link's queue would add 500 ms";
   EXPECT_LT(narrow.client.link().loss_down, 0.05);
@@ -258,7 +258,7 @@ TEST(Budget, AClientOnANarrowLinkIsSentLessKeepsControlAndRecovers) {
   narrow.bytes_received = wide.bytes_received = 0;
   stir(scene, 5s, pets);
   EXPECT_GE(narrow.bytes_received, wide.bytes_received);
-  EXPECT_EQ(scene.network.host().zones().at(scene.zone)->census().throttled, 0);
+  EXPECT_EQ(scene.network.host().zones().at(scene.zone)->zone().census().throttled, 0);
 }
 
 }  // namespace

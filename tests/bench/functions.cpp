@@ -26,7 +26,7 @@ BENCHMARK(pack_a_segment);
 
 void rewind_and_replay_five_ticks(benchmark::State& state) {
   const auto model = make_model();
-  const Stage stage(model, model->config().world.cell_bounds(0));
+  const Stage stage(model);
   State player = State::of(arena::Player{.position = {30, 30, 0}});
   Tick tick{1000};
   Timeline timeline(stage, tick, player);

@@ -216,13 +216,14 @@ TEST_F(Programs, JunkIsCountedByReasonAndBotsPlayOverIpv6WithKeysCutDownByRole) 
 }
 
 TEST_F(Programs, ASwarmWhoseBotsAreDroppedFails) {
-  const Process fleet(reckon(matchmaker()));
+  const Process fleet(
+      reckon(matchmaker() + Words{"--config", scratch_.write("c.toml", "[session]\ntimeout_ms = 2000\n")}));
   Process server(reckon(zone(fleet.logged("grpc"))));
   Process swarm(reckon({"swarm", "--matchmaker", fleet.logged("grpc"), "--bots", "3", "--duration", "1h"}));
   ASSERT_TRUE(eventually([&] { return swarm.err().find("3 of 3 playing") != std::string::npos; }));
-  EXPECT_EQ(server.stop(SIGTERM), 0);
+  server.stop(SIGKILL);
   EXPECT_EQ(swarm.wait(), 1);
-  EXPECT_THAT(swarm.err(), HasSubstr("3 bots dropped: The server is shutting down."));
+  EXPECT_THAT(swarm.err(), HasSubstr("3 bots dropped: The connection timed out."));
 }
 
 TEST_F(Programs, EachMistakeGivesOneLineThatNamesItsCause) {

@@ -8,15 +8,14 @@ namespace {
 
 using Level = Overload::Level;
 
-TEST(Host, RunsSeveralZonesOnOnePortEachInItsOwnCell) {
+TEST(Host, RunsAGridOnOnePortAsOneWorld) {
   const auto lab = experiment({{"world.grid", std::array{2.0, 2.0}}}, 12, {"straight"}, "rtt=50ms");
-  const RunResult result = lab->measure(10s);
+  const RunResult result = lab->measure(20s);
   EXPECT_TRUE(result.passed());
-  EXPECT_EQ(result.measured.in_view.max(), 2);
-  for (size_t bot = 0; bot < 12; ++bot) {
-    EXPECT_TRUE(lab->network().model().config().world.cell_bounds(bot % 4).contains(
-        lab->bot(bot).client().prediction().position()));
-  }
+  EXPECT_EQ(result.measured.in_view.max(), 11);
+  EXPECT_GT(result.measured.zone_changes, 12);
+  EXPECT_EQ(result.measured.corrections, 0);
+  EXPECT_LT(result.measured.view_error_m.quantile(0.99), 0.2);
 }
 
 /// Runs the scene with the server told that it was this busy.
@@ -68,7 +67,7 @@ TEST(Overload, ThinsDistantUpdatesFirstThenRefusesJoinsAndRecovers) {
 
 class SlowHost : public ::testing::Test, public Clock, public DatagramSink {
  protected:
-  SlowHost() { host_.open_zone(ZoneId{1}, model_, 0, nullptr); }
+  SlowHost() { host_.move_in(host_.prepare({}, model_, nullptr, false, nullptr), false); }
   [[nodiscard]] Time now() const override { return now_; }
   void send(const Address& /*to*/, Bytes /*datagram*/) override {}
   [[nodiscard]] Tick tick() const { return host_.zones().begin()->second->simulation().tick(); }
@@ -84,7 +83,7 @@ class SlowHost : public ::testing::Test, public Clock, public DatagramSink {
   Time now_{1'800'000'000s};
   SeededEntropy entropy_{1};
   std::shared_ptr<const Model> model_ = make_model();
-  Host host_{test_game(), {}, sodium_cipher(), entropy_, *this, *this};
+  Host host_{{test_game(), {}, {}, sodium_cipher(), entropy_, *this, *this}};
 };
 
 TEST_F(SlowHost, TheTickDoesNotDriftHoweverLateEachWakeIs) {

@@ -20,7 +20,7 @@ TEST(Math, AgreesWithTheCLibrary) {
 
 TEST(Arena, NoInputTakesAPlayerIntoAWallOrOutOfTheWorld) {
   const auto model = make_model({{"game.map", std::string("pillars")}});
-  const Stage stage(model, model->config().world.cell_bounds(0));
+  const Stage stage(model);
   Random random(3);
   State state = State::of(arena::Player{.position = {1, 1, 0}});
   arena::Controls controls;

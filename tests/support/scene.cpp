@@ -77,14 +77,14 @@ std::optional<DrawnEntity> TestPlayer::sees(EntityId id) {
 int TestPlayer::count(ClientEvent::Type type) const { return std::ranges::count(events, type, &ClientEvent::type); }
 
 RawPlayer::RawPlayer(VirtualNetwork& network, Bytes token, const Hello& hello, std::string_view link_text)
-    : LinkedPeer(network, link_text, 99), connection(token, sodium_cipher(), *this, network.now()) {
+    : LinkedPeer(network, link_text, 99), connection(token, sodium_cipher(), *this, network.now()), hello_(hello) {
   frame_time = network.model().rate().period();
-  if (!post(channel.stream(), hello)) throw std::invalid_argument("hello");
 }
 
 void RawPlayer::send_packet(const std::function<void(BitWriter&)>& body) {
   std::array<uint8_t, kMaxPayloadBytes> buffer{};
   BitWriter bits(buffer);
+  PayloadStart::of(PayloadKind::kSession, takeover_.value().epoch).write(bits);
   channel.write(bits, 600, network_.now());
   body(bits);
   connection.send(bits.written(), network_.now());
@@ -92,7 +92,10 @@ void RawPlayer::send_packet(const std::function<void(BitWriter&)>& body) {
 
 void RawPlayer::receive(const Address& from, Bytes datagram) {
   BitReader bits(connection.receive(from, datagram, network_.now()));
-  if (channel.read(bits, network_.now()).rejection) return;
+  const PayloadStart start = PayloadStart::read(bits);
+  if (Turnaway turnaway; start.kind == PayloadKind::kLobby && decode(bits, turnaway)) farewell = turnaway.reason;
+  if (start.kind == PayloadKind::kTakeover) decode(bits, takeover_.emplace());
+  if (start.kind == PayloadKind::kLobby || channel.read(bits, network_.now()).rejection) return;
   for (Bytes bytes; !(bytes = channel.stream().next_message()).empty();) {
     BitReader message(bytes);
     const auto type = static_cast<MessageType>(message.read(8));
@@ -104,11 +107,16 @@ void RawPlayer::receive(const Address& from, Bytes datagram) {
 void RawPlayer::frame() {
   connection.update(network_.now());
   if (connection.status() != Connection::Status::kConnected) return;
+  if (!takeover_) {
+    send_in_lobby(hello_, [&](Bytes payload) { connection.send(payload, network_.now()); });
+    return;
+  }
   on_frame ? on_frame() : send_packet([](BitWriter& bits) { write_inputs(bits, {}, false, {}, {}); });
 }
 
 Scene::Scene(SettingValues settings, const ServerGame& game)
-    : network(game, make_model(std::move(settings), game), sodium_cipher(), 1), zone(network.open_zone(0, nullptr)) {}
+    : network(game, make_model(std::move(settings), game), sodium_cipher(), 1),
+      zone(network.open_zone(world_zone(0, 0), nullptr)) {}
 
 TestPlayer& Scene::connect(const GameDefinition& game, PlayerId player, std::string_view link_text) {
   auto made = std::make_unique<TestPlayer>(network, game, network.token_for(zone, player), link_text, peers_.size());

@@ -87,6 +87,9 @@ class RawPlayer final : public LinkedPeer {
   std::string farewell;
 
  private:
+  Hello hello_;
+  std::optional<Takeover> takeover_;
+
   void receive(const Address& from, Bytes datagram) override;
   void frame() override;
 };

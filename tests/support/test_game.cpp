@@ -38,6 +38,7 @@ class ScriptedRules : public arena::ArenaRules {
 
   void on_tick(ZoneAccess& zone) const override {
     ArenaRules::on_tick(zone);
+    if (script().on_tick) script().on_tick(zone);
     for (const auto& action : std::exchange(script().pending, {})) action(zone);
   }
   void on_command(ZoneAccess& zone, const CommandContext& context) const override {

@@ -24,6 +24,8 @@ inline constexpr KindId kPet{9};
 struct Script {
   /// Each runs once, in the next tick.
   std::vector<std::function<void(ZoneAccess&)>> pending;
+  /// In every tick of every zone.
+  std::function<void(ZoneAccess&)> on_tick;
   std::function<void(ZoneAccess&, const CommandContext&)> on_command;
   std::function<bool(const Entity& viewer, const Entity& entity)> visible;
 };

@@ -40,6 +40,9 @@ struct Bounds {
   [[nodiscard]] constexpr Vec3 nearest(Vec3 point) const {
     return {std::clamp(point.x, min.x, max.x), std::clamp(point.y, min.y, max.y), point.z};
   }
+  [[nodiscard]] constexpr Bounds grown(float margin) const {
+    return {min - Vec3{margin, margin, 0}, max + Vec3{margin, margin, 0}};
+  }
   [[nodiscard]] constexpr Vec3 centre() const { return (min + max) * 0.5F; }
 };
 

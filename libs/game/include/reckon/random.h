@@ -29,6 +29,9 @@ class Random {
             between(bounds.min.y + margin, bounds.max.y - margin), 0};
   }
 
+  /// The seed of one that goes on from here.
+  [[nodiscard]] uint64_t state() const { return state_; }
+
  private:
   uint64_t state_;
 };

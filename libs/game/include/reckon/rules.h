@@ -16,6 +16,14 @@ struct Entity {
   State state;
 };
 
+struct JoiningPlayer {
+  PlayerId id{};
+  /// The user's own text.
+  std::string_view name;
+  /// As the matchmaker set it, in a match.
+  uint32_t team = 0;
+};
+
 /// Refers to a lambda for the length of one call, without allocating.
 class EntityVisitor {
  public:
@@ -31,6 +39,9 @@ class EntityVisitor {
 };
 
 /// What rules may do to their zone. A call that names an entity that is gone does nothing.
+///
+/// Near a border, find() and each_near() also give the neighbours' entities. What is done to one of those takes effect
+/// in its own zone a tick later.
 class ZoneAccess {
  public:
   static constexpr size_t kMaxMessageBytes = 16 * 1024;
@@ -39,11 +50,22 @@ class ZoneAccess {
 
   [[nodiscard]] virtual Tick tick() const = 0;
   [[nodiscard]] virtual World world() const = 0;
+  /// The part of the world that is this zone's. Spawn there.
+  [[nodiscard]] virtual Bounds area() const = 0;
+  /// The tick at which the zone first ran, on whichever server.
+  [[nodiscard]] virtual Tick started() const = 0;
   virtual Random& random() = 0;
+
+  [[nodiscard]] virtual bool in_match() const = 0;
+  /// Ends the match after this tick, and hands `result` to the studio's backend. False, and nothing happens, in the
+  /// persistent world, a second time, or if the result is longer than a message may be.
+  virtual bool end_match(std::string_view result) = 0;
+  /// Nothing unless it is one of this zone's own players. The name is valid until that player leaves.
+  [[nodiscard]] virtual std::optional<JoiningPlayer> player(EntityId id) const = 0;
 
   /// Null if it is gone.
   [[nodiscard]] virtual const Entity* find(EntityId id) const = 0;
-  /// Visitors may spawn, change and despawn entities.
+  /// This zone's own. Visitors may spawn, change and despawn entities.
   virtual void each(KindId kind, EntityVisitor visit) = 0;
   /// Those within `radius` on the ground. One that rules spawned or moved there in this tick may be missed.
   virtual void each_near(Vec3 centre, float radius, EntityVisitor visit) = 0;
@@ -87,12 +109,6 @@ class CommandContext {
   Vec3 origin;
   /// How far back seen_position() looks.
   float rewind_seconds = 0;
-};
-
-struct JoiningPlayer {
-  PlayerId id{};
-  /// The user's own text.
-  std::string_view name;
 };
 
 /// Rules keep no state of their own, and draw only on the zone's random(). Whatever must last goes in entities or in

@@ -1,0 +1,211 @@
+#include "fleet/node.h"
+
+#include "fleet/roster.h"
+
+namespace reckon {
+namespace {
+
+constexpr Duration kReportInterval = Checkpointer::kInterval / 2;
+/// While a server is in doubt, each report that is waited for adds to its players' pause.
+constexpr Duration kAlertReportInterval = 60ms;
+constexpr Duration kLeastReportGap = 20ms;
+/// A report is put off if a tick is due this soon, unless it is late.
+constexpr Duration kTickMargin = 4ms;
+constexpr Duration kRosterInterval = 1s;
+constexpr Duration kNoticeMemory = 1min;
+/// After the last zone has gone, payloads are still relayed and latecomers sent on.
+constexpr Duration kLingerAfterLastZone = 1s;
+/// A zone that nobody is in may still have a token out.
+constexpr Duration kPatienceForEmptyZones = 2s;
+
+}  // namespace
+
+Node::Node(Setup setup)
+    : setup_(std::move(setup)),
+      clock_(setup_.host.clock),
+      host_(setup_.host),
+      outfitter_(setup_.host.game.definition, host_, setup_.surroundings),
+      mover_(host_, outfitter_, clock_, setup_.surroundings),
+      checkpointer_(host_, outfitter_, setup_.surroundings) {}
+
+void Node::run(uint64_t unix_s) {
+  apply_send_override();
+  host_.run(unix_s);
+  mover_.update();
+  const Time now = clock_.now();
+  if (!host_.zones().empty()) last_had_zones_ = now;
+  for (auto& [server, verdict] : probes_) {
+    const std::optional<bool> latest = host_.peers().probe(server, now);
+    if (latest && std::exchange(verdict, latest) != latest) has_news_ = true;
+  }
+}
+
+bool Node::wants_report() const {
+  if (awaiting_answer_) return false;
+  const Time now = clock_.now();
+  const Duration since = now - reported_at_;
+  const bool is_alert =
+      std::ranges::any_of(probes_, [](const auto& probe) { return probe.second != true; }) || terminated_at_;
+  const bool has_news =
+      has_news_ || mover_.has_news() || checkpointer_.is_behind() || host_.directory().has_new_lookups();
+  const Duration interval = linked_ && has_news   ? kLeastReportGap
+                            : linked_ && is_alert ? kAlertReportInterval
+                                                  : kReportInterval;
+  if (since < interval - kLeastReportGap / 2) return false;
+  return since > interval + 2 * kLeastReportGap || host_.next_run() - now > kTickMargin;
+}
+
+v1::LinkRequest Node::describe() {
+  const Time now = clock_.now();
+  v1::LinkRequest report;
+  report.set_game(std::string(setup_.host.game.definition.name));
+  report.set_game_version(setup_.host.game.definition.version);
+  for (const std::string& id : setup_.token_key_ids) report.add_token_key_ids(id);
+
+  v1::ServerStatus& status = *report.mutable_server();
+  const ServerInfo& self = setup_.host.self;
+  status.set_id(self.id);
+  for (const Address& address : self.addresses) *status.add_addresses() = to_message(address);
+  *status.mutable_peer_address() = to_message(self.peer_address);
+  status.set_ws_url(self.ws_url);
+  status.set_region(setup_.region);
+  status.set_terminating(is_terminating());
+  status.set_busy(host_.overload().busy());
+  status.set_refusing(host_.overload().level() == Overload::Level::kRefusing);
+  *status.mutable_send_interval() = to_message(host_.stats().send_interval);
+  *status.mutable_rtt() = to_message(host_.stats().rtt);
+  *status.mutable_tick_duration() = to_message(host_.stats().tick_duration);
+
+  reported_epochs_.clear();
+  const bool with_rosters = now >= next_roster_;
+  if (with_rosters) next_roster_ = now + kRosterInterval - kReportInterval / 2;
+  for (const auto& [id, residence] : host_.zones()) {
+    const Zone& zone = residence->zone();
+    v1::ZoneStatus& reported = *report.add_zones();
+    *reported.mutable_lease() = residence->lease();
+    reported_epochs_[id] = residence->lease().epoch();
+    for (const PlayerId player : zone.players()) reported.add_players(static_cast<uint64_t>(player));
+    if (with_rosters) write_roster(zone, *reported.mutable_roster(), now);
+    if (residence->result()) *reported.mutable_result() = *residence->result();
+    status.set_players(status.players() + reported.players_size());
+    status.set_lagging(status.lagging() + zone.census().lagging);
+  }
+  for (const auto& [server, verdict] : probes_) {
+    if (!verdict) continue;
+    v1::Probe& probe = *report.add_probes();
+    probe.set_server(server);
+    probe.set_answered(*verdict);
+  }
+  mover_.write_report(report);
+  host_.directory().write_lookups(report, now);
+  return report;
+}
+
+v1::LinkRequest Node::report() {
+  v1::LinkRequest report = describe();
+  reported_at_ = clock_.now();
+  // With nobody to take them, checkpoints would be work for nothing.
+  if (linked_) checkpointer_.write_report(report, false, reported_at_);
+  awaiting_answer_ = true;
+  has_news_ = false;
+  return report;
+}
+
+v1::LinkRequest Node::last_report() {
+  v1::LinkRequest report = describe();
+  checkpointer_.write_report(report, true, clock_.now());
+  report.set_leaving(true);
+  return report;
+}
+
+void Node::miss_answer() { awaiting_answer_ = linked_ = false; }
+
+void Node::obey(const v1::LinkResponse& answer) {
+  const Time now = clock_.now();
+  awaiting_answer_ = false;
+  has_news_ = has_news_ || !std::exchange(linked_, true);
+  Directory& directory = host_.directory();
+  for (const auto& [id, residence] : host_.zones()) directory.learn(residence->lease(), now);
+  directory.learn(answer, now);
+  mover_.on_answered();
+  checkpointer_.on_answered(answer);
+
+  for (const uint64_t zone : answer.close()) close(ZoneId{zone}, now);
+  for (const v1::Grant& grant : answer.open()) {
+    const Residence* running = host_.find(ZoneId{grant.lease().zone()});
+    if ((running != nullptr && running->lease().epoch() >= grant.lease().epoch()) ||
+        !directory.learn(grant.lease(), now))
+      continue;
+    if (!mover_.start_offered(grant.lease())) checkpointer_.open(grant, now);
+    next_roster_ = {};
+    has_news_ = has_news_ || host_.find(ZoneId{grant.lease().zone()}) != nullptr;
+  }
+  for (const v1::Grant& grant : answer.move()) mover_.send_away(grant);
+
+  std::erase_if(probes_, [&](const auto& probe) { return std::ranges::count(answer.probe(), probe.first) == 0; });
+  for (const std::string& server : answer.probe()) probes_.try_emplace(server);
+  host_.reception().revoke(answer.revocations(), now);
+  show_notices(answer, now);
+  if (answer.send().SerializeAsString() != send_.SerializeAsString()) send_applied_.clear();
+  send_ = answer.send();
+}
+
+// The order is about the lease that was reported. The zone may have gone and come back since, under a newer one.
+void Node::close(ZoneId zone, Time now) {
+  Residence* residence = host_.find(zone);
+  if (residence == nullptr || residence->lease().epoch() != reported_epochs_[zone]) return;
+  const Directory::Entry known = *host_.directory().find(zone);
+  if (is_match(zone) && known.epoch == residence->lease().epoch()) {
+    // Farewells get their moment to arrive.
+    if (residence->result() && !residence->zone().sessions().empty()) return;
+    host_.directory().learn(zone, {"", known.epoch + 1, 0, now});
+    host_.close_zone(zone, kMatchOverReason);
+    setup_.surroundings.log({false, "match closed", zone});
+  } else {
+    host_.move_out(zone);
+    setup_.surroundings.log({true, "stood down", zone, "the zone has a newer lease"});
+  }
+}
+
+void Node::show_notices(const v1::LinkResponse& answer, Time now) {
+  std::erase_if(notices_shown_, [&](const auto& shown) { return now - shown.second > kNoticeMemory; });
+  for (const v1::Notice& notice : answer.notices()) {
+    if (!notices_shown_.try_emplace(notice.id(), now).second) continue;
+    for (const auto& [id, residence] : host_.zones()) {
+      if (notice.zone() == 0 || ZoneId{notice.zone()} == id) residence->zone().broadcast(notice.text());
+    }
+  }
+}
+
+void Node::apply_send_override() {
+  if (send_applied_.size() > 2 * host_.zones().size()) send_applied_.clear();
+  for (const auto& [id, residence] : host_.zones()) {
+    if (residence->stopped ||
+        std::exchange(send_applied_[id], residence->lease().epoch()) == residence->lease().epoch())
+      continue;
+    if (const Result<SendConfig> send = overridden(residence->zone().model().settings(), send_))
+      residence->zone().set_send(*send);
+  }
+}
+
+void Node::terminate(Duration patience) {
+  if (terminated_at_) return;
+  terminated_at_ = clock_.now();
+  patience_ = patience;
+  mover_.refuses_offers = has_news_ = true;
+}
+
+bool Node::is_finished() const {
+  if (!terminated_at_) return false;
+  const Time now = clock_.now();
+  if (now - *terminated_at_ >= patience_) return true;
+  if (linked_ && !mover_.is_idle()) return false;
+  if (host_.zones().empty())
+    return host_.reception().connection_count() == 0 || now - last_had_zones_ >= kLingerAfterLastZone;
+  const bool is_empty =
+      std::ranges::all_of(host_.zones(), [](const auto& zone) { return zone.second->zone().players().empty(); });
+  return is_empty &&
+         (!linked_ || host_.directory().standby() == nullptr || now - *terminated_at_ >= kPatienceForEmptyZones);
+}
+
+}  // namespace reckon

@@ -1,0 +1,75 @@
+#pragma once
+
+#include "fleet/checkpointer.h"
+#include "fleet/mover.h"
+
+namespace reckon {
+
+/// A whole zone server without its I/O: a Host, and all that it says to the matchmaker and does on its word. Play never
+/// waits for the matchmaker.
+///
+/// Give host() each datagram, and call run() after that and at host().next_run(). Whenever wants_report(), send
+/// report(), and then call either obey() or miss_answer().
+class Node {
+ public:
+  struct Setup {
+    Host::Setup host;
+    std::string region;
+    std::vector<std::string> token_key_ids;
+    Surroundings surroundings;
+  };
+
+  explicit Node(Setup setup);
+
+  Host& host() { return host_; }
+  [[nodiscard]] const Host& host() const { return host_; }
+  void run(uint64_t unix_s);
+
+  [[nodiscard]] bool wants_report() const;
+  v1::LinkRequest report();
+  void obey(const v1::LinkResponse& answer);
+  void miss_answer();
+
+  /// Asks for its zones to be moved away, and plays on for at most this long.
+  void terminate(Duration patience);
+  /// There is nothing more to wait for. Stop running it, and send last_report().
+  [[nodiscard]] bool is_finished() const;
+  /// With a checkpoint of each zone that it still has.
+  v1::LinkRequest last_report();
+
+  [[nodiscard]] bool is_terminating() const { return terminated_at_.has_value(); }
+  /// Datagrams should not be left waiting.
+  [[nodiscard]] bool is_urgent() const { return mover_.is_urgent(); }
+  [[nodiscard]] const Checkpointer& checkpointer() const { return checkpointer_; }
+
+ private:
+  v1::LinkRequest describe();
+  void close(ZoneId zone, Time now);
+  void show_notices(const v1::LinkResponse& answer, Time now);
+  void apply_send_override();
+
+  const Setup setup_;
+  const Clock& clock_;
+  Host host_;
+  Outfitter outfitter_;
+  Mover mover_;
+  Checkpointer checkpointer_;
+
+  bool awaiting_answer_ = false;
+  bool linked_ = false;
+  bool has_news_ = true;
+  Time reported_at_;
+  std::map<ZoneId, uint64_t> reported_epochs_;
+  Time next_roster_;
+  /// Nothing for one that has given no verdict yet.
+  std::map<std::string, std::optional<bool>> probes_;
+  std::map<uint64_t, Time> notices_shown_;
+  v1::SendOverride send_;
+  /// By zone: the epoch that send_ has been applied to.
+  std::map<ZoneId, uint64_t> send_applied_;
+  std::optional<Time> terminated_at_;
+  Duration patience_{};
+  Time last_had_zones_;
+};
+
+}  // namespace reckon

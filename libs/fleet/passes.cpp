@@ -1,0 +1,47 @@
+#include "fleet/passes.h"
+
+namespace reckon {
+namespace {
+
+/// A client says when it has used a pass, so it could otherwise have them minted without end.
+constexpr double kMintingsPerSecond = 1;
+
+}  // namespace
+
+Pass Passes::mint(const Admission& admission, const ServerInfo& server, const SessionConfig& config) const {
+  const TokenBytes token =
+      mint_admission(admission, server.addresses, config, unix_s_, key_.value(), cipher_, entropy_);
+  size_t size = token.size();
+  while (token[size - 1] == 0) --size;
+  return {server.key(),
+          {},
+          {token.begin(), token.begin() + static_cast<ptrdiff_t>(size)},
+          server.ws_url.substr(0, Pass::kMaxUrlBytes)};
+}
+
+void Passes::supply(Zone& zone, Session& session, std::span<const ServerInfo* const> wanted, Time now) const {
+  Session::Reach& reach = session.reach;
+  const auto give = [&](const ServerInfo* server) {
+    if (server == nullptr || std::ranges::count(reach.passes, server->key()) > 0) return;
+    reach.mintings.refill(kMintingsPerSecond * to_seconds(now - std::exchange(reach.refilled, now)));
+    if (!reach.mintings.take()) return;
+    if (reach.passes.size() == 2 * kMaxListedServers) reach.passes.erase(reach.passes.begin());
+    reach.passes.push_back(server->key());
+    Admission admission = session.admission;
+    admission.zone = zone.id();
+    admission.resumes = true;
+    zone.tell(session, mint(admission, *server, zone.model().config().session));
+  };
+  if (!std::ranges::equal(reach.wanted, wanted, {}, {}, &ServerInfo::key)) {
+    reach.wanted.resize(wanted.size());
+    std::ranges::transform(wanted, reach.wanted.begin(), &ServerInfo::key);
+    zone.tell(session, Wanted{reach.wanted});
+  }
+  for (const ServerInfo* server : wanted) {
+    if (std::ranges::count(reach.connected, server->key()) == 0) give(server);
+  }
+  give(directory_.standby());
+  give(&directory_.self());
+}
+
+}  // namespace reckon

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "authority/zone.h"
+#include "fleet/directory.h"
+
+namespace reckon {
+
+/// Mints resume tokens, and keeps each client supplied: one for this server, in case its address changes; one for the
+/// standby, in case this server dies; and one for each server that it is about to be moved to.
+class Passes {
+ public:
+  Passes(const Directory& directory, std::optional<Key> key, const Cipher& cipher, Entropy& entropy)
+      : directory_(directory), key_(key), cipher_(cipher), entropy_(entropy) {}
+
+  /// Tokens are dated by the wall clock.
+  void set_time(uint64_t unix_s) { unix_s_ = unix_s; }
+
+  [[nodiscard]] Pass mint(const Admission& admission, const ServerInfo& server, const SessionConfig& config) const;
+  /// Also tells the client to connect to `wanted`.
+  void supply(Zone& zone, Session& session, std::span<const ServerInfo* const> wanted, Time now) const;
+
+ private:
+  const Directory& directory_;
+  std::optional<Key> key_;
+  const Cipher& cipher_;
+  Entropy& entropy_;
+  uint64_t unix_s_ = 0;
+};
+
+}  // namespace reckon

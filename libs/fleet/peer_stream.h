@@ -1,0 +1,63 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "wire/bits.h"
+#include "wire/time.h"
+
+namespace reckon {
+
+/// Ordered messages from one zone server to another, of any size up to a whole zone. It is built for a data centre: it
+/// goes back to the first byte that is missing, and gives up all that it holds when the peer has been deaf for seconds.
+class PeerSender {
+ public:
+  static constexpr size_t kMaxQueuedBytes = 64 << 20;
+
+  struct Chunk {
+    /// Rises each time that it gives up and starts again.
+    uint32_t run = 0;
+    uint64_t offset = 0;
+    Bytes bytes;
+  };
+
+  /// False, with nothing queued, if there is no room.
+  bool queue(std::string_view message, Time now);
+  /// The next chunk that is due, valid until the next call. Its bytes are empty if there is none.
+  Chunk next(size_t max_bytes, Time now);
+  void acknowledge(uint32_t run, uint64_t received, Time now);
+
+  [[nodiscard]] size_t backlog() const { return start_ + queued_.size() - acked_; }
+  [[nodiscard]] Time resend_at() const { return backlog() > 0 ? resend_at_ : Time::max(); }
+
+ private:
+  void note_progress(Time now);
+
+  uint32_t run_ = 1;
+  /// From `start_` on. Acknowledged bytes are dropped now and then.
+  std::vector<uint8_t> queued_;
+  uint64_t start_ = 0;
+  uint64_t acked_ = 0;
+  uint64_t next_ = 0;
+  Time progressed_;
+  Time resend_at_;
+  Duration patience_{};
+};
+
+class PeerReceiver {
+ public:
+  void accept(const PeerSender::Chunk& chunk);
+  /// The next whole message, valid until the next accept(). Empty if there is none.
+  Bytes next_message();
+
+  [[nodiscard]] uint32_t run() const { return run_; }
+  [[nodiscard]] uint64_t received() const { return received_; }
+
+ private:
+  uint32_t run_ = 0;
+  uint64_t received_ = 0;
+  std::vector<uint8_t> unread_;
+  size_t read_ = 0;
+};
+
+}  // namespace reckon

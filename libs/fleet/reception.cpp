@@ -1,0 +1,196 @@
+#include "fleet/reception.h"
+
+namespace reckon {
+namespace {
+
+/// A client in the lobby sends a keep-alive every 1.2 s.
+constexpr Duration kLobbyTimeout = 5s;
+/// Longer than a client takes to hear that its session has moved.
+constexpr Duration kRelayFor = 2s;
+constexpr double kRelaysPerSecond = 150;
+constexpr size_t kMaxRevocations = 1 << 18;
+
+}  // namespace
+
+Reception::Reception(const GameDefinition& game, Listener::Config config, const Cipher& cipher, Entropy& entropy,
+                     DatagramSink& sink, const Clock& clock, Premises& premises, const Residences& zones,
+                     const Overload& overload)
+    : game_(game),
+      clock_(clock),
+      premises_(premises),
+      zones_(zones),
+      overload_(overload),
+      listener_(std::move(config), cipher, entropy, *this, sink) {}
+
+// Each pass follows the pointers that the one before it fetched.
+void Reception::prefetch_senders(std::span<const Datagram> datagrams) const {
+  std::array<Seat, kPrefetchGroup> seats{};
+  size_t count = 0;
+  for (const Datagram& datagram : datagrams) {
+    const std::optional<ConnectionId> connection = listener_.find(datagram.from);
+    if (!connection) continue;
+    listener_.prefetch(*connection);
+    seats[count] = seats_[static_cast<size_t>(*connection)];
+    if (seats[count].session != nullptr) reckon::prefetch(seats[count++].session, Session::kHotBytes);
+  }
+  for (const auto& [residence, session] : std::span(seats).first(count)) {
+    if (session->has_player())
+      reckon::prefetch(&residence->simulation().entities()[session->player], sizeof(EntityRecord));
+    session->channel.acks().prefetch();
+  }
+  for (const auto& [residence, session] : std::span(seats).first(count)) {
+    if (session->has_player())
+      reckon::prefetch(residence->simulation().entities()[session->player].avatar.get(), sizeof(Timeline));
+  }
+}
+
+void Reception::update(Time now, uint64_t unix_s) {
+  listener_.update(now, unix_s);
+  for (uint32_t index = 0; index < seats_.size(); ++index) {
+    if (seats_[index].session != nullptr || !visitors_[index]) continue;
+    if (now - listener_.last_heard(ConnectionId{index}) > kLobbyTimeout) disconnect(ConnectionId{index});
+  }
+}
+
+Residence* Reception::residence_of(ZoneId zone) const {
+  const auto found = zones_.find(zone);
+  return found == zones_.end() ? nullptr : found->second.get();
+}
+
+std::optional<ConnectionId> Reception::connection_of(const Admission& admission) const {
+  const auto found = by_session_.find({admission.player, admission.generation});
+  if (found == by_session_.end()) return std::nullopt;
+  const auto index = static_cast<size_t>(found->second);
+  const bool fits = seats_[index].session == nullptr && same_realm(visitors_[index]->admission.zone, admission.zone);
+  return fits ? std::optional(found->second) : std::nullopt;
+}
+
+std::optional<Rejection> Reception::refuses(const UserData& user_data) {
+  const std::optional<Admission> admission = Admission::from_user_data(user_data);
+  if (!admission) return Rejection::kTokenInvalid;
+  const Residence* residence = residence_of(admission->zone);
+  // A player who is playing already adds no load.
+  if (admission->resumes || residence == nullptr || residence->zone().session_of(admission->player) != nullptr)
+    return std::nullopt;
+  if (!residence->simulation().has_room()) return Rejection::kServerFull;
+  if (overload_.level() == Overload::Level::kRefusing) return Rejection::kOverloaded;
+  return std::nullopt;
+}
+
+void Reception::on_connected(ConnectionId connection, const UserData& user_data, Time /*now*/) {
+  const auto index = static_cast<size_t>(connection);
+  seats_.resize(std::max(seats_.size(), index + 1));
+  visitors_.resize(seats_.size());
+  const Admission& admission = visitors_[index].emplace(Visitor{*Admission::from_user_data(user_data)}).admission;
+  const auto [entry, is_first] = by_session_.try_emplace({admission.player, admission.generation}, connection);
+  // So one session can hold one place in the lobby, and no more.
+  const ConnectionId earlier = std::exchange(entry->second, connection);
+  if (!is_first && seat_of(earlier).session == nullptr) disconnect(earlier);
+}
+
+std::optional<Rejection> Reception::on_payload(ConnectionId connection, Bytes payload, Time now) {
+  const auto [residence, session] = seat_of(connection);
+  BitReader bits(payload);
+  const PayloadStart start = PayloadStart::read(bits);
+  if (start.kind == PayloadKind::kLobby) {
+    if (static_cast<LobbyType>(start.tag) == LobbyType::kHello) take_hello(connection, bits, now);
+    return std::nullopt;
+  }
+  if (session != nullptr && !residence->stopped) return residence->zone().receive(*session, payload, now);
+
+  // The session has left, or is about to. What the client sent before it knew goes after it.
+  Visitor& visitor = visitor_of(connection);
+  const bool relayed = session != nullptr ? relay(visitor, residence->zone().id(), session->epoch, payload)
+                                          : now - visitor.left_at < kRelayFor &&
+                                                relay(visitor, visitor.left_zone, visitor.left_epoch, payload);
+  return relayed ? std::nullopt : std::optional(Rejection::kNoSession);
+}
+
+bool Reception::relay(Visitor& visitor, ZoneId zone, uint64_t epoch, Bytes payload) {
+  visitor.relays.refill(kRelaysPerSecond * to_seconds(clock_.now() - std::exchange(visitor.relayed_at, clock_.now())));
+  if (!visitor.relays.take()) return false;
+  v1::PeerMessage message;
+  const PlayerId player = visitor.admission.player;
+  if (Residence* residence = residence_of(zone);
+      residence != nullptr && residence->zone().session_of(player) == nullptr) {
+    const std::optional<uint32_t> cell = residence->rivals().forwarding(player);
+    if (!cell) return false;
+    zone = sibling(zone, *cell);
+    // Not before its parcel.
+    message.set_tick(residence->simulation().tick().count);
+  }
+  message.set_to_zone(static_cast<uint64_t>(zone));
+  message.mutable_payload()->set_player(static_cast<uint64_t>(player));
+  message.mutable_payload()->set_epoch(epoch);
+  message.mutable_payload()->set_payload(payload.data(), payload.size());
+  premises_.route(std::move(message));
+  return true;
+}
+
+void Reception::on_disconnected(ConnectionId connection, bool timed_out) {
+  if (const auto [residence, session] = seat_of(connection); session != nullptr) {
+    // A client that has not followed its session here may only be closing a connection that it thinks is spare.
+    const bool may_return = session->announcing && !session->takeover.afresh && !timed_out && session->has_player();
+    Zone& zone = residence->zone();
+    may_return ? zone.detach(*session, clock_.now())
+               : zone.remove(*session, timed_out ? Departure::kTimedOut : Departure::kLeft);
+  }
+  forget(connection);
+}
+
+void Reception::seat(ConnectionId connection, Zone& zone, Session* session) {
+  Visitor& visitor = visitor_of(connection);
+  const Seat before =
+      std::exchange(seat_of(connection), {session != nullptr ? residence_of(zone.id()) : nullptr, session});
+  if (session != nullptr) {
+    assert(before.session == nullptr);
+    visitor.was_seated = true;
+    return;
+  }
+  visitor.left_zone = zone.id();
+  visitor.left_epoch = before.session->epoch;
+  visitor.left_at = clock_.now();
+}
+
+void Reception::disconnect(ConnectionId connection) {
+  listener_.disconnect(connection);
+  forget(connection);
+}
+
+void Reception::forget(ConnectionId connection) {
+  const Admission& admission = visitor_of(connection).admission;
+  const auto entry = by_session_.find({admission.player, admission.generation});
+  if (entry != by_session_.end() && entry->second == connection) by_session_.erase(entry);
+  visitors_[static_cast<size_t>(connection)].reset();
+}
+
+void Reception::edit_mirror(const Zone& zone, uint32_t home_cell, const v1::Edit& edit) {
+  residence_of(zone.id())->edit_mirror(home_cell, edit);
+}
+
+// They are kept here too, so that a store that comes back empty lets nobody in again.
+void Reception::revoke(const google::protobuf::RepeatedPtrField<v1::Revocation>& revocations, Time now) {
+  const uint64_t too_old = unix_ms(now - kResumeTokenLifetime - 1min);
+  std::erase_if(revocations_, [&](const auto& entry) { return entry.second.before_unix_ms() < too_old; });
+  for (const v1::Revocation& revocation : revocations) {
+    if (revocations_.size() >= kMaxRevocations) break;
+    v1::Revocation& kept = revocations_[PlayerId{revocation.player()}];
+    if (revocation.before_unix_ms() > kept.before_unix_ms()) kept = revocation;
+  }
+  if (revocations_.empty()) return;
+  for (const auto& [id, residence] : zones_) {
+    if (residence->stopped) continue;
+    for (const auto& session : residence->zone().sessions()) {
+      const v1::Revocation* revocation = session->has_player() ? revocation_of(session->admission) : nullptr;
+      if (revocation != nullptr) residence->zone().dismiss(*session, Departure::kKicked, revocation->reason(), now);
+    }
+  }
+}
+
+const v1::Revocation* Reception::revocation_of(const Admission& admission) const {
+  const auto found = revocations_.find(admission.player);
+  return found != revocations_.end() && admission.generation <= found->second.before_unix_ms() ? &found->second
+                                                                                               : nullptr;
+}
+
+}  // namespace reckon

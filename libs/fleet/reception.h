@@ -1,0 +1,98 @@
+#pragma once
+
+#include "fleet/overload.h"
+#include "fleet/residence.h"
+
+namespace reckon {
+
+using Residences = std::map<ZoneId, std::unique_ptr<Residence>>;
+
+/// A zone server's connections, and which session each carries. One that carries none is in the lobby: its client is
+/// joining, looking for its zone, waiting for a move, or has just been moved away.
+class Reception final : public Zone::Wire, private Listener::Events {
+ public:
+  Reception(const GameDefinition& game, Listener::Config config, const Cipher& cipher, Entropy& entropy,
+            DatagramSink& sink, const Clock& clock, Premises& premises, const Residences& zones,
+            const Overload& overload);
+
+  std::optional<Rejection> receive(const Datagram& datagram) {
+    return listener_.receive(datagram.from, datagram.bytes, datagram.arrived);
+  }
+  /// Ahead of receive(), for at most this many.
+  static constexpr size_t kPrefetchGroup = 8;
+  void prefetch_senders(std::span<const Datagram> datagrams) const;
+  /// About ten times a second.
+  void update(Time now, uint64_t unix_s);
+
+  /// Ends the sessions that they name, and refuses those from then on.
+  void revoke(const google::protobuf::RepeatedPtrField<v1::Revocation>& revocations, Time now);
+
+  [[nodiscard]] std::optional<ConnectionId> connection_of(const Admission& admission) const;
+  [[nodiscard]] size_t connection_count() const { return listener_.connection_count(); }
+
+ private:
+  struct Seat {
+    Residence* residence = nullptr;
+    Session* session = nullptr;
+  };
+
+  struct Visitor {
+    Admission admission;
+    /// Its token has been used for what it was minted for.
+    bool was_seated = false;
+    bool was_turned_away = false;
+    /// Of the Hellos that are coming now: when the first came, and the last, and when one was last redirected.
+    Time first_hello;
+    Time last_hello;
+    Time redirected;
+    /// The session that it carried last.
+    ZoneId left_zone{};
+    uint64_t left_epoch = 0;
+    Time left_at;
+    TokenBucket relays{Session::kPacketBurst};
+    Time relayed_at;
+  };
+
+  using SessionKey = std::pair<PlayerId, uint64_t>;
+
+  // In reception_hello.cpp.
+  void take_hello(ConnectionId connection, BitReader& bits, Time now);
+  void seat_or_turn_away(ConnectionId connection, Residence& residence, const Hello& hello, Time now);
+  void redirect(ConnectionId connection, ZoneId zone, Time now);
+  void turn_away(ConnectionId connection, const std::string& reason, std::optional<Departure> counted_as, Time now);
+  /// Null unless the session is over.
+  [[nodiscard]] const v1::Revocation* revocation_of(const Admission& admission) const;
+
+  bool relay(Visitor& visitor, ZoneId zone, uint64_t epoch, Bytes payload);
+  void forget(ConnectionId connection);
+  [[nodiscard]] Residence* residence_of(ZoneId zone) const;
+  Seat& seat_of(ConnectionId connection) { return seats_[static_cast<size_t>(connection)]; }
+  Visitor& visitor_of(ConnectionId connection) { return *visitors_[static_cast<size_t>(connection)]; }
+
+  std::optional<Rejection> refuses(const UserData& user_data) override;
+  void on_connected(ConnectionId connection, const UserData& user_data, Time now) override;
+  std::optional<Rejection> on_payload(ConnectionId connection, Bytes payload, Time now) override;
+  void on_disconnected(ConnectionId connection, bool timed_out) override;
+
+  void send(ConnectionId connection, Bytes payload, Time now) override { listener_.send(connection, payload, now); }
+  void prefetch(ConnectionId connection) const override { listener_.prefetch(connection); }
+  void seat(ConnectionId connection, Zone& zone, Session* session) override;
+  void disconnect(ConnectionId connection) override;
+  void edit_mirror(const Zone& zone, uint32_t home_cell, const v1::Edit& edit) override;
+
+  GameDefinition game_;
+  const Clock& clock_;
+  Premises& premises_;
+  const Residences& zones_;
+  const Overload& overload_;
+  Listener listener_;
+  // By connection.
+  std::vector<Seat> seats_;
+  std::vector<std::optional<Visitor>> visitors_;
+  /// The newest connection of each session.
+  std::map<SessionKey, ConnectionId> by_session_;
+  std::map<PlayerId, v1::Revocation> revocations_;
+  uint32_t redirects_ = 0;
+};
+
+}  // namespace reckon

@@ -1,0 +1,149 @@
+// What becomes of a Hello: a session, a redirect, a refusal, or nothing yet.
+#include "fleet/reception.h"
+
+namespace reckon {
+namespace {
+
+constexpr Duration kLeastHelloGap = 40ms;
+constexpr Duration kRedirectInterval = 250ms;
+/// A longer pause between two Hellos begins a new search.
+constexpr Duration kSearchEndsAfter = 2s;
+/// A player that is missing from a grid may be in a parcel that is on its way.
+constexpr Duration kWaitForParcel = 2s;
+constexpr Duration kWaitForNewZone = 10s;
+/// A connection that is kept open must not keep a seat for ever.
+constexpr Duration kJoinGrace = 30s;
+constexpr int kMaxForwardings = 4;
+
+std::optional<std::string> incompatibility(const Hello& hello, const GameDefinition& game) {
+  if (hello.protocol_version != kProtocolVersion) {
+    return "This server speaks protocol " + std::to_string(kProtocolVersion) + ", and the client speaks protocol " +
+           std::to_string(hello.protocol_version) + ".";
+  }
+  if (hello.game != game.name) return "This server runs another game: " + std::string(game.name) + ".";
+  if (hello.game_version != game.version) {
+    return "This server runs version " + std::to_string(game.version) + " of the game, and the client is version " +
+           std::to_string(hello.game_version) + ".";
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+void Reception::take_hello(ConnectionId connection, BitReader& bits, Time now) {
+  Visitor& visitor = visitor_of(connection);
+  if (now - visitor.last_hello < kLeastHelloGap) return;
+  if (now - std::exchange(visitor.last_hello, now) > kSearchEndsAfter) visitor.first_hello = now;
+  Hello hello;
+  // Another version of the protocol may go on differently.
+  if (!decode(bits, hello) && hello.protocol_version == kProtocolVersion) return;
+  if (const auto [residence, session] = seat_of(connection); session != nullptr) {
+    // It has not yet heard from its session here, or has been to another server since.
+    if (hello.term <= session->takeover.term || !session->has_player() || residence->stopped) return;
+    residence->zone().detach(*session, now);
+  }
+
+  const Admission& admission = visitor.admission;
+  if (const auto reason = incompatibility(hello, game_)) {
+    turn_away(connection, *reason, Departure::kIncompatible, now);
+    return;
+  }
+  if (const v1::Revocation* revocation = revocation_of(admission)) {
+    turn_away(connection, revocation->reason(), std::nullopt, now);
+    return;
+  }
+  ZoneId zone = hello.term != 0 && same_realm(hello.zone, admission.zone) ? hello.zone : admission.zone;
+  for (int hops = 0; hops < kMaxForwardings; ++hops) {
+    Residence* residence = residence_of(zone);
+    if (residence == nullptr) {
+      redirect(connection, zone, now);
+      return;
+    }
+    if (residence->is_paused(now)) return;
+    const std::optional<uint32_t> cell = residence->rivals().forwarding(admission.player);
+    if (!cell || residence->zone().session_of(admission.player) != nullptr ||
+        (hops + 1 == kMaxForwardings && now - visitor.first_hello > kWaitForParcel)) {
+      seat_or_turn_away(connection, *residence, hello, now);
+      return;
+    }
+    zone = sibling(zone, *cell);
+  }
+}
+
+void Reception::seat_or_turn_away(ConnectionId connection, Residence& residence, const Hello& hello, Time now) {
+  const Visitor& visitor = visitor_of(connection);
+  const Admission& admission = visitor.admission;
+  Zone& zone = residence.zone();
+  const Config& config = zone.model().config();
+  const Session* earlier = zone.session_of(admission.player);
+  const bool has_seat = !admission.resumes && !visitor.was_seated &&
+                        unix_ms(now) <= admission.generation + (config.session.token_lifetime + kJoinGrace) / 1ms;
+  if (residence.result()) {
+    turn_away(connection, kMatchOverReason, std::nullopt, now);
+  } else if (earlier != nullptr && earlier->admission.generation > admission.generation) {
+    turn_away(connection, kReplacedReason, std::nullopt, now);
+  } else if (earlier == nullptr && !has_seat && !residence.may_have_lost(admission.generation, now)) {
+    if (config.world.cell_count() == 1 || now - visitor.first_hello > kWaitForParcel)
+      turn_away(connection, "The session has ended.", std::nullopt, now);
+  } else if (earlier == nullptr && !zone.simulation().has_room()) {
+    turn_away(connection, "The zone is full.", Departure::kFull, now);
+  } else {
+    Session& session = zone.greet(connection, admission, hello, now);
+    residence.rivals().note_arrival(session, session.takeover.afresh);
+    ZoneStats& stats = premises_.stats();
+    if (hello.term == 0) {
+      // A newcomer has its passes before it plays. Any other is not kept waiting for them.
+      premises_.passes().supply(zone, session, {}, now);
+      session.welcome_ends_at = session.channel.stream().bytes_queued_ever();
+      return;
+    }
+    ++stats.resumes;
+    if (session.takeover.afresh) stats.failover_pause.add(std::min(hello.silent_ms, 60'000U) / 1000.0);
+  }
+}
+
+void Reception::redirect(ConnectionId connection, ZoneId zone, Time now) {
+  Visitor& visitor = visitor_of(connection);
+  Directory& directory = premises_.directory();
+  directory.look_up(zone, now);
+  const Directory::Entry* entry = directory.find(zone);
+  const ServerInfo* server = directory.server_of(zone);
+  const bool is_newcomer = !visitor.admission.resumes && !visitor.was_seated;
+  if (entry != nullptr && entry->server.empty()) {
+    turn_away(connection, kMatchOverReason, std::nullopt, now);
+  } else if (entry == nullptr && is_newcomer && now - visitor.first_hello > kWaitForNewZone) {
+    turn_away(connection, "The zone is not running.", std::nullopt, now);
+  }
+  if (server == nullptr || server == &directory.self() || now - visitor.redirected < kRedirectInterval) return;
+  visitor.redirected = now;
+
+  // Each is a new token: a client that was sent one twice might use its keys twice.
+  Admission admission = visitor.admission;
+  admission.zone = zone;
+  admission.resumes = !is_newcomer;
+  Pass pass = premises_.passes().mint(admission, *server,
+                                      {.timeout = listener_.timeout(connection), .token_lifetime = kJoinGrace});
+  pass.zone = zone;
+  std::array<uint8_t, RedirectPart::kMaxParts * RedirectPart::kMaxBytes> buffer;
+  BitWriter bits(buffer);
+  encode(bits, pass);
+  const Bytes bytes = bits.written();
+  const auto count = static_cast<uint32_t>((bytes.size() + RedirectPart::kMaxBytes - 1) / RedirectPart::kMaxBytes);
+  ++redirects_;
+  for (uint32_t index = 0; index < count; ++index) {
+    const Bytes rest = bytes.subspan(index * RedirectPart::kMaxBytes);
+    const Bytes part = rest.first(std::min(rest.size(), RedirectPart::kMaxBytes));
+    send_in_lobby(RedirectPart{redirects_, index, count, {part.begin(), part.end()}},
+                  [&](Bytes payload) { listener_.send(connection, payload, now); });
+  }
+}
+
+void Reception::turn_away(ConnectionId connection, const std::string& reason, std::optional<Departure> counted_as,
+                          Time now) {
+  if (!std::exchange(visitor_of(connection).was_turned_away, true) && counted_as)
+    ++premises_.stats().departures.of(*counted_as);
+  send_in_lobby(Turnaway{reason.substr(0, Farewell::kMaxBytes)},
+                [&](Bytes payload) { listener_.send(connection, payload, now); });
+}
+
+}  // namespace reckon

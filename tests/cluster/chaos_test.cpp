@@ -1,0 +1,198 @@
+// The whole cluster under seeded faults. RECKON_SEEDS=FIRST-LAST runs other seeds, and prints the log of a single one.
+#include <gmock/gmock.h>
+
+#include "cluster/cluster.h"
+#include "placement/moving.h"
+
+namespace reckon::testing {
+namespace {
+
+constexpr int kSeedsPerShard = 50;
+constexpr int kShards = 6;
+
+class Chaos {
+ public:
+  explicit Chaos(uint64_t seed) : random_(seed), cluster_(settings(), 2 + static_cast<int>(random_.below(2)), seed) {
+    const std::array links = {"rtt=20ms", "rtt=100ms,jitter=10ms",
+                              "rtt=150ms,jitter=30ms,loss=5%,duplicate=2%,reorder=2%"};
+    for (uint32_t i = 0; i < 5; ++i) {
+      const std::string name = "player-" + std::to_string(i);
+      const ZoneId zone = world_zone(0, i % cluster_.model().config().world.cell_count());
+      ClusterPlayer& player =
+          cluster_.connect(name, cluster_.token_for(name, zone), links[random_.below(links.size())]);
+      player.on_tick = [this, &player, goal = Vec3{20, 20, 0}]() mutable {
+        if (random_.chance(0.03)) goal = random_.point_in({{12, 12, 0}, {28, 28, 0}});
+        player.head_for(goal);
+        player.controls.aim.yaw = aim_along(goal - player.client.prediction().position()).yaw;
+        if (random_.chance(0.05)) player.client.command({random_.chance(0.5) ? arena::kFireRifle : arena::kFireRocket});
+      };
+    }
+    cluster_.run_until(
+        [&] { return std::ranges::all_of(cluster_.players, [](const auto& player) { return player.echoes > 0; }); });
+  }
+
+  /// Returns what went wrong.
+  std::vector<std::string> run() {
+    for (const Time end = cluster_.now() + 5s; cluster_.now() < end;) {
+      inject_fault();
+      run_for(from_seconds(random_.between(0.05F, 1.5F)));
+    }
+    while (!repairs_.empty()) run_for(100ms);
+    cluster_.on_step = nullptr;
+    for (Cluster::Server& server : cluster_.servers) {
+      if (!server.node) server.start();
+    }
+    if (cluster_.run_until([&] { return unsettled().empty(); }, 15s) == 15s) cluster_.complain(unsettled());
+    std::vector<uint32_t> echoes;
+    for (const ClusterPlayer& player : cluster_.players) echoes.push_back(player.echoes);
+    const auto all_echo = [&] {
+      return std::ranges::equal(cluster_.players, echoes, std::greater<>(), &ClusterPlayer::echoes);
+    };
+    if (cluster_.run_until(all_echo, 5s) == 5s) cluster_.complain("a reliable channel is stuck");
+    return cluster_.complaints;
+  }
+
+  [[nodiscard]] std::string story() const { return fmt::format("{}", fmt::join(cluster_.log, "\n")); }
+
+ private:
+  SettingValues settings() {
+    const std::array<std::array<double, 2>, 4> grids = {{{1, 1}, {2, 1}, {2, 2}, {2, 2}}};
+    return {{"world.size_m", std::array{40.0, 40.0}},
+            {"world.grid", grids[random_.below(grids.size())]},
+            {"world.zone_capacity", 16.0},
+            {"world.max_entities", 64.0}};
+  }
+
+  void run_for(Duration duration) {
+    for (const Time end = cluster_.now() + duration; cluster_.now() < end;) {
+      cluster_.run(5ms);
+      while (!repairs_.empty() && repairs_.begin()->first <= cluster_.now())
+        repairs_.extract(repairs_.begin()).mapped()();
+    }
+  }
+
+  void note(const std::string& what) {
+    cluster_.log.push_back(fmt::format("{} ms: == {}", unix_ms(cluster_.now()) % 1'000'000, what));
+  }
+
+  void repair_later(const std::string& what, const std::function<void()>& repair) {
+    note(what);
+    repairs_.emplace(cluster_.now() + from_seconds(random_.between(0.2F, 3)), [=, this] {
+      note("over: " + what);
+      repair();
+    });
+  }
+
+  void crash(Cluster::Server& server) {
+    server.crash();
+    repair_later("crash of " + server.id(), [&] {
+      if (!server.node) server.start();
+    });
+  }
+
+  void move_a_zone() {
+    const ZoneId zone = world_zone(0, random_.below(cluster_.model().config().world.cell_count()));
+    if (!cluster_.matchmaker_is_down &&
+        request_move(*cluster_.replica, static_cast<uint64_t>(zone), "", cluster_.now()))
+      note("move");
+  }
+
+  /// Either end fails while the zone's state is on its way.
+  void break_the_next_move() {
+    move_a_zone();
+    cluster_.on_step = [this, done = false]() mutable {
+      for (Cluster::Server& server : cluster_.servers) {
+        if (done || !server.node || !server.node->is_urgent() || random_.chance(0.5)) continue;
+        done = true;
+        random_.chance(0.5) ? crash(server) : switch_on(server.cut_from_peers, server.id() + " is cut from its peers");
+      }
+    };
+  }
+
+  void switch_on(bool& fault, const std::string& what) {
+    fault = true;
+    repair_later(what, [&] { fault = false; });
+  }
+
+  void inject_fault() {
+    Cluster::Server& server =
+        *std::next(cluster_.servers.begin(), static_cast<int>(random_.below(cluster_.servers.size())));
+    ClusterPlayer& player =
+        *std::next(cluster_.players.begin(), static_cast<int>(random_.below(cluster_.players.size())));
+    if (!server.node) return;
+    const std::vector<std::function<void()>> faults = {
+        [&] { crash(server); },
+        [&] { switch_on(server.paused, server.id() + " hangs"); },
+        [&] { switch_on(server.cut_from_peers, server.id() + " is cut from its peers"); },
+        [&] { switch_on(server.cut_from_matchmaker, server.id() + " is cut from the matchmaker"); },
+        [&] {
+          switch_on(server.cut_from_peers, server.id() + " is cut from its peers");
+          switch_on(server.cut_from_matchmaker, server.id() + " is cut from the matchmaker");
+        },
+        [&] {
+          server.node->terminate(2s);
+          repairs_.emplace(cluster_.now() + 3s, [this, &server] { crash(server); });
+          note("SIGTERM to " + server.id());
+        },
+        [&] { move_a_zone(); },
+        [&] { break_the_next_move(); },
+        [&] {
+          cluster_.matchmaker_is_down = true;
+          const bool empty = random_.chance(0.5);
+          repair_later(empty ? "the store is lost" : "the matchmaker is down",
+                       [this, empty] { cluster_.restart_matchmaker(empty); });
+        },
+        [&] {
+          cluster_.control_loss = 0.1;
+          cluster_.control_delay = 300ms;
+          repair_later("control messages are late and lost",
+                       [this] { cluster_.control_loss = 0, cluster_.control_delay = {}; });
+        },
+        [&] {
+          player.change_port();
+          note(player.name + " changes port");
+        }};
+    faults[random_.below(faults.size())]();
+  }
+
+  /// Empty once each zone has one owner, and each player is playing in one zone.
+  std::string unsettled() {
+    size_t zones = 0;
+    for (const Cluster::Server& server : cluster_.servers) zones += server.zone_count();
+    if (zones != cluster_.model().config().world.cell_count()) return fmt::format("{} zones are running", zones);
+    for (const ClusterPlayer& player : cluster_.players) {
+      const std::vector<Residence*> homes = cluster_.homes_of(player);
+      if (!player.is_playing()) return player.name + " is not playing: " + player.client.end_reason();
+      if (homes.size() != 1) return fmt::format("{} is in {} zones", player.name, homes.size());
+      if (!homes[0]->zone().session_of(player.id)->is_attended(cluster_.now())) return player.name + " is not heard";
+    }
+    return "";
+  }
+
+  Random random_;
+  Cluster cluster_;
+  std::multimap<Time, std::function<void()>> repairs_;
+};
+
+class SeededFaults : public ::testing::TestWithParam<int> {};
+
+TEST_P(SeededFaults, BreakNoInvariantAndEveryonePlaysAgain) {
+  uint64_t first = 1;
+  uint64_t last = kShards * kSeedsPerShard;
+  if (const char* range = std::getenv("RECKON_SEEDS")) {
+    char* rest = nullptr;
+    last = first = std::strtoull(range, &rest, 10);
+    if (*rest == '-') last = std::strtoull(rest + 1, nullptr, 10);
+  }
+  for (uint64_t seed = first + GetParam(); seed <= last; seed += kShards) {
+    Chaos chaos(seed);
+    const std::vector<std::string> complaints = chaos.run();
+    EXPECT_TRUE(complaints.empty()) << "RECKON_SEEDS=" << seed << ": " << complaints.front();
+    if (first == last) fmt::print("{}\n", chaos.story());
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Shards, SeededFaults, ::testing::Range(0, kShards));
+
+}  // namespace
+}  // namespace reckon::testing
