@@ -145,11 +145,15 @@ int run_up(const ServerGame& game, const UpFlags& flags) {
   std::vector<std::unique_ptr<ZoneServer>> servers;
   for (uint16_t i = 0; i < kZoneServers; ++i) {
     const Address udp = usual_or_free(bind, flags, 10 + i);
-    servers.push_back(std::make_unique<ZoneServer>(
-        game,
-        ZoneServer::Options{keys, bots.matchmaker, udp, {reachable(udp)}, usual_or_free(kLoopback, flags, 10 + i)}));
-    fmt::print("zone server {}  UDP  {}  metrics http://{}/metrics\n", i + 1,
-               to_string(servers.back()->public_addresses().front()), to_string(servers.back()->metrics_address()));
+    const ZoneServer::Options options{.keys = keys,
+                                      .matchmaker = bots.matchmaker,
+                                      .udp = udp,
+                                      .advertised = {reachable(udp)},
+                                      .metrics = usual_or_free(kLoopback, flags, 10 + i),
+                                      .ws = {usual_or_free(bind, flags, 20 + i)}};
+    const ZoneServer& server = *servers.emplace_back(std::make_unique<ZoneServer>(game, options));
+    fmt::print("zone server {}  UDP  {}  metrics http://{}/metrics  {}\n", i + 1,
+               to_string(server.public_addresses().front()), to_string(server.metrics_address()), server.ws_url());
   }
   print_where_to_join(*matchmaker.web_address());
   fmt::print("{} bots are joining. Ctrl-C stops everything.\n", bots.bots);

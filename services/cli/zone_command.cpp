@@ -18,6 +18,8 @@ struct ZoneFlags {
   std::string metrics = "127.0.0.1:7410";
   std::string advertise;
   std::string advertise_peer;
+  std::string ws;
+  BrowserPort::Options browsers;
   std::string region;
   std::string drain_timeout = "20s";
   std::string record;
@@ -30,7 +32,9 @@ int run_zone(const ServerGame& game, const ZoneFlags& flags) {
                               .udp = address_flag("--udp", flags.udp),
                               .metrics = address_flag("--metrics", flags.metrics),
                               .record_folder = flags.record,
-                              .region = flags.region};
+                              .region = flags.region,
+                              .ws = flags.browsers};
+  if (!flags.ws.empty()) options.ws.address = address_flag("--ws", flags.ws);
   const Duration drain_timeout = duration_flag("--drain-timeout", flags.drain_timeout);
   if (!flags.advertise_peer.empty())
     options.advertised_to_peers = address_flag("--advertise-peer", flags.advertise_peer);
@@ -65,6 +69,11 @@ void add_zone_command(Subcommand program, const ServerGame& game) {
                  "Where players reach --udp, if not there; commas part several");
   command.address("--advertise-peer", flags.advertise_peer,
                   "Where other zone servers reach --udp, if not where players do");
+  command.address("--ws", flags.ws, "For browsers, over WebSocket");
+  command.option("--advertise-ws", "URL", flags.browsers.url,
+                 "Where browsers reach --ws, like wss://example.com/zone-1");
+  command.option("--ws-cert", "FILE", flags.browsers.certificate_file, "Use TLS on --ws, with this chain (PEM)");
+  command.option("--ws-key", "FILE", flags.browsers.key_file, "The certificate's key (PEM)");
   command.option("--region", "NAME", flags.region, "Zones stay in their region when they can");
   command.option("--drain-timeout", "TIME", flags.drain_timeout,
                  "After SIGTERM, how long to play on while zones are moved away (20s)");

@@ -69,12 +69,4 @@ void BrowserPort::send(const Address& to, Bytes datagram) {
 
 std::string BrowserPort::bound() const { return server_ ? to_string(server_->address()) : ""; }
 
-void collect(Scrape& scrape, const WebSocketStats& stats) {
-  scrape.gauge("reckon_websocket_connections", "Open WebSocket connections.", stats.connections);
-  scrape.counter("reckon_websocket_stale_datagrams_total", "Datagrams dropped because a WebSocket's reader was slow.",
-                 stats.stale);
-  scrape.counters("reckon_websocket_ended_total", "WebSocket connections that ended.", "reason", kWebSocketEndNames,
-                  stats.ended);
-}
-
 }  // namespace reckon

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "common/metrics.h"
 #include "websocket/websocket_server.h"
 
 namespace reckon {
@@ -33,7 +32,5 @@ class BrowserPort final : public DatagramSink {
   std::optional<WebSocketServer> server_;
   std::string url_;
 };
-
-void collect(Scrape& scrape, const WebSocketStats& stats);
 
 }  // namespace reckon

@@ -30,7 +30,10 @@ EventLoop::EventLoop(int socket, std::function<void()> on_wake)
 }
 
 EventLoop::~EventLoop() {
-  uv_walk(&loop_, [](uv_handle_t* handle, void*) { uv_close(handle, nullptr); }, nullptr);
+  const auto close_handle = [](uv_handle_t* handle, void*) {
+    if (uv_is_closing(handle) == 0) uv_close(handle, nullptr);
+  };
+  uv_walk(&loop_, close_handle, nullptr);
   uv_run(&loop_, UV_RUN_DEFAULT);
   uv_loop_close(&loop_);
   close(timer_);

@@ -17,6 +17,8 @@ class EventLoop {
   EventLoop(const EventLoop&) = delete;
   EventLoop& operator=(const EventLoop&) = delete;
 
+  /// For other handles, which must be closed before this is destroyed.
+  uv_loop_t& uv() { return loop_; }
   /// Until stop().
   void run() { uv_run(&loop_, UV_RUN_DEFAULT); }
   void stop() { uv_stop(&loop_); }

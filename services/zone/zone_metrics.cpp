@@ -10,14 +10,23 @@ void collect_traffic(Scrape& scrape, const ZoneServerFigures& figures) {
   const auto both_ways = [&](const std::string& name, const std::string& help, uint64_t in, uint64_t out) {
     scrape.counters(name, help, "direction", kDirections, std::array{in, out});
   };
-  both_ways("reckon_packets_total", "UDP datagrams, rejected ones included.", stats.packets_in, stats.packets_out);
-  both_ways("reckon_packet_bytes_total", "UDP payload bytes.", stats.bytes_in, stats.bytes_out);
+  both_ways("reckon_packets_total", "Datagrams, over UDP or WebSocket, rejected ones included.", stats.packets_in,
+            stats.packets_out);
+  both_ways("reckon_packet_bytes_total", "Bytes in those datagrams.", stats.bytes_in, stats.bytes_out);
   both_ways("reckon_packets_lost_total", "Game packets that never arrived, or arrived out of order.",
             stats.input_packets_lost, stats.snapshots_lost);
   both_ways("reckon_socket_drops_total", "Datagrams that this machine's socket had no room for.", figures.receive_drops,
             figures.send_failures);
   scrape.counters("reckon_packets_rejected_total", "Datagrams that were dropped.", "reason", kRejectionNames,
                   stats.rejected);
+}
+
+void collect_websockets(Scrape& scrape, const WebSocketStats& stats) {
+  scrape.gauge("reckon_websocket_connections", "Open WebSocket connections.", stats.connections);
+  scrape.counter("reckon_websocket_stale_datagrams_total", "Datagrams dropped because a WebSocket's reader was slow.",
+                 stats.stale);
+  scrape.counters("reckon_websocket_ended_total", "WebSocket connections that ended.", "reason", kWebSocketEndNames,
+                  stats.ended);
 }
 
 void collect_players(Scrape& scrape, const ZoneServerFigures& figures) {
@@ -87,6 +96,7 @@ void collect_moves(Scrape& scrape, const ZoneServerFigures& figures) {
 void collect(Scrape& scrape, const ZoneServerFigures& figures, bool linked) {
   collect_players(scrape, figures);
   collect_traffic(scrape, figures);
+  collect_websockets(scrape, figures.websockets);
   collect_load(scrape, figures);
   collect_moves(scrape, figures);
   scrape.gauge("reckon_matchmaker_linked", "1 while the matchmaker is answering.", linked ? 1 : 0);

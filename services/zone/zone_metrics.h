@@ -3,6 +3,7 @@
 #include "authority/zone.h"
 #include "common/metrics.h"
 #include "fleet/overload.h"
+#include "websocket/websocket_stats.h"
 
 namespace reckon {
 
@@ -15,6 +16,7 @@ struct ZoneServerFigures {
   Overload overload;
   uint64_t receive_drops = 0;
   uint64_t send_failures = 0;
+  WebSocketStats websockets;
   Duration checkpoint_age{};
   size_t checkpoint_bytes = 0;
   bool terminating = false;

@@ -49,8 +49,10 @@ ZoneServer::ZoneServer(const ServerGame& game, const Options& options)
       nap_(socket_.grow_buffers(kSocketBufferBytes) < kSocketBufferBytes ? kShortNap : kLongNap),
       public_addresses_(choose_public_addresses(options, socket_.local_address())),
       sender_(socket_),
-      node_(node_setup(options)),
-      loop_(socket_.descriptor(), [this] { on_wake(); }) {
+      loop_(socket_.descriptor(), [this] { on_wake(); }),
+      browsers_(loop_.uv(), options.ws, public_addresses_.front(), sender_,
+                [this](const Datagram& datagram) { receive_from_browser(datagram); }),
+      node_(node_setup(options)) {
   if (!options.record_folder.empty()) recordings_.emplace(options.record_folder);
   node_.run(unix_ms(wall_time()) / 1000);
   metrics_ = serve_metrics(
@@ -62,6 +64,7 @@ ZoneServer::ZoneServer(const ServerGame& game, const Options& options)
                                     {"udp", to_string(socket_.local_address())},
                                     {"advertised", to_string(public_addresses_.front())},
                                     {"metrics", to_string(metrics_->address())}});
+  if (options.ws.address) log::info("listening for browsers", {{"ws", browsers_.bound()}, {"url", browsers_.url()}});
   if (nap_ < kLongNap) log::warning("the UDP buffer is small: raise net.core.rmem_max and wmem_max to 4194304");
   MatchmakerClient::Target matchmaker = options.matchmaker;
   matchmaker.key = keys_.first(KeyUse::kFleet);
@@ -86,12 +89,12 @@ Node::Setup ZoneServer::node_setup(const Options& options) {
     throw UsageError("--advertise-peer: other servers cannot reach " + to_string(peer_address));
   if (peer_address.port == 0) peer_address.port = socket_.local_address().port;
   Node::Setup setup{.host = {game_,
-                             {id_, public_addresses_, peer_address, options.ws_url},
+                             {id_, public_addresses_, peer_address, browsers_.url()},
                              {},
                              sodium_cipher(),
                              system_entropy(),
                              system_clock(),
-                             sender_},
+                             browsers_},
                     .region = options.region,
                     .surroundings = {log_incident}};
   for (const NamedKey& key : keys_.all(KeyUse::kToken)) {
@@ -148,6 +151,12 @@ size_t ZoneServer::receive() {
   return total;
 }
 
+void ZoneServer::receive_from_browser(const Datagram& datagram) {
+  node_.host().receive({&datagram, 1});
+  node_.host().add_receive_time(system_clock().now() - datagram.arrived);
+  if (node_.is_urgent()) loop_.wake();
+}
+
 void ZoneServer::publish(Time now) {
   next_publish_ = now + kPublishInterval;
   const Host& host = node_.host();
@@ -163,6 +172,7 @@ void ZoneServer::publish(Time now) {
     figures.overload = host.overload();
     figures.receive_drops = socket_.drops();
     figures.send_failures = sender_.failures();
+    figures.websockets = browsers_.stats();
     figures.checkpoint_age = node_.checkpointer().oldest_age(now);
     figures.checkpoint_bytes = node_.checkpointer().total_bytes();
     figures.terminating = node_.is_terminating();

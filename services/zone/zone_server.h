@@ -2,6 +2,7 @@
 
 #include "common/udp_socket.h"
 #include "fleet/node.h"
+#include "zone/browser_port.h"
 #include "zone/event_loop.h"
 #include "zone/fleet_link.h"
 #include "zone/recording_writer.h"
@@ -9,7 +10,7 @@
 
 namespace reckon {
 
-/// A Node with its socket, its loop, its metrics and its link to the matchmaker. It runs on threads of its own from
+/// A Node with its sockets, its loop, its metrics and its link to the matchmaker. It runs on threads of its own from
 /// when it is made until it is destroyed.
 class ZoneServer {
  public:
@@ -26,8 +27,7 @@ class ZoneServer {
     /// Where other zone servers reach it, if not where players do.
     std::optional<Address> advertised_to_peers;
     std::string region;
-    /// Where browsers reach it, or empty.
-    std::string ws_url;
+    BrowserPort::Options ws;
   };
 
   /// Or a Failure.
@@ -40,6 +40,7 @@ class ZoneServer {
   [[nodiscard]] bool has_stopped() const { return stopped_; }
 
   [[nodiscard]] const std::vector<Address>& public_addresses() const { return public_addresses_; }
+  [[nodiscard]] const std::string& ws_url() const { return browsers_.url(); }
   [[nodiscard]] const Address& metrics_address() const { return metrics_->address(); }
   [[nodiscard]] ZoneServerFigures figures() const { return figures_.copy(); }
   [[nodiscard]] const FleetLink& link() const { return *link_; }
@@ -47,6 +48,7 @@ class ZoneServer {
  private:
   void on_wake();
   size_t receive();
+  void receive_from_browser(const Datagram& datagram);
   void talk_to_matchmaker();
   void publish(Time now);
   [[nodiscard]] Node::Setup node_setup(const Options& options);
@@ -60,6 +62,8 @@ class ZoneServer {
   std::vector<Address> public_addresses_;
   BatchReceiver receiver_;
   BatchSender sender_;
+  EventLoop loop_;
+  BrowserPort browsers_;
   std::optional<RecordingWriter> recordings_;
   Node node_;
   Time next_publish_;
@@ -68,7 +72,6 @@ class ZoneServer {
   std::atomic<Duration> patience_ = Duration::max();
   std::atomic<bool> stopping_ = false;
   std::atomic<bool> stopped_ = false;
-  EventLoop loop_;
   std::optional<FleetLink> link_;
   std::unique_ptr<HttpServer> metrics_;
   std::thread thread_;

@@ -57,10 +57,12 @@ function fail(error: unknown): void {
 function handleEvents(play: Play): void {
   for (const event of play.client.takeEvents()) {
     if (event.type === 'notice') hud.toast(event.text);
-    if (event.type === 'moved') hud.toast('Moved to another zone or server. Nothing was lost.');
+    // Crossing a border is a move too, and too common to announce.
+    if (event.type === 'moved' && play.frame?.zone === play.zone) hud.toast('The session moved. Nothing was lost.');
     if (event.type === 'recovered') hud.toast('The zone was restored from its checkpoint.');
     if (event.type === 'moved' || event.type === 'recovered') play.world = undefined;
   }
+  play.zone = play.frame?.zone;
   if (play.client.status === 'ended') leave(play.client.endReason);
 }
 

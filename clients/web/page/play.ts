@@ -5,6 +5,8 @@ export interface Play {
   readonly client: ArenaClient;
   frame?: ArenaFrame;
   world?: World;
+  /** When events were last taken. */
+  zone?: bigint;
   /** Where the player was last drawn, in the canvas's pixels. */
   onCanvas?: Point;
 }

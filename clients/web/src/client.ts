@@ -36,10 +36,14 @@ export class Client<D extends Declaration> {
     this.#handle = core.u32(core.first);
     this.#core = core;
     this.#catalogue = catalogue;
+    let firstServer: string | undefined;
     this.#sockets = new Sockets({
       urlOf: (server) => {
         const address = writeAddress(core, core.struct(), server);
-        return this.#text(core.api.reckon_get_server_url(this.#handle, address, core.first)) || wsUrl;
+        const url = this.#text(core.api.reckon_get_server_url(this.#handle, address, core.first));
+        // A token may list further servers, whose URLs do not come with it.
+        firstServer ??= server;
+        return url || (server === firstServer ? wsUrl : '');
       },
       received: (datagram) => this.#onDatagram(datagram),
       failed: (reason) => this.#onFailedOpen(reason),

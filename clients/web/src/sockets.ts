@@ -11,6 +11,8 @@ const RETRY_MS = 250;
 const OPEN_TIMEOUT_MS = 5000;
 /** A server sends at least four times a second. TCP would take minutes to give up on a path that has gone. */
 const DEAD_AFTER_MS = 3000;
+/** A connected client sends more often than this. After a longer gap, its last words were a goodbye. */
+const UNUSED_AFTER_MS = 1500;
 
 interface Line {
   readonly socket: WebSocket;
@@ -19,9 +21,11 @@ interface Line {
   heard: boolean;
   /** The first send since anything came. */
   unansweredSince?: number;
+  lastSent: number;
 }
 
 export interface SocketEvents {
+  /** Empty if it has none, and its datagrams are then lost. */
   urlOf(server: string): string;
   received(datagram: Datagram): void;
   /** A WebSocket could not be opened. The next datagram for that server tries again. */
@@ -46,7 +50,9 @@ export class Sockets {
     if (line?.socket.readyState === WebSocket.CONNECTING) {
       if (line.waiting.push(bytes) > MAX_WAITING_TO_OPEN) line.waiting.shift();
     } else if (line?.socket.readyState === WebSocket.OPEN) {
+      if (now - line.lastSent > UNUSED_AFTER_MS) line.unansweredSince = now;
       line.unansweredSince ??= now;
+      line.lastSent = now;
       if (line.socket.bufferedAmount < MAX_UNSENT_BYTES) line.socket.send(bytes);
     }
   }
@@ -61,6 +67,7 @@ export class Sockets {
       if (line.socket.readyState === WebSocket.CLOSED && isSpent(line, now)) this.#lines.delete(other);
     }
     const url = this.events.urlOf(server);
+    if (url === '') return undefined;
     let socket: WebSocket;
     try {
       socket = new WebSocket(url);
@@ -69,7 +76,7 @@ export class Sockets {
       this.events.failed(insecure ? `A secure page may not connect to ${url}.` : `Cannot open a WebSocket to ${url}.`);
       return undefined;
     }
-    const line: Line = { socket, started: now, waiting: [], heard: false };
+    const line: Line = { socket, started: now, waiting: [], heard: false, lastSent: now };
     socket.binaryType = 'arraybuffer';
     socket.onerror = () => this.events.failed(`Cannot reach the zone server at ${url}.`);
     socket.onopen = () => {
