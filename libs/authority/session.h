@@ -25,7 +25,7 @@ struct Session {
 
   /// The client's ways to other servers.
   struct Reach {
-    /// Those that it has passes for, or is being sent them.
+    /// The server of each pass that it has, or is being sent.
     std::vector<ServerKey> passes;
     /// As it last said, and as it was last told.
     std::vector<ServerKey> connected;

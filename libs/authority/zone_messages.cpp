@@ -27,7 +27,10 @@ void Zone::handle_message(Session& session, Bytes message) {
     simulation_.receive_command(session.player, request, plausible);
     if (simulation_.entities()[session.player].avatar->commands.flooding()) session.doomed = Departure::kFlooding;
   } else if (Holding holding; type == MessageType::kHolding && decode(bits, holding)) {
-    for (const ServerKey server : holding.spent) std::erase(session.reach.passes, server);
+    std::vector<ServerKey>& passes = session.reach.passes;
+    for (const ServerKey server : holding.spent) {
+      if (const auto spent = std::ranges::find(passes, server); spent != passes.end()) passes.erase(spent);
+    }
     session.reach.connected = std::move(holding.connected);
     reach_changed_ = true;
   } else if (NameRequest wish; type == MessageType::kNameRequest && decode(bits, wish)) {

@@ -50,6 +50,7 @@ Session& Zone::greet(ConnectionId connection, const Admission& admission, const 
   }
   Session& session = add_session(admission, record->index, now);
   term = session.epoch = next_epoch(next_term(term, now), hello.epoch);
+  session.reach.passes = hello.passes;
   take_over(session, connection, true, now);
   post_welcome(session, hello.description);
   return session;

@@ -152,7 +152,7 @@ void Client::disconnect() { end("The player left."); }
 void Client::end(std::string reason) {
   if (std::exchange(status_, Status::kEnded) == Status::kEnded) return;
   end_reason_ = std::move(reason);
-  links_.close();
+  links_.close(now_);
 }
 
 Time Client::next_update() const {

@@ -10,6 +10,7 @@ using Status = Connection::Status;
 constexpr Duration kKnockInterval = 100ms;
 /// A server sends something at least every 350 ms.
 constexpr Duration kQuietLink = 400ms;
+constexpr Duration kStalledHandshake = 1200ms;
 constexpr Duration kDeadLink = 2s;
 /// A player that has crossed a border may well turn back.
 constexpr Duration kLinger = 3s;
@@ -37,7 +38,7 @@ Links::Received Links::receive(const Address& from, Bytes datagram, Time now) {
 void Links::note_progress(Link& link) {
   if (link.connection.ended()) return;
   // From here on it uses the token's keys, whose counters must never start again.
-  if (!std::exchange(link.spent_its_pass, true)) forget_pass(link.server);
+  if (!std::exchange(link.spent_its_pass, true)) forget_pass(link.pass);
   if (link.connection.status() != Status::kConnected) return;
   link.was_connected = has_news_ = true;
   // The server took a second connection, so it no longer has the first at this address.
@@ -57,7 +58,7 @@ void Links::update(Time now, bool lost) {
     link.connection.update(now);
     if (!link.connection.ended()) continue;
     last_ending_ = link.connection.status();
-    if (last_ending_ >= Status::kTokenExpired || last_ending_ == Status::kDenied) forget_pass(link.server);
+    if (last_ending_ >= Status::kTokenExpired || last_ending_ == Status::kDenied) forget_pass(link.pass);
     drop(&link);
   }
   for (Kept& kept : passes_) {
@@ -73,14 +74,16 @@ void Links::open_needed(Time now, bool lost) {
   for (const Kept& kept : passes_) {
     const Pass& pass = kept.pass;
     const bool covered = std::ranges::any_of(links_, [&](const auto& link) {
-      const bool quiet = lost && link->was_connected && now - link->connection.last_heard() > kQuietLink;
-      return link->server == pass.server && !quiet;
+      const bool stalled = link->was_connected ? now - link->connection.last_heard() > kQuietLink
+                                               : now - link->opened > kStalledHandshake;
+      return link->pass == kept.serial || (link->server == pass.server && !(lost && stalled));
     });
     if (covered || (!lost && !is_wanted(pass.server)) || links_.size() >= 2 * kMaxListedServers) continue;
     TokenBytes token{};
     std::ranges::copy(pass.token, token.begin());
     Link& link = *links_.emplace_back(std::make_unique<Link>(token, cipher_, sink_, now));
     link.server = pass.server;
+    link.pass = kept.serial;
     link.hint = pass.zone;
     link.connection.update(now);
   }
@@ -92,14 +95,19 @@ void Links::drop(const Link* link) {
   std::erase_if(links_, [&](const auto& each) { return each.get() == link; });
 }
 
-void Links::forget_pass(ServerKey server) {
-  if (std::erase_if(passes_, [&](const Kept& kept) { return kept.pass.server == server; }) == 0) return;
-  news_.spent.push_back(server);
+void Links::forget_pass(uint32_t serial) {
+  const auto kept = std::ranges::find(passes_, serial, &Kept::serial);
+  if (kept == passes_.end()) return;
+  if (!kept->renewal_asked) news_.spent.push_back(kept->pass.server);
+  passes_.erase(kept);
   has_news_ = true;
 }
 
 void Links::knock(Hello hello, Time now) {
   const ZoneId last_known = hello.zone;
+  for (const Kept& kept : passes_) {
+    if (!kept.renewal_asked) hello.passes.push_back(kept.pass.server);
+  }
   for (const auto& link : links_) {
     if (link->connection.status() != Status::kConnected || (link->knocked && now - *link->knocked < kKnockInterval))
       continue;
@@ -121,8 +129,12 @@ void Links::send(Bytes payload, Time now) {
   if (active_ != nullptr) active_->connection.send(payload, now);
 }
 
-void Links::close() {
-  for (const auto& link : links_) link->connection.close();
+void Links::close(Time now) {
+  for (const auto& link : links_) {
+    for (int copy = 0; copy < kDisconnectCopies; ++copy)
+      send_in_lobby(Goodbye{}, [&](Bytes payload) { link->connection.send(payload, now); });
+    link->connection.close();
+  }
 }
 
 void Links::keep(Pass pass, Time now) {
@@ -135,15 +147,17 @@ void Links::keep(Pass pass, Time now) {
     if (urls_.size() == kMaxUrls) urls_.erase(urls_.begin());
     if (!pass.url.empty()) urls_.emplace_back(address, pass.url);
   }
-  std::erase_if(passes_, [&](const Kept& kept) { return kept.pass.server == pass.server; });
-  if (passes_.size() == kMaxListedServers) forget_pass(passes_.front().pass.server);
+  const auto is_alike = [&](const Kept& kept) { return kept.pass.server == pass.server; };
+  if (std::ranges::count_if(passes_, is_alike) == kPassesPerServer)
+    passes_.erase(std::ranges::find_if(passes_, is_alike));
+  if (passes_.size() == kMaxListedServers) forget_pass(passes_.front().serial);
   for (const auto& link : links_) {
-    if (link->server != pass.server) continue;
-    link->hint = pass.zone;
-    // An attempt that is under way has the pass before this one, and must not use up both.
-    link->spent_its_pass = true;
+    if (link->server == pass.server && pass.zone != ZoneId{}) link->hint = pass.zone;
   }
-  passes_.push_back({std::move(pass), now});
+  for (Kept& kept : passes_) {
+    if (is_alike(kept) && pass.zone != ZoneId{}) kept.pass.zone = pass.zone;
+  }
+  passes_.push_back({std::move(pass), ++last_serial_, now});
 }
 
 void Links::follow_redirect(Link& link, RedirectPart part, Time now) {
@@ -171,7 +185,6 @@ std::optional<Holding> Links::take_news() {
 
 void Links::start_afresh() {
   wanted_.clear();
-  news_ = {};
   has_news_ = true;
 }
 

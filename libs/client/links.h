@@ -13,12 +13,15 @@ class Links {
  public:
   struct Link {
     Link(Bytes token, const Cipher& cipher, DatagramSink& sink, Time now)
-        : connection(token, cipher, sink, now), needed(now) {}
+        : connection(token, cipher, sink, now), opened(now), needed(now) {}
 
     Connection connection;
     ServerKey server{};
     /// Where another server said that the player is.
     ZoneId hint{};
+    /// The serial of the pass that opened it.
+    uint32_t pass = 0;
+    Time opened;
     /// When there was last a reason to keep it.
     Time needed;
     std::optional<Time> knocked;
@@ -43,14 +46,15 @@ class Links {
   /// The session is on this one from now on.
   void activate(Link& link, ServerKey server);
   void send(Bytes payload, Time now);
-  void close();
+  /// For good.
+  void close(Time now);
 
   void keep(Pass pass, Time now);
   void follow_redirect(Link& link, RedirectPart part, Time now);
   void want(std::vector<ServerKey> servers) { wanted_ = std::move(servers); }
   /// What the zone should be told, if anything has changed since the last call.
   std::optional<Holding> take_news();
-  /// The zone has forgotten all that it was told.
+  /// The zone knows only what the Hello said.
   void start_afresh();
 
   [[nodiscard]] bool is_active(const Link* link) const { return link == active_; }
@@ -65,6 +69,7 @@ class Links {
  private:
   struct Kept {
     Pass pass;
+    uint32_t serial = 0;
     Time received;
     bool renewal_asked = false;
   };
@@ -72,14 +77,16 @@ class Links {
   void note_progress(Link& link);
   void open_needed(Time now, bool lost);
   void drop(const Link* link);
-  void forget_pass(ServerKey server);
+  void forget_pass(uint32_t serial);
   [[nodiscard]] bool is_wanted(ServerKey server) const { return std::ranges::count(wanted_, server) > 0; }
 
   const Cipher& cipher_;
   DatagramSink& sink_;
   std::vector<std::unique_ptr<Link>> links_;
   Link* active_ = nullptr;
+  /// Oldest first.
   std::vector<Kept> passes_;
+  uint32_t last_serial_ = 0;
   std::vector<ServerKey> wanted_;
   Holding news_;
   bool has_news_ = false;

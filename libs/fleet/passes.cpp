@@ -21,8 +21,8 @@ Pass Passes::mint(const Admission& admission, const ServerInfo& server, const Se
 
 void Passes::supply(Zone& zone, Session& session, std::span<const ServerInfo* const> wanted, Time now) const {
   Session::Reach& reach = session.reach;
-  const auto give = [&](const ServerInfo* server) {
-    if (server == nullptr || std::ranges::count(reach.passes, server->key()) > 0) return;
+  const auto give = [&](const ServerInfo* server, int count) {
+    if (server == nullptr || std::ranges::count(reach.passes, server->key()) >= count) return;
     reach.mintings.refill(kMintingsPerSecond * to_seconds(now - std::exchange(reach.refilled, now)));
     if (!reach.mintings.take()) return;
     if (reach.passes.size() == 2 * kMaxListedServers) reach.passes.erase(reach.passes.begin());
@@ -38,10 +38,12 @@ void Passes::supply(Zone& zone, Session& session, std::span<const ServerInfo* co
     zone.tell(session, Wanted{reach.wanted});
   }
   for (const ServerInfo* server : wanted) {
-    if (std::ranges::count(reach.connected, server->key()) == 0) give(server);
+    if (std::ranges::count(reach.connected, server->key()) == 0) give(server, 1);
   }
-  give(directory_.standby());
-  give(&directory_.self());
+  for (int count = 1; count <= kPassesPerServer; ++count) {
+    give(directory_.standby(), count);
+    give(&directory_.self(), count);
+  }
 }
 
 }  // namespace reckon

@@ -5,8 +5,8 @@
 
 namespace reckon {
 
-/// Mints resume tokens, and keeps each client supplied: one for this server, in case its address changes; one for the
-/// standby, in case this server dies; and one for each server that it is about to be moved to.
+/// Mints resume tokens, and keeps each client supplied with them: for this server, in case its address changes; for the
+/// standby, in case this server dies; and for each server that it is about to be moved to.
 class Passes {
  public:
   Passes(const Directory& directory, std::optional<Key> key, const Cipher& cipher, Entropy& entropy)

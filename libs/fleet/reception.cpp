@@ -94,6 +94,8 @@ std::optional<Rejection> Reception::on_payload(ConnectionId connection, Bytes pa
   const PayloadStart start = PayloadStart::read(bits);
   if (start.kind == PayloadKind::kLobby) {
     if (static_cast<LobbyType>(start.tag) == LobbyType::kHello) take_hello(connection, bits, now);
+    if (static_cast<LobbyType>(start.tag) == LobbyType::kGoodbye && session != nullptr)
+      residence->zone().remove(*session, Departure::kLeft);
     return std::nullopt;
   }
   if (session != nullptr && !residence->stopped) return residence->zone().receive(*session, payload, now);
@@ -129,11 +131,10 @@ bool Reception::relay(Visitor& visitor, ZoneId zone, uint64_t epoch, Bytes paylo
 
 void Reception::on_disconnected(ConnectionId connection, bool timed_out) {
   if (const auto [residence, session] = seat_of(connection); session != nullptr) {
-    // A client that has not followed its session here may only be closing a connection that it thinks is spare.
-    const bool may_return = session->announcing && !session->takeover.afresh && !timed_out && session->has_player();
     Zone& zone = residence->zone();
-    may_return ? zone.detach(*session, clock_.now())
-               : zone.remove(*session, timed_out ? Departure::kTimedOut : Departure::kLeft);
+    // The client may have been taken up by another server, which may yet fail.
+    timed_out || !session->has_player() ? zone.remove(*session, Departure::kTimedOut)
+                                        : zone.detach(*session, clock_.now());
   }
   forget(connection);
 }

@@ -45,6 +45,7 @@ class Reception final : public Zone::Wire, private Listener::Events {
     Time first_hello;
     Time last_hello;
     Time redirected;
+    Time resupplied;
     /// The session that it carried last.
     ZoneId left_zone{};
     uint64_t left_epoch = 0;
@@ -59,6 +60,8 @@ class Reception final : public Zone::Wire, private Listener::Events {
   void take_hello(ConnectionId connection, BitReader& bits, Time now);
   void seat_or_turn_away(ConnectionId connection, Residence& residence, const Hello& hello, Time now);
   void redirect(ConnectionId connection, ZoneId zone, Time now);
+  /// With a zone, it says that the zone is there.
+  void send_pass(ConnectionId connection, const ServerInfo& server, ZoneId zone, Time now);
   void turn_away(ConnectionId connection, const std::string& reason, std::optional<Departure> counted_as, Time now);
   /// Null unless the session is over.
   [[nodiscard]] const v1::Revocation* revocation_of(const Admission& admission) const;

@@ -6,10 +6,15 @@ namespace {
 
 constexpr Duration kLeastHelloGap = 40ms;
 constexpr Duration kRedirectInterval = 250ms;
+constexpr Duration kResupplyInterval = 1s;
 /// A longer pause between two Hellos begins a new search.
 constexpr Duration kSearchEndsAfter = 2s;
-/// A player that is missing from a grid may be in a parcel that is on its way.
-constexpr Duration kWaitForParcel = 2s;
+/// A player that is missing from a grid may be in a parcel that a partition is holding up.
+constexpr Duration kWaitForParcel = 25s;
+/// If it may also have gone down with another zone, it starts afresh sooner than that.
+constexpr Duration kWaitAfterACrash = 6s;
+/// Zones that point at each other for this long have both lost the player.
+constexpr Duration kFollowForwardingsFor = 2s;
 constexpr Duration kWaitForNewZone = 10s;
 /// A connection that is kept open must not keep a seat for ever.
 constexpr Duration kJoinGrace = 30s;
@@ -52,6 +57,13 @@ void Reception::take_hello(ConnectionId connection, BitReader& bits, Time now) {
     turn_away(connection, revocation->reason(), std::nullopt, now);
     return;
   }
+  // It has used a pass to get here, and may have to come again before any session can give it another.
+  const ServerInfo& self = premises_.directory().self();
+  if (hello.term != 0 && std::ranges::count(hello.passes, self.key()) == 0 &&
+      now - visitor.resupplied >= kResupplyInterval) {
+    visitor.resupplied = now;
+    send_pass(connection, self, {}, now);
+  }
   ZoneId zone = hello.term != 0 && same_realm(hello.zone, admission.zone) ? hello.zone : admission.zone;
   for (int hops = 0; hops < kMaxForwardings; ++hops) {
     Residence* residence = residence_of(zone);
@@ -62,7 +74,7 @@ void Reception::take_hello(ConnectionId connection, BitReader& bits, Time now) {
     if (residence->is_paused(now)) return;
     const std::optional<uint32_t> cell = residence->rivals().forwarding(admission.player);
     if (!cell || residence->zone().session_of(admission.player) != nullptr ||
-        (hops + 1 == kMaxForwardings && now - visitor.first_hello > kWaitForParcel)) {
+        (hops + 1 == kMaxForwardings && now - visitor.first_hello > kFollowForwardingsFor)) {
       seat_or_turn_away(connection, *residence, hello, now);
       return;
     }
@@ -78,11 +90,14 @@ void Reception::seat_or_turn_away(ConnectionId connection, Residence& residence,
   const Session* earlier = zone.session_of(admission.player);
   const bool has_seat = !admission.resumes && !visitor.was_seated &&
                         unix_ms(now) <= admission.generation + (config.session.token_lifetime + kJoinGrace) / 1ms;
+  const bool was_lost =
+      residence.may_have_lost(admission.generation, now) ||
+      (now - visitor.first_hello > kWaitAfterACrash && residence.realm_may_have_lost(admission.generation, now));
   if (residence.result()) {
     turn_away(connection, kMatchOverReason, std::nullopt, now);
   } else if (earlier != nullptr && earlier->admission.generation > admission.generation) {
     turn_away(connection, kReplacedReason, std::nullopt, now);
-  } else if (earlier == nullptr && !has_seat && !residence.may_have_lost(admission.generation, now)) {
+  } else if (earlier == nullptr && !has_seat && !was_lost) {
     if (config.world.cell_count() == 1 || now - visitor.first_hello > kWaitForParcel)
       turn_away(connection, "The session has ended.", std::nullopt, now);
   } else if (earlier == nullptr && !zone.simulation().has_room()) {
@@ -116,12 +131,16 @@ void Reception::redirect(ConnectionId connection, ZoneId zone, Time now) {
   }
   if (server == nullptr || server == &directory.self() || now - visitor.redirected < kRedirectInterval) return;
   visitor.redirected = now;
+  send_pass(connection, *server, zone, now);
+}
 
-  // Each is a new token: a client that was sent one twice might use its keys twice.
+// Each is a new token: a client that was sent one twice might use its keys twice.
+void Reception::send_pass(ConnectionId connection, const ServerInfo& server, ZoneId zone, Time now) {
+  const Visitor& visitor = visitor_of(connection);
   Admission admission = visitor.admission;
-  admission.zone = zone;
-  admission.resumes = !is_newcomer;
-  Pass pass = premises_.passes().mint(admission, *server,
+  if (zone != ZoneId{}) admission.zone = zone;
+  admission.resumes = admission.resumes || visitor.was_seated;
+  Pass pass = premises_.passes().mint(admission, server,
                                       {.timeout = listener_.timeout(connection), .token_lifetime = kJoinGrace});
   pass.zone = zone;
   std::array<uint8_t, RedirectPart::kMaxParts * RedirectPart::kMaxBytes> buffer;

@@ -13,6 +13,10 @@ constexpr Duration kEscortInterval = 100ms;
 constexpr Duration kFullEscortInterval = 2s;
 constexpr uint32_t kMaxEditHops = 3;
 
+bool is_lost_by(uint64_t opened_unix_ms, uint64_t generation, Time now) {
+  return generation <= opened_unix_ms && unix_ms(now) < opened_unix_ms + kResumeTokenLifetime / 1ms;
+}
+
 }  // namespace
 
 Residence::Residence(v1::Lease lease, const Zone::Setup& setup, std::unique_ptr<RecordingSink> recording,
@@ -29,6 +33,7 @@ Residence::Residence(v1::Lease lease, const Zone::Setup& setup, std::unique_ptr<
   lease_.clear_failed_move();
   if (setup.saved == nullptr) return;
   opened_unix_ms_ = setup.saved->opened_unix_ms();
+  other_opened_unix_ms_ = setup.saved->other_opened_unix_ms();
   mirrors_.restore(*setup.saved);
   rivals_.restore(*setup.saved);
   handoffs_.restore(*setup.saved);
@@ -53,12 +58,17 @@ std::deque<v1::PeerMessage> Residence::move_out(Time now) {
 }
 
 bool Residence::may_have_lost(uint64_t generation, Time now) const {
-  return generation <= opened_unix_ms_ && unix_ms(now) < opened_unix_ms_ + kResumeTokenLifetime / 1ms;
+  return is_lost_by(opened_unix_ms_, generation, now);
+}
+
+bool Residence::realm_may_have_lost(uint64_t generation, Time now) const {
+  return is_lost_by(other_opened_unix_ms_, generation, now);
 }
 
 void Residence::save(Simulation::Depth depth, v1::Checkpoint& saved) const {
   zone_.save(depth, saved);
   saved.set_opened_unix_ms(opened_unix_ms_);
+  saved.set_other_opened_unix_ms(other_opened_unix_ms_);
   if (depth == Simulation::Depth::kLiveZone) mirrors_.save(saved);
   rivals_.save(saved);
   handoffs_.save(saved);
@@ -104,7 +114,10 @@ void Residence::read(v1::PeerMessage& message, Time now) {
   if (message.has_parcel()) handoffs_.take_parcel(cell, tick, *message.mutable_parcel(), now);
   if (message.has_receipt()) handoffs_.take_receipt(message.receipt(), message.from_epoch());
   // Before the answer, which tells that zone that it has everything.
-  if (message.claims().restored()) handoffs_.send_again(cell);
+  if (message.claims().restored()) {
+    handoffs_.send_again(cell);
+    other_opened_unix_ms_ = unix_ms(now);
+  }
   if (message.has_claims()) rivals_.take_claims(cell, message.claims(), now);
 }
 

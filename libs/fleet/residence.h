@@ -27,8 +27,10 @@ class Residence {
 
   /// It runs no ticks and takes no payloads: it is being handed to another server, or has only just started.
   [[nodiscard]] bool is_paused(Time now) const { return stopped || rivals_.is_waking(now); }
-  /// Whether a player that joined then, and is not here, may have been lost with the end of a checkpoint.
+  /// Whether a player that joined then, and is not here, may have been lost with the end of this zone's checkpoint, or
+  /// with that of any zone of the realm.
   [[nodiscard]] bool may_have_lost(uint64_t generation, Time now) const;
+  [[nodiscard]] bool realm_may_have_lost(uint64_t generation, Time now) const;
   /// Set once a match is over.
   [[nodiscard]] const std::optional<v1::MatchResult>& result() const { return result_; }
 
@@ -63,6 +65,7 @@ class Residence {
   /// While mail is being read: that of ticks yet to run.
   std::vector<v1::PeerMessage> held_;
   uint64_t opened_unix_ms_ = 0;
+  uint64_t other_opened_unix_ms_ = 0;
   Time next_escort_;
   /// What the clients were last supplied for.
   std::pair<ServerKey, std::string> escorted_for_;

@@ -60,6 +60,8 @@ void Rivals::take_claims(uint32_t cell, const v1::Claims& claims, Time now) {
   answer.set_is_answer(true);
   for (const v1::Claim& claim : claims.claims()) {
     Session* session = zone_.session_of(PlayerId{claim.player()});
+    // Its client may come looking here.
+    if (session == nullptr) note_departure(PlayerId{claim.player()}, cell);
     if (session != nullptr && !contest(*session, claim.generation(), claim.term(), cell, now))
       add_claim(*session, answer);
   }

@@ -159,6 +159,8 @@ struct Name {
 /// Stands for a zone server's address, so it outlasts a restart there.
 enum class ServerKey : uint32_t {};
 inline constexpr size_t kMaxListedServers = 16;
+/// A pass is good for one handshake, which a second change of address would cut short. So clients hold a spare.
+inline constexpr int kPassesPerServer = 2;
 
 /// A resume token for one server.
 struct Pass {

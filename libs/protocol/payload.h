@@ -2,7 +2,7 @@
 //
 //   session:   0 (2) | tag (6) | channel | inputs or a snapshot
 //   takeover:  1 (2) | tag (6) | Takeover | channel | snapshot
-//   lobby:     2 (2) | type (6) | Hello, Turnaway or RedirectPart
+//   lobby:     2 (2) | type (6) | Hello, Turnaway, RedirectPart or Goodbye
 //
 // A session outlives its connections: its acks and its reliable stream carry on wherever it goes. Lobby payloads are
 // unreliable; the client repeats its Hello until it is answered.
@@ -14,7 +14,7 @@
 namespace reckon {
 
 enum class PayloadKind : uint8_t { kSession, kTakeover, kLobby };
-enum class LobbyType : uint8_t { kHello, kTurnaway, kRedirectPart };
+enum class LobbyType : uint8_t { kHello, kTurnaway, kRedirectPart, kGoodbye };
 
 struct PayloadStart {
   static constexpr unsigned kTagBits = 6;
@@ -72,6 +72,8 @@ struct Hello {
   uint64_t description = 0;
   /// For statistics only.
   uint32_t silent_ms = 0;
+  /// The server of each pass that it holds.
+  std::vector<ServerKey> passes;
 
   static void code(auto& io, auto& self) {
     io.number(self.protocol_version);
@@ -82,6 +84,7 @@ struct Hello {
     io.fixed(self.epoch);
     io.fixed(self.description);
     io.number(self.silent_ms);
+    io.list(self.passes, kMaxListedServers, [&](auto& server) { io.fixed(server); });
   }
 };
 
@@ -93,7 +96,7 @@ struct Turnaway {
   static void code(auto& io, auto& self) { io.text(self.reason, Farewell::kMaxBytes); }
 };
 
-/// "The zone is on another server": a part of the Pass for that server, which is too long for one datagram.
+/// A part of a Pass, which is too long for one datagram. One that names a zone says "it is on that server".
 struct RedirectPart {
   static constexpr LobbyType kType = LobbyType::kRedirectPart;
   static constexpr size_t kMaxBytes = 1000;
@@ -110,6 +113,13 @@ struct RedirectPart {
     io.require(self.index < self.count && self.count <= kMaxParts);
     io.text(self.bytes, kMaxBytes);
   }
+};
+
+/// The player is leaving. A disconnect alone does not say so: a client also closes connections that it has no use for.
+struct Goodbye {
+  static constexpr LobbyType kType = LobbyType::kGoodbye;
+
+  static void code(auto& /*io*/, auto& /*self*/) {}
 };
 
 /// Calls `send(payload)`, unless the message is too long.
