@@ -6,10 +6,13 @@ namespace {
 
 constexpr Duration kFarewellWait = 1s;
 
-/// Its tag differs from that of the client's last, so that payloads still on their way cannot pass for new ones.
-uint64_t next_epoch(uint64_t term, uint64_t last_epoch) {
-  return ((term >> PayloadStart::kTagBits) + 1) << PayloadStart::kTagBits |
-         low_bits(last_epoch + 1, PayloadStart::kTagBits);
+/// Two zones may start one for the same client at the same moment. Its tag differs from that of the client's last, so
+/// that payloads still on their way cannot pass for new ones.
+uint64_t next_epoch(uint64_t term, ZoneId zone, ServerKey server, uint64_t last_epoch) {
+  Hash hash;
+  for (const uint64_t part : {term, static_cast<uint64_t>(zone), uint64_t{static_cast<uint32_t>(server)}})
+    hash.add(part);
+  return (hash.value() | 1) << PayloadStart::kTagBits | low_bits(last_epoch + 1, PayloadStart::kTagBits);
 }
 
 }  // namespace
@@ -49,7 +52,7 @@ Session& Zone::greet(ConnectionId connection, const Admission& admission, const 
     same_client ? erase(*earlier) : dismiss(*earlier, Departure::kReplaced, kReplacedReason, now);
   }
   Session& session = add_session(admission, record->index, now);
-  term = session.epoch = next_epoch(next_term(term, now), hello.epoch);
+  session.epoch = next_epoch(next_term(term, now), id_, server_, hello.epoch);
   session.reach.passes = hello.passes;
   take_over(session, connection, true, now);
   post_welcome(session, hello.description);

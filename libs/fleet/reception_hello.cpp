@@ -43,8 +43,10 @@ void Reception::take_hello(ConnectionId connection, BitReader& bits, Time now) {
   // Another version of the protocol may go on differently.
   if (!decode(bits, hello) && hello.protocol_version == kProtocolVersion) return;
   if (const auto [residence, session] = seat_of(connection); session != nullptr) {
-    // It has not yet heard from its session here, or has been to another server since.
-    if (hello.term <= session->takeover.term || !session->has_player() || residence->stopped) return;
+    // Unless it has been to another server since, it will follow the session here as soon as it hears from it.
+    const bool will_follow =
+        hello.term <= session->takeover.term && (session->takeover.afresh || hello.epoch == session->epoch);
+    if (will_follow || !session->has_player() || residence->stopped) return;
     residence->zone().detach(*session, now);
   }
 

@@ -42,7 +42,7 @@ inline uint64_t next_term(uint64_t term, Time now) {
 /// Starts each payload to a client until the client has acknowledged one: "I have your session now".
 struct Takeover {
   uint64_t term = 0;
-  /// The term in which the session's channel began.
+  /// Names the session's channel.
   uint64_t epoch = 0;
   /// It begins now, so whatever the client had on its way is lost.
   bool afresh = false;

@@ -8,3 +8,8 @@ target_link_libraries(bench_functions PRIVATE reckon_support reckon_c benchmark:
 add_executable(bench_server main.cpp baselines.cpp zone_server.cpp ../support/heap/counting_heap.cpp)
 target_link_libraries(bench_server PRIVATE reckon_support PkgConfig::Enet CLI11::CLI11)
 add_dependencies(bench_server reckon)
+
+add_executable(bench_drills drills.cpp)
+target_link_libraries(bench_drills PRIVATE reckon_support CLI11::CLI11)
+target_compile_options(bench_drills PRIVATE -O0)
+add_dependencies(bench_drills reckon)

@@ -166,23 +166,7 @@ class Chaos {
         return fmt::format("{} is not playing in zone {:x}, and {} zones have it: {}", player.name,
                            static_cast<uint64_t>(player.client.zone()), homes.size(), player.client.end_reason());
       if (homes.size() != 1) return fmt::format("{} is in {} zones", player.name, homes.size());
-      if (!homes[0]->zone().session_of(player.id)->is_attended(cluster_.now())) {
-        auto* s = homes[0]->zone().session_of(player.id);
-        return player.name +
-               fmt::format(
-                   " is not heard DBG conn {} ann {} phase {} last {} zone {:x} czone {:x} sent {} res {} rej {} {} {} "
-                   "{}",
-                   s->connection.has_value(), s->announcing, (int)s->phase, s->last_packet.has_value(),
-                   (uint64_t)homes[0]->zone().id(), (uint64_t)player.client.zone(), s->channel.acks().last_sent(),
-                   s->channel.acks().resolved_through(),
-                   cluster_.owner_of(homes[0]->zone().id())->node->host().stats().rejected.of(Rejection::kBadPayload),
-                   cluster_.owner_of(homes[0]->zone().id())->node->host().stats().rejected.of(Rejection::kNoSession),
-                   cluster_.owner_of(homes[0]->zone().id())->node->host().stats().rejected.of(Rejection::kOutOfOrder),
-                   cluster_.owner_of(homes[0]->zone().id())
-                       ->node->host()
-                       .stats()
-                       .rejected.of(Rejection::kUnknownSender));
-      }
+      if (!homes[0]->zone().session_of(player.id)->is_attended(cluster_.now())) return player.name + " is not heard";
     }
     return "";
   }

@@ -85,8 +85,12 @@ int Process::wait() {
   return status_;
 }
 
+void Process::signal(int number) const {
+  if (status_ < 0 && pid_ > 0) kill(pid_, number);
+}
+
 int Process::stop(int signal) {
-  if (status_ < 0 && pid_ > 0) kill(pid_, signal);
+  this->signal(signal);
   return wait();
 }
 

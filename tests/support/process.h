@@ -45,6 +45,7 @@ class Process {
   /// Its exit status, or 128 and the signal.
   int wait();
   int stop(int signal);
+  void signal(int number) const;
   [[nodiscard]] std::string out() const { return read_file(scratch_.path("out")); }
   [[nodiscard]] std::string err() const { return read_file(scratch_.path("err")); }
   /// Waits for a log line with this field, and returns its value.

@@ -1,0 +1,48 @@
+// How long players wait, and what they lose, when a real server is stopped, killed or hung under them.
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+
+#include "support/drill.h"
+
+namespace {
+
+using reckon::testing::Drill;
+
+void run_drills(Drill::Plan plan, const std::string& only) {
+  fmt::print(
+      "| event | store | lost | longest gap | corrections | crossings | score lost | world lost | players, zones |\n");
+  for (size_t event = 0; event < Drill::kEventNames.size(); ++event) {
+    if (std::string_view(Drill::kEventNames[event]).find(only) == std::string_view::npos) continue;
+    plan.event = static_cast<Drill::Event>(event);
+    for (const bool redis : {false, true}) {
+      plan.redis = redis;
+      const Drill::Outcome outcome = Drill(plan).run();
+      const reckon::Measurements& measured = outcome.run.measured;
+      fmt::print("| {} | {} | {} | {:.0f} ms | {:.1f} a minute | {} | {} | {:.0f} ms | {}, {} |\n",
+                 Drill::kEventNames[event], redis ? "Redis" : "memory",
+                 plan.bots - outcome.run.connected + outcome.mute, reckon::to_milliseconds(measured.longest_gap),
+                 outcome.run.corrections_per_min(), measured.zone_changes, outcome.score_lost,
+                 reckon::to_milliseconds(outcome.world_lost), outcome.players, outcome.zones);
+      std::fflush(stdout);
+    }
+  }
+}
+
+}  // namespace
+
+int main(int argc, char** argv) try {
+  Drill::Plan plan{.bots = 200};
+  std::string only;
+  CLI::App app("Break real servers under bots");
+  app.add_option("--bots", plan.bots);
+  app.add_option("--behaviour", plan.behaviour);
+  app.add_option("--link", plan.link);
+  app.add_option("--only", only, "The events whose name has this in it");
+  CLI11_PARSE(app, argc, argv);
+  run_drills(plan, only);
+  return 0;
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "bench_drills: %s\n", error.what());
+  return 1;
+}
