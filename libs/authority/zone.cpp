@@ -11,6 +11,14 @@ constexpr size_t kSessionsPerClockReading = 16;
 /// When a crowd arrives at once, introducing each to each would cost more than the next refresh will.
 constexpr size_t kMaxIntroductions = 32;
 
+/// A new channel would take any payload for its first, so until it has had one, the tag is not proof enough.
+bool is_of_session(BitReader& bits, const Session& session) {
+  const PayloadStart start = PayloadStart::read(bits);
+  if (!session.has_channel() || start != PayloadStart::of(start.kind, session.epoch)) return false;
+  if (start.kind == PayloadKind::kTakeover) return bits.read_u64() == session.epoch;
+  return start.kind == PayloadKind::kSession && session.channel.acks().newest_received() > 0;
+}
+
 }  // namespace
 
 Zone::Zone(const Setup& setup, std::unique_ptr<RecordingSink> recording, Time now)
@@ -37,9 +45,7 @@ Zone::Zone(const Setup& setup, std::unique_ptr<RecordingSink> recording, Time no
 
 std::optional<Rejection> Zone::receive(Session& session, Bytes payload, Time now) {
   BitReader bits(payload);
-  if (!session.has_channel() || PayloadStart::read(bits) != PayloadStart::of(PayloadKind::kSession, session.epoch)) {
-    return Rejection::kNoSession;
-  }
+  if (!is_of_session(bits, session)) return Rejection::kNoSession;
   if (!session.packets.take()) return Rejection::kRateLimited;
   if (const auto previous = std::exchange(session.last_packet, now)) {
     stats_.send_interval.add(to_seconds(now - *previous));

@@ -12,7 +12,8 @@ uint64_t next_epoch(uint64_t term, ZoneId zone, ServerKey server, uint64_t last_
   Hash hash;
   for (const uint64_t part : {term, static_cast<uint64_t>(zone), uint64_t{static_cast<uint32_t>(server)}})
     hash.add(part);
-  return (hash.value() | 1) << PayloadStart::kTagBits | low_bits(last_epoch + 1, PayloadStart::kTagBits);
+  const uint64_t epoch = hash.value() | uint64_t{1} << 63;
+  return low_bits(epoch ^ last_epoch, PayloadStart::kTagBits) == 0 ? epoch ^ 1 : epoch;
 }
 
 }  // namespace

@@ -133,7 +133,9 @@ void Client::flush() {
   if (!links_.has_active() || !wants_packet()) return;
   std::array<uint8_t, kMaxPayloadBytes> buffer;
   BitWriter bits(buffer);
-  PayloadStart::of(PayloadKind::kSession, session_.epoch).write(bits);
+  const bool is_new = channel_.acks().resolved_through() == 0;
+  PayloadStart::of(is_new ? PayloadKind::kTakeover : PayloadKind::kSession, session_.epoch).write(bits);
+  if (is_new) bits.write_u64(session_.epoch);
   channel_.write(bits, kReliableBytesPerPacket, now_);
   if (status_ == Status::kPlaying) {
     write_inputs(bits, model().input(), own_->wants_state(), prediction().tick(), prediction().pending());

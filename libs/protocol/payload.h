@@ -1,7 +1,7 @@
 // The first byte of every payload, and the payloads that are not part of a session.
 //
 //   session:   0 (2) | tag (6) | channel | inputs or a snapshot
-//   takeover:  1 (2) | tag (6) | Takeover | channel | snapshot
+//   takeover:  1 (2) | tag (6) | Takeover, or from a client the epoch (64) | channel | inputs or a snapshot
 //   lobby:     2 (2) | type (6) | Hello, Turnaway, RedirectPart or Goodbye
 //
 // A session outlives its connections: its acks and its reliable stream carry on wherever it goes. Lobby payloads are

@@ -84,7 +84,8 @@ RawPlayer::RawPlayer(VirtualNetwork& network, Bytes token, const Hello& hello, s
 void RawPlayer::send_packet(const std::function<void(BitWriter&)>& body) {
   std::array<uint8_t, kMaxPayloadBytes> buffer{};
   BitWriter bits(buffer);
-  PayloadStart::of(PayloadKind::kSession, takeover_.value().epoch).write(bits);
+  PayloadStart::of(PayloadKind::kTakeover, takeover_.value().epoch).write(bits);
+  bits.write_u64(takeover_->epoch);
   channel.write(bits, 600, network_.now());
   body(bits);
   connection.send(bits.written(), network_.now());
