@@ -32,6 +32,16 @@ sdk_start() {
   pids[$1]=$!
 }
 
+sdk_wait() {
+  wait "${pids[$1]}" || sdk_fail "$1 failed"
+  unset "pids[$1]"
+}
+
+sdk_stop() {
+  kill -TERM "${pids[$1]}"
+  sdk_wait "$1"
+}
+
 # sdk_logged NAME FIELD: the address that a server says it is listening on.
 sdk_logged() {
   sdk_eventually "$1 logs its $2 address" grep -q "\"$2\":\"" "$work/$1.log"
@@ -92,16 +102,25 @@ sdk_clients() (
   (($(wc -l <clients/c/examples/duel.c) < 60)) || sdk_fail "the C example is no longer under 60 lines"
 
   sdk_start_matchmaker "$program"
-  sdk_start_zone "$program" zone
+  sdk_start_zone "$program" first
   sdk_compile_csharp
   "$program" check-determinism --save "$work/arena.trace" >"$work/arena.hash"
   sdk_token ada >"$work/ada.token"
-  sdk_token bob >"$work/bob.token"
-  LD_LIBRARY_PATH=$library mono "$work/tests.exe" "$work" || sdk_fail "the C# test failed"
+  sdk_token bøb >"$work/bob.token"
+  sdk_start csharp env LD_LIBRARY_PATH="$library" mono "$work/tests.exe" "$work"
+  sdk_eventually "the C# test asks for its server to be stopped" test -f "$work/stop"
+  sdk_start_zone "$program" second
+  sdk_stop first
+  sdk_wait csharp
+  cat "$work/csharp.log"
 
   sdk_start target "$program" swarm --matchmaker "$(sdk_logged matchmaker grpc)" --bots 1 --behaviour idle --duration 5m
   sdk_token cat | timeout 60 build/release/bin/duel || sdk_fail "the C example failed"
 )
+
+# The swarm prints a line each second. Those that count are the ones since it began to measure.
+sdk_swarm_lines() { grep -c '10 of 10 playing .* packets/s' "$work/swarm.log" || true; }
+sdk_swarm_reports() { (($(sdk_swarm_lines) >= $1)); }
 
 sdk_tutorial() (
   sdk_begin
@@ -126,6 +145,9 @@ sdk_tutorial() (
   sdk_expect "$work/lab.json" connected '== 50'
   sdk_expect "$work/lab.json" corrections_per_min '< 0.5'
   sdk_expect "$work/lab.json" up_packets_per_s '< 10'
+  "${lab[@]}" --behaviour wander --set 'world.grid=[2, 2]' >"$work/lab.log" 2>&1
+  sdk_expect "$work/lab.json" zone_changes '> 20'
+  sdk_expect "$work/lab.json" disconnects '== 0'
   # Pirates fire, and a sinking is a correction of many metres.
   "${lab[@]}" --behaviour pirate --record "$work/lab.rec" >"$work/lab.log" 2>&1
   sdk_expect "$work/lab.json" commands_per_s '> 0.3'
@@ -139,6 +161,20 @@ sdk_tutorial() (
   sdk_start_zone "$ships" first "$host"
   ! sdk_token ada | timeout 60 build/release/bin/duel 2>"$work/duel.log" || sdk_fail "ships let the arena's client in"
   grep -q 'This server runs another game: ships' "$work/duel.log" || sdk_fail "the arena's client is not told why"
+
+  sdk_start swarm "$ships" swarm --matchmaker "$(sdk_logged matchmaker grpc)" --bots 10 --behaviour pirate \
+    --duration 5m --report "$work/swarm.json"
+  sdk_eventually "the pirates are in" sdk_swarm_reports 1
+  sdk_start_zone "$ships" second "$host"
+  sdk_stop first
+  sdk_eventually "the zone has moved" sdk_has second 'reckon_migrations_total{outcome="received"} 1'
+  sdk_eventually "the pirates have moved with it" sdk_has second 'reckon_players 10'
+  sdk_eventually "they play on" sdk_swarm_reports $(($(sdk_swarm_lines) + 2))
+  sdk_stop swarm
+  sdk_expect "$work/swarm.json" connected '== 10'
+  sdk_expect "$work/swarm.json" disconnects '== 0'
+  sdk_expect "$work/swarm.json" moves '>= 10'
+  echo "ships moved to another server in mid-battle, and lost no player."
 )
 
 sdk_test() {

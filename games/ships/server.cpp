@@ -31,7 +31,7 @@ class ShipsRules : public Rules {
  private:
   static constexpr float kShipRadiusM = 2;
 
-  static Vec3 berth(ZoneAccess& zone) { return zone.random().point_in(zone.world().bounds, kShipRadiusM); }
+  static Vec3 berth(ZoneAccess& zone) { return zone.random().point_in(zone.area(), kShipRadiusM); }
 
   static void hit(ZoneAccess& zone, EntityId victim, EntityId attacker) {
     const bool sinks = zone.find(victim)->state.as<Ship>().hull == 1;

@@ -5,9 +5,6 @@
 namespace reckon {
 namespace {
 
-/// As large as a real one, so that a game that turns the tick into a float meets the same rounding.
-constexpr Tick kFirstTick{50'000'000'000};
-
 Bounds whole_world(const Model& model) {
   const auto [width, depth] = model.config().world.size_m;
   return {{}, {static_cast<float>(width), static_cast<float>(depth), 0}};
@@ -57,7 +54,10 @@ State perform(const Model& model, const Cue& cue, std::vector<Reading>& readings
 }
 
 Prompter::Prompter(const Model& model, uint64_t seed)
-    : model_(model), random_(seed), codes_(to_codes(model.input(), neutral_input(model.input()))), cue_{kFirstTick} {
+    : model_(model),
+      random_(seed),
+      codes_(to_codes(model.input(), neutral_input(model.input()))),
+      cue_{kFirstRehearsalTick} {
   for (int id = 0; id <= UINT8_MAX; ++id) {
     if (model.command(static_cast<CommandId>(id)) != nullptr) commands_.push_back(static_cast<CommandId>(id));
   }

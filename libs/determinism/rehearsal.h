@@ -7,6 +7,9 @@
 
 namespace reckon {
 
+/// As large as a real one, so that a game that turns the tick into a float meets the same rounding.
+inline constexpr Tick kFirstRehearsalTick{50'000'000'000};
+
 /// All that one tick may depend on.
 struct Cue {
   Tick tick;

@@ -5,6 +5,7 @@
 #include "common/failure.h"
 #include "common/files.h"
 #include "determinism/check.h"
+#include "lab/rules_check.h"
 
 namespace reckon {
 namespace {
@@ -46,6 +47,7 @@ int check_this_build(const ServerGame& game, const DeterminismFlags& flags) {
   std::vector<uint8_t> trace;
   const Verdict verdict = check_determinism(*model, flags.seed, flags.ticks, trace);
   if (verdict.difference) throw Failure(verdict.difference->message);
+  if (const Problem problem = check_rules(game, *model, flags.seed, flags.ticks)) throw Failure(problem->message);
   if (output) {
     output->write({reinterpret_cast<const char*>(trace.data()), trace.size()});
     output->commit();

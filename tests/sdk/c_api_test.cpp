@@ -217,6 +217,36 @@ TEST_F(CApi, WithPredictionSwitchedOffThePlayerMovesARoundTripLater) {
   EXPECT_EQ(reckon_set_options(client_, &options), RECKON_ERROR_ARGUMENT);
 }
 
+TEST_F(CApi, TheSendPolicyCanBeSwitchedAndSwitchedBack) {
+  join();
+  const auto packets_in_ten_seconds = [&](uint32_t policy) {
+    reckon_options options{sizeof options};
+    reckon_get_options(client_, &options);
+    options.send_policy = policy;
+    EXPECT_EQ(reckon_set_options(client_, &options), RECKON_OK);
+    reckon_get_options(client_, &options);
+    EXPECT_EQ(options.send_policy, policy);
+    player_->packets_sent = 0;
+    scene_->run(10s);
+    return player_->packets_sent;
+  };
+  EXPECT_NEAR(packets_in_ten_seconds(RECKON_SEND_FIXED), 200, 3);
+  EXPECT_LT(packets_in_ten_seconds(RECKON_SEND_AS_CONFIGURED), 20);
+}
+
+TEST_F(CApi, SaysWhenItHasLostTouchWithItsZone) {
+  join();
+  EXPECT_EQ(ZoneId{player_->state().zone}, scene_->zone);
+  EXPECT_EQ(player_->state().resuming, 0);
+  player_->lose_down = 1'000'000;
+  scene_->run(2s);
+  EXPECT_EQ(player_->state().resuming, 1);
+  player_->lose_down = 0;
+  scene_->run(3s);
+  EXPECT_EQ(player_->state().resuming, 0);
+  EXPECT_EQ(player_->state().status, RECKON_STATUS_PLAYING);
+}
+
 TEST_F(CApi, PlaysWithAServerThatHasAddedAField) {
   join(test_game_with_armour());
   EXPECT_EQ(own("health"), arena::kFullHealth);

@@ -1,6 +1,8 @@
 #include <gmock/gmock.h>
 
+#include "arena/rules.h"
 #include "determinism/check.h"
+#include "lab/rules_check.h"
 #include "support/process.h"
 #include "support/test_game.h"
 
@@ -30,6 +32,27 @@ class FlawedArena : public arena::Arena {
     return Projectile{arena::kRocket, State::of(rocket)};
   }
 };
+
+/// The arena's rules, and then whatever a test adds. `ticks` is a count that the rules keep for themselves.
+class FlawedRules : public arena::ArenaRules {
+ public:
+  using ArenaRules::ArenaRules;
+  static inline std::function<void(ZoneAccess&, int ticks)> after_tick;
+
+  void on_tick(ZoneAccess& zone) const override {
+    ArenaRules::on_tick(zone);
+    after_tick(zone, ++ticks_);
+  }
+
+ private:
+  mutable int ticks_ = 0;
+};
+
+std::string verdict_on_rules(std::function<void(ZoneAccess&, int)> after_tick) {
+  FlawedRules::after_tick = std::move(after_tick);
+  const ServerGame game{arena::definition(), make_rules<FlawedRules, arena::Arena>};
+  return check_rules(game, *make_model({}, game), 1, 2000).value_or(Error{"none"}).message;
+}
 
 class Determinism : public ::testing::Test {
  protected:
@@ -109,6 +132,33 @@ TEST_F(Determinism, ATraceThatIsDamagedOrOfAnotherGameIsNotTakenForADifference) 
   EXPECT_THAT(refusal(game_), HasSubstr("cut short"));
   trace_.resize(20);
   EXPECT_THAT(refusal(game_), HasSubstr("not a trace"));
+}
+
+TEST_F(Determinism, SoundRulesPassOnPlayInWhichPlayersKillEachOther) {
+  int best_score = 0;
+  EXPECT_EQ(verdict_on_rules([&](ZoneAccess& zone, int /*ticks*/) {
+              zone.each(KindId::kPlayer, [&](const Entity& player) {
+                best_score = std::max(best_score, player.state.as<arena::Player>().score);
+              });
+            }),
+            "none");
+  EXPECT_GT(best_score, 0);
+}
+
+TEST_F(Determinism, NamesTheFieldThatDependsOnStateThatAMoveWouldLose) {
+  const std::string verdict = verdict_on_rules([](ZoneAccess& zone, int ticks) {
+    zone.each(KindId::kPlayer, [&](const Entity& entity) {
+      zone.edit<arena::Player>(entity.id, [&](arena::Player& player) { player.rapid_fire_s = ticks; });
+    });
+  });
+  EXPECT_THAT(verdict, AllOf(HasSubstr("tick 100 "), HasSubstr("player.rapid_fire_s is 100 in one zone and 1 in")));
+}
+
+TEST_F(Determinism, NamesTheKindThatRulesSpawnByDiceOfTheirOwn) {
+  const std::string verdict = verdict_on_rules([dice = Random(1)](ZoneAccess& zone, int /*ticks*/) mutable {
+    if (dice.chance(0.05)) zone.spawn(arena::kPickup, State::of(arena::Pickup{{1, 1, 0}}), EntityId::kNone);
+  });
+  EXPECT_THAT(verdict, HasSubstr("only one zone has a certain pickup"));
 }
 
 TEST_F(Determinism, TheProgramSavesATraceAndComparesWithIt) {

@@ -68,7 +68,7 @@ reckon_result reckon_get_server_url(reckon_client client, const reckon_address* 
   return with_session(client, [&](Session& session) -> reckon_result {
     const std::optional<Address> address = address_from(server);
     if (!address || url == nullptr) return RECKON_ERROR_ARGUMENT;
-    session.text.clear();
+    session.text = session.client().server_url(*address);
     *url = session.text.c_str();
     return RECKON_OK;
   });

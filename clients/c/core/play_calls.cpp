@@ -7,6 +7,11 @@ using namespace reckon::c_api;
 namespace {
 
 static_assert(RECKON_EVENT_COMMAND_TAKEN_BACK == static_cast<int>(ClientEvent::Type::kCommandTakenBack));
+static_assert(RECKON_EVENT_MOVED == static_cast<int>(ClientEvent::Type::kMoved));
+static_assert(RECKON_EVENT_RECOVERED == static_cast<int>(ClientEvent::Type::kRecovered));
+static_assert(RECKON_EVENT_NOTICE == static_cast<int>(ClientEvent::Type::kNotice));
+static_assert(RECKON_SEND_FIXED == static_cast<int>(SendConfig::Policy::kFixed) + 1);
+static_assert(RECKON_SEND_PAPER == static_cast<int>(SendConfig::Policy::kPaper) + 1);
 static_assert(RECKON_SMOOTHING_BLEND == static_cast<int>(Smoothing::kBlend));
 
 bool has_command(const Session& session, uint32_t command) {
@@ -92,10 +97,10 @@ reckon_result reckon_read_shared(reckon_client client, reckon_field field, doubl
   });
 }
 
-reckon_result reckon_get_name(reckon_client client, uint32_t /*entity*/, const char** name) {
+reckon_result reckon_get_name(reckon_client client, uint32_t entity, const char** name) {
   return while_playing(client, [&](Session& session) -> reckon_result {
     if (name == nullptr) return RECKON_ERROR_ARGUMENT;
-    session.text.clear();
+    session.text = session.client().name_of(EntityId{entity});
     *name = session.text.c_str();
     return RECKON_OK;
   });
@@ -127,8 +132,9 @@ reckon_result reckon_next_event(reckon_client client, reckon_event* event, const
 reckon_result reckon_get_options(reckon_client client, reckon_options* options) {
   return with_session(client, [&](Session& session) {
     const ClientOptions& held = session.client().options;
-    return give(options, {0, held.prediction, held.reconciliation, held.interpolation,
-                          static_cast<uint32_t>(held.smoothing), RECKON_SEND_AS_CONFIGURED});
+    return give(options,
+                {0, held.prediction, held.reconciliation, held.interpolation, static_cast<uint32_t>(held.smoothing),
+                 held.send_policy ? static_cast<uint32_t>(*held.send_policy) + 1 : 0});
   });
 }
 
@@ -142,6 +148,9 @@ reckon_result reckon_set_options(reckon_client client, const reckon_options* opt
     held.reconciliation = options->reconciliation != 0;
     held.interpolation = options->interpolation != 0;
     held.smoothing = static_cast<Smoothing>(options->smoothing);
+    held.send_policy.reset();
+    if (options->send_policy != RECKON_SEND_AS_CONFIGURED)
+      held.send_policy = static_cast<SendConfig::Policy>(options->send_policy - 1);
     return RECKON_OK;
   });
 }

@@ -75,9 +75,11 @@ void Session::draw() {
     layout.set_aim(drawn.state, other.aim);
   }
 
-  const Vec3 in_zone = model().player().position(prediction.state_at(client_.newest_snapshot()));
+  const Vec3 in_zone = client_.zone_position();
   state_ = {.status = RECKON_STATUS_PLAYING,
+            .resuming = client_.resuming() ? 1U : 0U,
             .other_count = static_cast<uint32_t>(others_.size()),
+            .zone = static_cast<uint64_t>(client_.zone()),
             .tick = prediction.tick().count,
             .zone_position = {in_zone.x, in_zone.y, in_zone.z},
             .tick_seconds = model().rate().seconds()};

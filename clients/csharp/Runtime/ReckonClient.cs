@@ -151,7 +151,10 @@ namespace Reckon
             return value;
         }
 
-        /// <summary>Empty if it is not known. It is that user's own text, so turn rich text off to show it.</summary>
+        /// <summary>
+        /// Empty until the zone has answered, a round trip after the first call. It is that user's own text, so turn
+        /// rich text off to show it.
+        /// </summary>
         public string GetName(uint entity) => Text(Native.reckon_get_name(handle, entity, out IntPtr name), name);
 
         /// <summary>A setting of the zone, like "game.map", as JSON.</summary>

@@ -28,7 +28,8 @@ internal static class ClientTests
         Action[] steps =
         {
             JoinsAndSeesAnotherPlayer, MovesAndIsSeenToMove, ShootsAndHits, ReadsSettingsOptionsAndTheLink,
-            AFrameMakesNoGarbage, MistakesThrowAndPlayGoesOn, MatchesTheServersBuild, LeavesAndIsDisposed,
+            AFrameMakesNoGarbage, MistakesThrowAndPlayGoesOn, MatchesTheServersBuild,
+            PlaysOnWhenItsServerIsStopped, LeavesAndIsDisposed,
         };
         foreach (Action step in steps)
         {
@@ -43,6 +44,7 @@ internal static class ClientTests
         Expect(!ada.TryCommand(Rifle) && !ada.TrySend(Message), "nothing can be done at first");
         PlayUntil(() => ada.IsPlaying && bob.IsPlaying && Sees(ada, bob) && Sees(bob, ada), "they see each other");
         Expect(Seen(ada, bob).Kind == Kind.Player && Seen(ada, bob)[Health] == 100, "the other is a healthy player");
+        PlayUntil(() => ada.GetName(bob.Self.Id) == "bøb", "it learns the other's name");
     }
 
     private static void MovesAndIsSeenToMove()
@@ -134,6 +136,18 @@ internal static class ClientTests
         ulong hash = Game.CheckDeterminism(File.ReadAllBytes(Path.Combine(folder, "arena.trace")));
         Expect(File.ReadAllText(Path.Combine(folder, "arena.hash")).Contains(hash.ToString("x16")), "the same hash");
         Expect(Thrown<ReckonException>(() => Game.CheckDeterminism(Message)).Message.Contains("trace"), "no trace");
+    }
+
+    private static void PlaysOnWhenItsServerIsStopped()
+    {
+        uint id = ada.Self.Id;
+        // The script stops the server when this appears.
+        File.WriteAllText(Path.Combine(folder, "stop"), "");
+        PlayUntil(() => ada.TryNextEvent(out ClientEvent next) && next.Type == ClientEventType.Moved, "it is moved");
+        Expect(ada.IsPlaying && ada.Self.Id == id, "it is the same player");
+        ada.SetInput(MoveY, 0);
+        PlayUntil(() => ada.Self.Velocity.Y == 0 && Sees(bob, ada), "it is still seen");
+        MovesAndIsSeenToMove();
     }
 
     private static void LeavesAndIsDisposed()

@@ -191,8 +191,8 @@ RECKON_API reckon_result reckon_read_self(reckon_client client, reckon_field fie
 /// A field that only the entity's owner is sent reads as its default for anyone else.
 RECKON_API reckon_result reckon_read_other(reckon_client client, uint32_t index, reckon_field field, double* value);
 RECKON_API reckon_result reckon_read_shared(reckon_client client, reckon_field field, double* value);
-/// A player's name, or empty if it is not known. It is that user's own text, so never draw it as markup. Valid until
-/// the next call on this client.
+/// A player's name. It is empty until the zone has answered, a round trip after the first call. It is that user's own
+/// text, so never draw it as markup. Valid until the next call on this client.
 RECKON_API reckon_result reckon_get_name(reckon_client client, uint32_t entity, const char** name);
 /// A setting of the zone, like "game.map" or "world.size_m", as JSON: `"open"`, `[375, 375]`, `25`, `true`. Valid until
 /// the next call on this client.
