@@ -1,4 +1,4 @@
-reckon_module(common LINKS reckon_lab reckon_placement reckon_stubs PkgConfig::Uv civetweb::civetweb cpp-jwt::cpp-jwt
+reckon_module(common LINKS reckon_lab reckon_placement reckon_stubs PkgConfig::Uv PkgConfig::Microhttpd cpp-jwt::cpp-jwt
               nlohmann_json::nlohmann_json prometheus-cpp::core spdlog::spdlog tomlplusplus::tomlplusplus)
 reckon_module(websocket LINKS reckon_common OpenSSL::SSL wslay http_parser)
 reckon_module(zone LINKS reckon_websocket)

@@ -5,6 +5,9 @@ namespace {
 
 /// A server that returns within this time is not counted twice.
 constexpr Duration kMemory = 1h;
+constexpr Duration kLately = 3s;
+
+}  // namespace
 
 void add_growth(Histogram& total, const v1::Histogram& before, const v1::Histogram& now) {
   std::vector<uint64_t> growth(now.counts().begin(), now.counts().end());
@@ -14,18 +17,27 @@ void add_growth(Histogram& total, const v1::Histogram& before, const v1::Histogr
   total.merge(growth, std::max(now.sum() - before.sum(), 0.0));
 }
 
-}  // namespace
-
 void FleetTotals::update(const FleetView& view, Time now) {
-  servers = view.servers.size();
-  players = 0;
+  servers = players = lagging = world_zones = matches = seats_used = seats = 0;
+  double busy = 0;
   for (const auto& [id, record] : view.servers) {
     const v1::ServerStatus& status = record.status();
     Counted& counted = counted_[id];
-    players += status.players();
     add_growth(send_interval, counted.status.send_interval(), status.send_interval());
     add_growth(rtt, counted.status.rtt(), status.rtt());
+    add_growth(tick_duration, counted.status.tick_duration(), status.tick_duration());
     counted = {status, now};
+    if (view.silence(record) > kLately) continue;
+    ++servers;
+    players += status.players();
+    lagging += status.lagging();
+    busy += status.busy();
+  }
+  mean_busy = servers == 0 ? 0 : busy / static_cast<double>(servers);
+  for (const FleetView::Zone& zone : view.zones) {
+    ++(zone.lease.queue().empty() ? world_zones : matches);
+    seats_used += zone.seats;
+    seats += zone.lease.capacity();
   }
   std::erase_if(counted_, [&](const auto& entry) { return now - entry.second.seen > kMemory; });
 }

@@ -19,14 +19,13 @@ v1::Lease next_lease(const v1::Lease& lease, const v1::ServerRecord& server, Tim
   return next;
 }
 
-bool lease_instance(Replica& replica, uint32_t instance, Time now) {
+bool lease_instance(Replica& replica, uint32_t instance, Time now, std::string region) {
   if (!replica.settled(now)) return false;
   const std::shared_ptr<const FleetView> view = replica.view();
   const WorldConfig& world = replica.config().world;
   ServerChooser chooser(*view);
   // Only an instance that is not needed yet can be put off for lack of room.
   bool needed = instance == 0;
-  std::string region;
   for (uint32_t cell = 0; cell < world.cell_count(); ++cell) {
     const FleetView::Zone* running = view->zone(static_cast<uint64_t>(world_zone(instance, cell)));
     needed = needed || running != nullptr;

@@ -21,16 +21,14 @@ bool has_control_characters(std::string_view text) {
 }  // namespace
 
 std::optional<Refusal> check_text(std::string_view field, std::string_view text, size_t max_bytes) {
-  const auto invalid = [&](const std::string& what) {
-    return Refusal{Refusal::Code::kInvalid, fmt::format("{} {}", field, what)};
-  };
-  if (text.empty()) return invalid("is required");
+  const auto wrong = [&](const std::string& what) { return invalid(fmt::format("{} {}", field, what)); };
+  if (text.empty()) return wrong("is required");
   if (text.size() > max_bytes)
-    return invalid(fmt::format("is {} bytes long, and the limit is {}", text.size(), max_bytes));
+    return wrong(fmt::format("is {} bytes long, and the limit is {}", text.size(), max_bytes));
   if (!google::protobuf::internal::IsStructurallyValidUTF8(text.data(), static_cast<int>(text.size()))) {
-    return invalid("is not UTF-8");
+    return wrong("is not UTF-8");
   }
-  if (has_control_characters(text)) return invalid("has a control character in it");
+  if (has_control_characters(text)) return wrong("has a control character in it");
   return std::nullopt;
 }
 

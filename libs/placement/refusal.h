@@ -10,10 +10,12 @@ struct Refusal {
     kInvalid,
     kUnauthenticated,
     kForbidden,
+    kBanned,
     kNotFound,
     kConflict,
     kWrongState,
     kFull,
+    /// Its message starts "too many", which is how a caller tells it from kFull.
     kTooFast,
     kUnavailable,
   };
@@ -21,6 +23,8 @@ struct Refusal {
   Code code{};
   std::string message;
 };
+
+inline Refusal invalid(std::string message) { return {Refusal::Code::kInvalid, std::move(message)}; }
 
 template <class T>
 using Answer = Result<T, Refusal>;

@@ -62,7 +62,7 @@ class Store {
   virtual ~Store() = default;
 
   virtual std::vector<std::optional<std::string>> get(const std::vector<Ref>& refs, Time now) = 0;
-  /// In no particular order.
+  /// In no particular order. Over 5,000 entries, those that change meanwhile may be seen either way.
   virtual Entries list(const std::string& table, Time now) = 0;
   virtual std::vector<size_t> count(const std::vector<std::string>& tables, Time now) = 0;
   virtual Commit commit(const Transaction& transaction, Time now) = 0;

@@ -7,11 +7,13 @@
 namespace reckon {
 
 void add_up_command(Subcommand program, const ServerGame& game);
-/// keygen, check-config and replay.
+/// keygen, credential, check-config and replay.
 void add_file_commands(Subcommand program, const ServerGame& game);
 void add_matchmaker_command(Subcommand program, const ServerGame& game);
 void add_zone_command(Subcommand program, const ServerGame& game);
 void add_swarm_command(Subcommand program, const ServerGame& game);
+void add_worker_command(Subcommand program, const ServerGame& game);
+void add_admin_command(Subcommand program, const ServerGame& game);
 void add_lab_command(Subcommand program, const ServerGame& game);
 void add_determinism_command(Subcommand program, const ServerGame& game);
 

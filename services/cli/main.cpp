@@ -1,5 +1,6 @@
 // The command line. This is the only file that includes CLI11.
 #include <CLI/CLI.hpp>
+#include <filesystem>
 
 #include "cli/commands.h"
 #include "common/failure.h"
@@ -19,9 +20,15 @@ std::string full_name(const CLI::App& app) {
   return app.get_parent() == nullptr ? app.get_name() : full_name(*app.get_parent()) + " " + app.get_name();
 }
 
+/// A studio's program has its game's name.
+std::string program_name(int argc, char** argv) {
+  const std::string name = argc > 0 ? std::filesystem::path(argv[0]).filename().string() : "";
+  return name.empty() ? "reckon" : name;
+}
+
 int run_command_line(int argc, char** argv) {
   const ServerGame game = server_game();
-  CLI::App app("Reckon: authoritative game servers that hide lag.", "reckon");
+  CLI::App app("Reckon: authoritative game servers that hide lag.", program_name(argc, argv));
   app.set_version_flag("--version", "reckon " RECKON_VERSION);
   Subcommand::Shared shared;
   for (const auto add : kCommands) add({app, shared}, game);
@@ -100,6 +107,6 @@ int main(int argc, char** argv) {
     complaint = error.what();
   }
   reckon::log::finish();
-  if (!complaint.empty()) std::fprintf(stderr, "reckon: %s\n", complaint.c_str());
+  if (!complaint.empty()) std::fprintf(stderr, "%s: %s\n", reckon::program_name(argc, argv).c_str(), complaint.c_str());
   return status;
 }

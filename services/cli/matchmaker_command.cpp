@@ -1,7 +1,10 @@
 #include "cli/flags.h"
 #include "common/config_file.h"
+#include "common/failure.h"
+#include "common/files.h"
 #include "common/log.h"
 #include "common/system.h"
+#include "lab/units.h"
 #include "matchmaker/matchmaker.h"
 
 namespace reckon {
@@ -14,19 +17,69 @@ struct MatchmakerFlags {
   std::string web;
   std::string config;
   std::string store = "memory";
+  std::string store_password;
+  std::string store_password_file;
+  CertificateFiles grpc_tls;
+  CertificateFiles web_tls;
   bool allow_anonymous = false;
+  bool deny_anonymous = false;
+  std::string player_keys;
+  PlayerTrust players;
+  std::string join_rate;
+  std::string backend_join_rate;
+  int trusted_proxies = 0;
 };
+
+std::optional<CertificateFiles> certificate_flags(const std::string& prefix, const CertificateFiles& files) {
+  if (files.chain.empty() != files.key.empty()) throw UsageError(prefix + "-cert and " + prefix + "-key go together");
+  return files.chain.empty() ? std::nullopt : std::optional(files);
+}
+
+std::optional<double> rate_flag(const std::string& flag, const std::string& text) {
+  if (text.empty()) return std::nullopt;
+  const std::optional<double> rate = parse_number(text);
+  if (rate && (*rate == 0 || (*rate >= 0.001 && *rate <= 1e6))) return rate;
+  throw UsageError(flag + ": it must be from 0.001 to 1000000, or 0 for no limit");
+}
+
+std::string store_password(const MatchmakerFlags& flags) {
+  if (flags.store_password_file.empty()) return flags.store_password;
+  std::string password = read_text_or_throw(flags.store_password_file, kMaxSettingsFileBytes);
+  return password.erase(password.find_last_not_of("\r\n") + 1);
+}
+
+PlayerTrust player_trust(const MatchmakerFlags& flags) {
+  PlayerTrust trust = flags.players;
+  if (trust.audience.empty()) throw UsageError("--player-audience: it cannot be empty");
+  if (flags.player_keys.empty()) return trust;
+  trust.public_keys = value_or_throw(
+      PlayerTrust::parse_public_keys(read_text_or_throw(flags.player_keys, kMaxSettingsFileBytes)), flags.player_keys);
+  return trust;
+}
 
 int run_matchmaker(const ServerGame& game, const MatchmakerFlags& flags) {
   const std::atomic<bool>& stop = watch_for_stop();
+  if (flags.web.empty() && !flags.web_tls.chain.empty())
+    throw UsageError("--web-cert is for --web, which is not given");
+  const ConfigFile config = ConfigFile::load(flags.config);
+  const std::shared_ptr<const Model> model = config.model(game.definition);
   const Matchmaker matchmaker(
-      {.model = ConfigFile::load(flags.config).model(game.definition),
+      {.model = model,
        .keys = KeyRing::load(flags.key_file),
        .store = flags.store,
        .grpc = address_flag("--grpc", flags.grpc),
        .metrics = address_flag("--metrics", flags.metrics),
        .web = flags.web.empty() ? std::nullopt : std::optional(address_flag("--web", flags.web)),
-       .allow_anonymous = flags.allow_anonymous});
+       .allow_anonymous = flags.allow_anonymous,
+       .deny_anonymous = flags.deny_anonymous,
+       .queues = config.queues(*model),
+       .store_password = store_password(flags),
+       .grpc_tls = certificate_flags("--tls", flags.grpc_tls),
+       .web_tls = certificate_flags("--web", flags.web_tls),
+       .players = player_trust(flags),
+       .join_rate = rate_flag("--join-rate", flags.join_rate),
+       .backend_join_rate = rate_flag("--backend-join-rate", flags.backend_join_rate),
+       .trusted_proxies = flags.trusted_proxies});
   sleep_unless(stop, Duration::max());
   log::info("stopping");
   return 0;
@@ -35,16 +88,35 @@ int run_matchmaker(const ServerGame& game, const MatchmakerFlags& flags) {
 }  // namespace
 
 void add_matchmaker_command(Subcommand program, const ServerGame& game) {
-  Subcommand command = program.add("matchmaker", "Seat players, and lease zones to zone servers",
+  Subcommand command = program.add("matchmaker", "Seat players, make matches, and lease zones to zone servers",
                                    "--key-file root.key --web 127.0.0.1:7401");
   auto& flags = command.keep<MatchmakerFlags>();
   command.option("--key-file", "FILE", flags.key_file, "From `reckon keygen`").required();
-  command.address("--grpc", flags.grpc, "For backends and zone servers");
+  command.address("--grpc", flags.grpc, "For backends, operators, zone servers and workers");
   command.address("--metrics", flags.metrics, "For /metrics, /healthz and /readyz");
   command.address("--web", flags.web, "For POST /v1/join; off unless given");
   command.option("--config", "FILE", flags.config, "Settings (TOML)");
   command.option("--store", "STORE", flags.store, "memory, or redis://HOST:PORT for several replicas").show_default();
+  const auto password =
+      command.option("--store-password", "TEXT", flags.store_password, "For Redis; best given in the environment");
+  command.option("--store-password-file", "FILE", flags.store_password_file, "The same, from a file")
+      .excludes(password);
+  command.option("--tls-cert", "FILE", flags.grpc_tls.chain, "Serve gRPC over TLS with this chain (PEM)");
+  command.option("--tls-key", "FILE", flags.grpc_tls.key, "Its private key (PEM)");
+  command.option("--web-cert", "FILE", flags.web_tls.chain, "Serve --web over TLS with this chain (PEM)");
+  command.option("--web-key", "FILE", flags.web_tls.key, "Its private key (PEM)");
   command.flag("--allow-anonymous", flags.allow_anonymous, "Let anyone join, even off loopback");
+  command.flag("--deny-anonymous", flags.deny_anonymous, "Require a credential to join, even on loopback");
+  command.option("--player-keys", "FILE", flags.player_keys,
+                 "Public keys that sign players' JWTs (PEM; RS256 or ES256)");
+  command.option("--player-audience", "NAME", flags.players.audience, "The aud claim of a player's JWT").show_default();
+  command.option("--player-issuer", "NAME", flags.players.issuer, "Its iss claim; by default, any");
+  command.option("--join-rate", "N", flags.join_rate, "Joins a second for one player or anonymous address (2)");
+  command.option("--backend-join-rate", "N", flags.backend_join_rate,
+                 "Joins and tickets a second for one backend key (20000)");
+  command
+      .option("--trusted-proxies", "N", flags.trusted_proxies, "How many proxies before --web add to X-Forwarded-For")
+      .range(0, 8);
   command.runs([&] { return run_matchmaker(game, flags); });
 }
 

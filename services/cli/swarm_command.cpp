@@ -4,10 +4,9 @@
 #include "cli/status_line.h"
 #include "common/failure.h"
 #include "common/files.h"
-#include "common/metrics.h"
 #include "common/report.h"
 #include "common/system.h"
-#include "swarm/swarm.h"
+#include "swarm/swarm_metrics.h"
 
 namespace reckon {
 namespace {
@@ -33,35 +32,20 @@ std::string progress(const Swarm::Status& status) {
       100 * status.busy);
 }
 
-void collect(Scrape& scrape, const Swarm::Status& status) {
-  const RunResult& result = status.result;
-  // Counting starts afresh once all are in, and a counter must not go back.
-  const Measurements measured = status.measuring ? result.measured : Measurements{};
-  const std::array directions = {"in", "out"};
-  scrape.gauge("reckon_swarm_bots", "Bots that are playing.", result.connected - result.disconnects);
-  scrape.counter("reckon_swarm_disconnects_total", "Bots that lost their session.", result.disconnects);
-  scrape.counters("reckon_swarm_packets_total", "UDP datagrams of all bots.", "direction", directions,
-                  std::array{measured.down_packets, measured.up_packets});
-  scrape.counters("reckon_swarm_packet_bytes_total", "UDP payload bytes of all bots.", "direction", directions,
-                  std::array{measured.down_bytes, measured.up_bytes});
-  scrape.counter("reckon_swarm_corrections_total", "Corrections of more than a centimetre.", measured.corrections);
-  scrape.gauge("reckon_swarm_longest_gap_seconds", "The longest that a bot went without a snapshot.",
-               to_seconds(measured.longest_gap));
-  scrape.gauge("reckon_swarm_busy_ratio", "The share of the run that the swarm spent working.", status.busy);
-}
-
 Swarm::Status play(Swarm& swarm, const std::string& metrics_address) {
-  Guarded<Swarm::Status> latest;
+  Guarded<SwarmMetrics> figures;
+  std::atomic<bool> measuring = false;
   std::unique_ptr<HttpServer> metrics;
   if (!metrics_address.empty()) {
     metrics = serve_metrics(address_flag("--metrics", metrics_address),
-                            {[&](Scrape& scrape) { collect(scrape, latest.copy()); }, [] { return true; },
-                             [&] { return latest.copy().measuring; }});
+                            {[&](Scrape& scrape) { figures.copy().collect(scrape); }, [] { return true; },
+                             [&] { return measuring.load(); }});
   }
   StatusLine line(stderr);
   return swarm.run(watch_for_stop(), [&](const Swarm::Status& status) {
     line.show(progress(status));
-    if (metrics) latest.with([&](Swarm::Status& kept) { kept = status; });
+    figures.with([&](SwarmMetrics& kept) { kept.update(status); });
+    measuring = status.measuring;
   });
 }
 

@@ -132,12 +132,15 @@ int run_up(const ServerGame& game, const UpFlags& flags) {
                       .seed = flags.bots.seed};
 
   const KeyRing keys = KeyRing::generate(system_entropy());
-  const Matchmaker matchmaker({.model = settings_for(game, flags).model(game.definition),
+  const ConfigFile settings = settings_for(game, flags);
+  const std::shared_ptr<const Model> model = settings.model(game.definition);
+  const Matchmaker matchmaker({.model = model,
                                .keys = keys,
                                .grpc = usual_or_free(kLoopback, flags, 0),
                                .metrics = usual_or_free(kLoopback, flags, 2),
                                .web = usual_or_free(bind, flags, 1),
-                               .allow_anonymous = true});
+                               .allow_anonymous = true,
+                               .queues = settings.queues(*model)});
   bots.matchmaker.replicas = {to_string(matchmaker.grpc_address())};
   bots.matchmaker.key = keys.first(KeyUse::kBackend);
   fmt::print("matchmaker     gRPC {}  metrics http://{}/metrics\n", to_string(matchmaker.grpc_address()),

@@ -47,6 +47,8 @@ ConfigFile ConfigFile::load(const std::string& path) {
     for (const auto& [name, node] : *table) {
       const std::string key = prefix + printable(name.str());
       if (node.is_table()) {
+        if (prefix == "queues.") config.queue_names_.insert(printable(name.str()));
+        if (prefix == "queues.") config.sources_[key] = at(node.source());
         tables.emplace_back(key + ".", node.as_table());
         continue;
       }
@@ -74,9 +76,30 @@ void ConfigFile::set(const std::string& key, std::string_view value, const std::
 }
 
 std::shared_ptr<const Model> ConfigFile::model(const GameDefinition& game) const {
-  const auto model = Model::create(game, values_);
-  if (model) return *model;
-  const std::string& message = model.error().message;
+  // Clients are sent a model's settings, and the queues are none of their business.
+  SettingValues of_world = values_;
+  std::erase_if(of_world, [&](const auto& setting) {
+    return std::ranges::any_of(
+        queue_names_, [&](const std::string& name) { return setting.first.starts_with("queues." + name + "."); });
+  });
+  const auto model = Model::create(game, of_world);
+  if (!model) reject(model.error());
+  return *model;
+}
+
+Queues ConfigFile::queues(const Model& world) const {
+  if (queue_names_.size() > Queue::kMaxQueues) throw UsageError("queues: there are more than 64");
+  Queues queues;
+  for (const std::string& name : queue_names_.empty() ? std::set<std::string>{"default"} : queue_names_) {
+    const Result<Queue> queue = Queue::read(name, values_, world);
+    if (!queue) reject(queue.error());
+    queues.emplace(name, *queue);
+  }
+  return queues;
+}
+
+void ConfigFile::reject(const Error& error) const {
+  const std::string& message = error.message;
   for (const auto& [key, source] : sources_) {
     if (message.starts_with(key + " ")) throw UsageError(fmt::format("{}: {}", source, message));
   }

@@ -1,6 +1,8 @@
 #pragma once
 
-#include "protocol/model.h"
+#include <set>
+
+#include "placement/queue.h"
 
 namespace reckon {
 
@@ -13,8 +15,13 @@ class ConfigFile {
   /// `value` is written as in TOML, though text needs no quotes.
   void set(const std::string& key, std::string_view value, const std::string& source);
   [[nodiscard]] std::shared_ptr<const Model> model(const GameDefinition& game) const;
+  /// With none in the file, there is one named `default`.
+  [[nodiscard]] Queues queues(const Model& world) const;
 
  private:
+  [[noreturn]] void reject(const Error& error) const;
+
+  std::set<std::string> queue_names_;
   SettingValues values_;
   std::map<std::string, std::string> sources_;
 };

@@ -1,18 +1,25 @@
 #pragma once
 
+#include <google/protobuf/stubs/logging.h>
+#include <grpc/support/log.h>
 #include <grpcpp/support/status.h>
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 
 #include "placement/refusal.h"
 
 namespace reckon {
 
+/// A zone server's report carries checkpoints, and so may the answer.
+inline constexpr int kMaxGrpcMessageBytes = 64 << 20;
+
 /// By Refusal::Code.
-inline constexpr std::array kGrpcCodes = {grpc::INVALID_ARGUMENT,   grpc::UNAUTHENTICATED,    grpc::PERMISSION_DENIED,
-                                          grpc::NOT_FOUND,          grpc::ALREADY_EXISTS,     grpc::FAILED_PRECONDITION,
-                                          grpc::RESOURCE_EXHAUSTED, grpc::RESOURCE_EXHAUSTED, grpc::UNAVAILABLE};
+inline constexpr std::array kGrpcCodes = {grpc::INVALID_ARGUMENT,    grpc::UNAUTHENTICATED,    grpc::PERMISSION_DENIED,
+                                          grpc::PERMISSION_DENIED,   grpc::NOT_FOUND,          grpc::ALREADY_EXISTS,
+                                          grpc::FAILED_PRECONDITION, grpc::RESOURCE_EXHAUSTED, grpc::RESOURCE_EXHAUSTED,
+                                          grpc::UNAVAILABLE};
 static_assert(kGrpcCodes.size() == static_cast<size_t>(Refusal::Code::kUnavailable) + 1);
 
 inline grpc::Status to_status(const Refusal& refusal) {
@@ -21,8 +28,22 @@ inline grpc::Status to_status(const Refusal& refusal) {
 
 /// Whatever has no code of its own, such as a time-out, counts as unavailable.
 inline Refusal to_refusal(const grpc::Status& status) {
+  if (status.error_code() == grpc::RESOURCE_EXHAUSTED && status.error_message().starts_with("too many ")) {
+    return {Refusal::Code::kTooFast, status.error_message()};
+  }
   const auto* known = std::find(kGrpcCodes.begin(), kGrpcCodes.end() - 1, status.error_code());
   return {static_cast<Refusal::Code>(known - kGrpcCodes.begin()), status.error_message()};
+}
+
+/// gRPC writes to standard error for each failed handshake or bad message, which anyone can cause. GRPC_VERBOSITY
+/// brings that back.
+inline void quieten_grpc() {
+  [[maybe_unused]] static const bool quiet = [] {
+    if (std::getenv("GRPC_VERBOSITY") != nullptr) return false;
+    gpr_set_log_function([](gpr_log_func_args*) {});
+    google::protobuf::SetLogHandler(nullptr);
+    return true;
+  }();
 }
 
 }  // namespace reckon

@@ -1,115 +1,167 @@
 #include "common/http_server.h"
 
-#include <civetweb.h>
+#include <gnutls/abstract.h>
+#include <microhttpd.h>
 #include <unistd.h>
 
-#include <thread>
+#include <charconv>
+#include <utility>
 
 #include "common/failure.h"
 #include "common/files.h"
 #include "common/log.h"
 #include "common/net_address.h"
+#include "common/system.h"
 
 namespace reckon {
 namespace {
 
-/// Nothing if it is over the limit.
-std::optional<std::string> read_body(mg_connection* connection) {
-  std::string body(HttpServer::kMaxBodyBytes + 1, '\0');
-  size_t size = 0;
-  for (int got = 0; size < body.size() && (got = mg_read(connection, &body[size], body.size() - size)) > 0;)
-    size += got;
-  if (size == body.size()) return std::nullopt;
-  body.resize(size);
-  return body;
+/// Others wait in the backlog.
+constexpr unsigned kMaxHttpConnections = 512;
+constexpr int kHttpBacklog = 1024;
+constexpr unsigned kHttpIdleSeconds = 3;
+/// A body that is too long is still read this far, so that its sender hears the answer.
+constexpr size_t kMaxDiscardedBytes = 1 << 20;
+
+/// The library gives its certificate callback no context.
+thread_local Certificate* certificate_of_this_thread = nullptr;
+
+/// A listening socket. Or a Failure that names the cause: the libraries only say "no".
+int listen_on(const Address& address) {
+  SocketAddress raw{};
+  const socklen_t size = to_socket_address(address, raw);
+  const int listener = socket(raw.any.sa_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+  const int on = 1;
+  setsockopt(listener, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on);
+  if (listener >= 0 && bind(listener, &raw.any, size) == 0 && listen(listener, kHttpBacklog) == 0) return listener;
+  const std::string cause = last_system_error();
+  close(listener);
+  throw Failure("cannot listen on TCP " + to_string(address) + ": " + cause);
 }
 
-void send(mg_connection* connection, const HttpServer::Response& response) {
-  mg_response_header_start(connection, response.status);
-  mg_response_header_add(connection, "Content-Type", response.content_type.c_str(), -1);
-  mg_response_header_add(connection, "Content-Length", std::to_string(response.body.size()).c_str(), -1);
-  mg_response_header_add(connection, "Cache-Control", "no-store", -1);
-  mg_response_header_add(connection, "X-Content-Type-Options", "nosniff", -1);
-  mg_response_header_send(connection);
-  if (std::string_view(mg_get_request_info(connection)->request_method) == "HEAD") return;
-  mg_write(connection, response.body.data(), response.body.size());
+/// Repeated headers are joined with commas.
+std::string header_of(MHD_Connection* connection, const char* name) {
+  std::pair<const char*, std::string> found{name, ""};
+  const auto visit = [](void* context, MHD_ValueKind, const char* key, const char* value) {
+    auto& [wanted, values] = *static_cast<std::pair<const char*, std::string>*>(context);
+    if (value != nullptr && strcasecmp(key, wanted) == 0) values.append(values.empty() ? "" : ",").append(value);
+    return MHD_YES;
+  };
+  MHD_get_connection_values(connection, MHD_HEADER_KIND, visit, &found);
+  return found.second;
+}
+
+Address peer_of(MHD_Connection* connection) {
+  const sockaddr* from = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)->client_addr;
+  SocketAddress raw{};
+  std::memcpy(&raw, from, from->sa_family == AF_INET ? sizeof raw.v4 : sizeof raw.v6);
+  return from_socket_address(raw);
+}
+
+MHD_Result send_response(MHD_Connection* connection, HttpServer::Response response) {
+  MHD_Response* out =
+      MHD_create_response_from_buffer(response.body.size(), response.body.data(), MHD_RESPMEM_MUST_COPY);
+  if (out == nullptr) return MHD_NO;
+  response.headers.emplace("Content-Type", response.content_type);
+  response.headers.emplace("Cache-Control", "no-store");
+  response.headers.emplace("X-Content-Type-Options", "nosniff");
+  for (const auto& [name, value] : response.headers) MHD_add_response_header(out, name.c_str(), value.c_str());
+  const MHD_Result result = MHD_queue_response(connection, response.status, out);
+  MHD_destroy_response(out);
+  return result;
+}
+
+HttpServer::Response route_request(const HttpServer::Routes& routes, MHD_Connection* connection, const char* path,
+                                   std::string_view method, std::string body) {
+  const auto route = routes.find(path);
+  if (route == routes.end()) return {404, "not found\n"};
+  if ((method == "HEAD" ? "GET" : method) != route->second.method) {
+    return {.status = 405, .body = "use " + route->second.method + "\n", .headers = {{"Allow", route->second.method}}};
+  }
+  if (body.size() > HttpServer::kMaxBodyBytes) return {413, "the body is over 16 kB\n"};
+  try {
+    return route->second.handle({std::move(body), header_of(connection, "Authorization"), peer_of(connection),
+                                 header_of(connection, "X-Forwarded-For")});
+  } catch (const std::exception& error) {
+    log::error("an HTTP request failed", {{"error", error.what()}});
+    return {500, "internal error\n"};
+  }
+}
+
+struct Upload {
+  std::string body;
+  size_t received = 0;
+};
+
+/// Called once for the headers, then for each piece of the body, then once more for the answer.
+MHD_Result on_request(void* routes, MHD_Connection* connection, const char* path, const char* method, const char*,
+                      const char* piece, size_t* piece_size, void** state) {
+  if (*state == nullptr) {
+    *state = new Upload;
+    const std::string length = header_of(connection, "Content-Length");
+    size_t announced = 0;
+    std::from_chars(length.data(), length.data() + length.size(), announced);
+    return announced > kMaxDiscardedBytes ? send_response(connection, {413, "the body is over 16 kB\n"}) : MHD_YES;
+  }
+  auto& upload = *static_cast<Upload*>(*state);
+  if (*piece_size == 0) {
+    return send_response(connection, route_request(*static_cast<const HttpServer::Routes*>(routes), connection, path,
+                                                   method, std::move(upload.body)));
+  }
+  if (upload.body.size() <= HttpServer::kMaxBodyBytes) upload.body.append(piece, *piece_size);
+  upload.received += std::exchange(*piece_size, 0);
+  return upload.received > kMaxDiscardedBytes ? MHD_NO : MHD_YES;
+}
+
+void on_request_ended(void*, MHD_Connection*, void** state, MHD_RequestTerminationCode) {
+  delete static_cast<Upload*>(*state);
+}
+
+// A thread serves one server only, and is told of each connection before that connection's handshake.
+void on_connection(void* certificate, MHD_Connection*, void**, MHD_ConnectionNotificationCode) {
+  certificate_of_this_thread = static_cast<Certificate*>(certificate);
+}
+
+int on_handshake(gnutls_session_t, const gnutls_datum_t*, int, const gnutls_pk_algorithm_t*, int,
+                 gnutls_pcert_st** chain, unsigned* chain_length, gnutls_privkey_t* key) {
+  if (certificate_of_this_thread == nullptr) return -1;
+  const Certificate::Parsed current = certificate_of_this_thread->current(system_clock().now());
+  *chain = current.chain;
+  *chain_length = current.chain_length;
+  *key = current.key;
+  return 0;
 }
 
 }  // namespace
 
-void check_tcp_port_is_free(const Address& address) {
-  SocketAddress raw{};
-  const socklen_t size = to_socket_address(address, raw);
-  const int probe = socket(raw.any.sa_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
-  const int on = 1;
-  setsockopt(probe, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on);
-  const bool bound = probe >= 0 && bind(probe, &raw.any, size) == 0;
-  const std::string cause = last_system_error();
-  close(probe);
-  if (!bound) throw Failure("cannot listen on TCP " + to_string(address) + ": " + cause);
+void check_tcp_port_is_free(const Address& address) { close(listen_on(address)); }
+
+HttpServer::HttpServer(const Address& address, int threads, Routes routes, const std::optional<CertificateFiles>& tls)
+    : routes_(std::move(routes)), certificate_(tls ? std::make_unique<Certificate>(*tls) : nullptr), address_(address) {
+  const int listener = listen_on(address);
+  SocketAddress bound{};
+  socklen_t size = sizeof bound;
+  getsockname(listener, &bound.any, &size);
+  address_.port = from_socket_address(bound).port;
+
+  std::vector<MHD_OptionItem> options = {
+      {MHD_OPTION_LISTEN_SOCKET, listener, nullptr},
+      {MHD_OPTION_CONNECTION_LIMIT, kMaxHttpConnections, nullptr},
+      {MHD_OPTION_CONNECTION_TIMEOUT, kHttpIdleSeconds, nullptr},
+      {MHD_OPTION_NOTIFY_COMPLETED, reinterpret_cast<intptr_t>(on_request_ended), nullptr},
+      {MHD_OPTION_NOTIFY_CONNECTION, reinterpret_cast<intptr_t>(on_connection), certificate_.get()}};
+  if (threads > 1) options.push_back({MHD_OPTION_THREAD_POOL_SIZE, threads, nullptr});
+  if (tls) {
+    options.push_back({MHD_OPTION_HTTPS_CERT_CALLBACK, 0, reinterpret_cast<void*>(on_handshake)});
+    options.push_back({MHD_OPTION_HTTPS_PRIORITIES, 0, const_cast<char*>("NORMAL:-VERS-TLS1.0:-VERS-TLS1.1")});
+  }
+  options.push_back({MHD_OPTION_END, 0, nullptr});
+  const unsigned flags = MHD_USE_AUTO_INTERNAL_THREAD | MHD_USE_ITC | (tls ? MHD_USE_TLS : 0);
+  daemon_ = MHD_start_daemon(flags, 0, nullptr, nullptr, on_request, &routes_, MHD_OPTION_ARRAY, options.data(),
+                             MHD_OPTION_END);
+  if (daemon_ == nullptr) throw Failure("cannot serve HTTP on " + to_string(address_));
 }
 
-HttpServer::HttpServer(const Address& address, int threads, Routes routes)
-    : routes_(std::move(routes)), address_(address) {
-  static const unsigned features = mg_init_library(MG_FEATURES_IPV6);
-  (void)features;
-  check_tcp_port_is_free(address);
-  const std::string port = to_string(address);
-  const std::string thread_count = std::to_string(threads);
-  std::array<const char*, 11> options = {"listening_ports",    port.c_str(), "num_threads",    thread_count.c_str(),
-                                         "request_timeout_ms", "3000",       "listen_backlog", "1024",
-                                         "tcp_nodelay",        "1",          nullptr};
-  mg_callbacks callbacks{};
-  callbacks.log_message = [](const mg_connection*, const char*) { return 1; };
-  callbacks.begin_request = [](mg_connection* connection) {
-    const auto* self = static_cast<const HttpServer*>(mg_get_user_data(mg_get_context(connection)));
-    Response response;
-    try {
-      response = self->answer(connection);
-    } catch (const std::exception& error) {
-      log::error("an HTTP request failed", {{"error", error.what()}});
-      response = {500, "internal error\n"};
-    }
-    send(connection, response);
-    return response.status;
-  };
-  context_ = mg_start(&callbacks, this, options.data());
-  if (context_ == nullptr) throw Failure("cannot listen on TCP " + port);
-  mg_server_port bound{};
-  mg_get_server_ports(context_, 1, &bound);
-  address_.port = bound.port;
-}
-
-// civetweb looks at its stop flag every two seconds, or when someone connects.
-HttpServer::~HttpServer() {
-  const std::jthread knocker([this](const std::stop_token& stopped) {
-    SocketAddress raw{};
-    const socklen_t size = to_socket_address(address_, raw);
-    while (!stopped.stop_requested()) {
-      std::this_thread::sleep_for(10ms);
-      const int knock = socket(raw.any.sa_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-      [[maybe_unused]] const int outcome = connect(knock, &raw.any, size);
-      close(knock);
-    }
-  });
-  mg_stop(context_);
-}
-
-HttpServer::Response HttpServer::answer(mg_connection* connection) const {
-  const mg_request_info* info = mg_get_request_info(connection);
-  const auto route = routes_.find(info->local_uri != nullptr ? info->local_uri : "");
-  if (route == routes_.end()) return {404, "not found\n"};
-  const std::string_view method = info->request_method;
-  if ((method == "HEAD" ? "GET" : method) != route->second.method) return {405, "use " + route->second.method + "\n"};
-
-  const char* expect = mg_get_header(connection, "Expect");
-  const bool too_long = std::cmp_greater(info->content_length, kMaxBodyBytes);
-  if (expect != nullptr && !too_long) mg_printf(connection, "HTTP/1.1 100 Continue\r\n\r\n");
-  std::optional<std::string> body = "";
-  if (method == "POST") body = too_long && expect != nullptr ? std::nullopt : read_body(connection);
-  if (!body) return {413, "the body is over 16 kB\n"};
-  const char* authorization = mg_get_header(connection, "Authorization");
-  return route->second.handle({std::move(*body), authorization != nullptr ? authorization : "", info->remote_addr});
-}
+HttpServer::~HttpServer() { MHD_stop_daemon(daemon_); }
 
 }  // namespace reckon

@@ -2,12 +2,13 @@
 
 #include <functional>
 #include <map>
+#include <optional>
 #include <string>
 
+#include "common/certificate.h"
 #include "transport/address.h"
 
-struct mg_context;
-struct mg_connection;
+struct MHD_Daemon;
 
 namespace reckon {
 
@@ -19,13 +20,15 @@ class HttpServer {
   struct Request {
     std::string body;
     std::string authorization;
-    /// The caller's IP address.
-    std::string peer;
+    Address peer;
+    /// X-Forwarded-For, which anyone may have written.
+    std::string forwarded_for;
   };
   struct Response {
     int status = 200;
     std::string body;
     std::string content_type = "text/plain; charset=utf-8";
+    std::map<std::string, std::string> headers;
   };
   struct Route {
     std::string method;
@@ -34,8 +37,8 @@ class HttpServer {
   /// By path.
   using Routes = std::map<std::string, Route>;
 
-  /// Or a Failure.
-  HttpServer(const Address& address, int threads, Routes routes);
+  /// With `tls` it serves HTTPS alone. Or a Failure.
+  HttpServer(const Address& address, int threads, Routes routes, const std::optional<CertificateFiles>& tls = {});
   ~HttpServer();
   HttpServer(const HttpServer&) = delete;
   HttpServer& operator=(const HttpServer&) = delete;
@@ -43,11 +46,10 @@ class HttpServer {
   [[nodiscard]] const Address& address() const { return address_; }
 
  private:
-  Response answer(mg_connection* connection) const;
-
   Routes routes_;
+  std::unique_ptr<Certificate> certificate_;
   Address address_;
-  mg_context* context_ = nullptr;
+  MHD_Daemon* daemon_ = nullptr;
 };
 
 /// Throws a Failure that names the cause if nothing can listen there. The libraries that do listen only say "no".

@@ -13,7 +13,7 @@
 namespace reckon {
 namespace {
 
-constexpr std::array<std::string_view, 4> kUseNames = {"token", "fleet", "backend", "admin"};
+constexpr std::array<std::string_view, 6> kUseNames = {"token", "fleet", "backend", "admin", "player", "worker"};
 constexpr size_t kMaxKeys = 32;
 
 Result<NamedKey> parse_line(std::string_view line) {
@@ -24,7 +24,7 @@ Result<NamedKey> parse_line(std::string_view line) {
   NamedKey key;
   if (!(words >> use >> key.id >> secret) || words >> extra) return Error{"a key is three words: use, id and secret"};
   const auto* known = std::ranges::find(kUseNames, lower_case(use));
-  if (known == kUseNames.end()) return Error{"the use is not token, fleet, backend or admin"};
+  if (known == kUseNames.end()) return Error{"the use is not token, fleet, backend, admin, player or worker"};
   key.use = static_cast<KeyUse>(known - kUseNames.begin());
   const auto is_plain = [](unsigned char c) { return std::isalnum(c) != 0 || c == '-' || c == '_'; };
   if (key.id.size() > 32 || !std::ranges::all_of(key.id, is_plain)) {
@@ -36,16 +36,17 @@ Result<NamedKey> parse_line(std::string_view line) {
   return key;
 }
 
+NamedKey new_key(KeyUse use, Entropy& entropy) {
+  return {use, fmt::format("{:08x}", entropy.draw<uint32_t>()), entropy.draw<Key>()};
+}
+
 }  // namespace
 
 std::string_view to_string(KeyUse use) { return kUseNames[static_cast<size_t>(use)]; }
 
 KeyRing KeyRing::generate(Entropy& entropy) {
   KeyRing ring;
-  for (size_t use = 0; use < kUseNames.size(); ++use) {
-    ring.keys_.push_back(
-        {static_cast<KeyUse>(use), fmt::format("{:08x}", entropy.draw<uint32_t>()), entropy.draw<Key>()});
-  }
+  for (size_t use = 0; use < kUseNames.size(); ++use) ring.keys_.push_back(new_key(static_cast<KeyUse>(use), entropy));
   return ring;
 }
 
@@ -75,19 +76,44 @@ KeyRing KeyRing::load(const std::string& path) {
 
 KeyRing KeyRing::for_role(const std::string& role) const {
   const std::map<std::string, std::vector<KeyUse>> needs = {
-      {"matchmaker", {KeyUse::kToken, KeyUse::kFleet, KeyUse::kBackend, KeyUse::kAdmin}},
+      {"matchmaker",
+       {KeyUse::kToken, KeyUse::kFleet, KeyUse::kBackend, KeyUse::kAdmin, KeyUse::kPlayer, KeyUse::kWorker}},
       {"zone", {KeyUse::kToken, KeyUse::kFleet}},
-      {"backend", {KeyUse::kBackend}},
-      {"swarm", {KeyUse::kBackend}},
+      {"backend", {KeyUse::kBackend, KeyUse::kPlayer}},
+      {"swarm", {KeyUse::kBackend, KeyUse::kWorker}},
       {"admin", {KeyUse::kAdmin}}};
   const auto uses = needs.find(role);
   if (uses == needs.end())
     throw UsageError("--role: " + quote(role) + " is not matchmaker, zone, backend, swarm or admin");
   KeyRing ring;
   for (const KeyUse use : uses->second) {
-    ring.keys_.push_back(first(use));
     const std::vector<NamedKey> keys = all(use);
+    // A fleet can do without these two.
+    if (keys.empty() && (use == KeyUse::kPlayer || use == KeyUse::kWorker)) continue;
+    ring.keys_.push_back(first(use));
     ring.keys_.insert(ring.keys_.end(), keys.begin() + 1, keys.end());
+  }
+  return ring;
+}
+
+KeyRing KeyRing::rotated(const std::string& step, Entropy& entropy) const {
+  if (step != "add" && step != "promote" && step != "retire") {
+    throw UsageError("--rotate: " + quote(step) + " is not add, promote or retire");
+  }
+  KeyRing ring;
+  for (size_t number = 0; number < kUseNames.size(); ++number) {
+    const auto use = static_cast<KeyUse>(number);
+    std::vector<NamedKey> keys = all(use);
+    if (keys.empty()) continue;
+    if (keys.size() != (step == "add" ? 1 : 2)) {
+      throw UsageError(
+          fmt::format("--rotate: the steps are add, promote and retire, and {} cannot follow a file with {} {} key{}",
+                      step, keys.size(), to_string(use), keys.size() == 1 ? "" : "s"));
+    }
+    if (step == "add") keys.push_back(new_key(use, entropy));
+    if (step == "promote") std::swap(keys[0], keys[1]);
+    if (step == "retire") keys.pop_back();
+    ring.keys_.insert(ring.keys_.end(), keys.begin(), keys.end());
   }
   return ring;
 }

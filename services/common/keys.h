@@ -11,10 +11,12 @@ namespace reckon {
 enum class KeyUse : uint8_t {
   /// Seals connect tokens.
   kToken,
-  /// Proves that a caller is a zone server, a studio's backend, or an operator.
+  /// Proves that a caller is a zone server, a studio's backend, an operator, a player or a swarm worker.
   kFleet,
   kBackend,
   kAdmin,
+  kPlayer,
+  kWorker,
 };
 std::string_view to_string(KeyUse use);
 
@@ -36,6 +38,9 @@ class KeyRing {
 
   /// Only the keys that `role` needs: matchmaker, zone, backend, swarm or admin. Or a UsageError.
   [[nodiscard]] KeyRing for_role(const std::string& role) const;
+  /// The next file of a rotation. `step` is add (a second key of each use), promote (it signs) or retire (the other
+  /// goes). Or a UsageError.
+  [[nodiscard]] KeyRing rotated(const std::string& step, Entropy& entropy) const;
   [[nodiscard]] std::string to_text() const;
 
   [[nodiscard]] const std::vector<NamedKey>& keys() const { return keys_; }

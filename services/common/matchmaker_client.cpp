@@ -1,17 +1,21 @@
 #include "common/matchmaker_client.h"
 
+#include <grpcpp/generic/generic_stub.h>
 #include <grpcpp/grpcpp.h>
+#include <grpcpp/impl/codegen/proto_utils.h>
 
 #include "common/credentials.h"
 #include "common/failure.h"
 #include "common/grpc_status.h"
 #include "common/net_address.h"
+#include "common/system.h"
 #include "lab/units.h"
-#include "reckon/v1/fleet.grpc.pb.h"
-#include "reckon/v1/matchmaker.grpc.pb.h"
 
 namespace reckon {
 namespace {
+
+using Message = MatchmakerClient::Message;
+using Stub = grpc::TemplatedGenericStub<Message, Message>;
 
 constexpr Duration kCallTimeout = 5s;
 /// Shorter than a server's record lasts in the store, so that a hung replica is left in time.
@@ -19,6 +23,7 @@ constexpr Duration kReportTimeout = 1500ms;
 constexpr Duration kCredentialLifetime = 1min;
 
 std::shared_ptr<grpc::Channel> open_channel(const MatchmakerClient::Target& target, size_t replica) {
+  quieten_grpc();
   grpc::ChannelArguments arguments;
   // Owners must be back within the matchmaker's settling time, so there is no backing off.
   arguments.SetInt(GRPC_ARG_INITIAL_RECONNECT_BACKOFF_MS, 200);
@@ -26,6 +31,11 @@ std::shared_ptr<grpc::Channel> open_channel(const MatchmakerClient::Target& targ
   arguments.SetInt(GRPC_ARG_MIN_RECONNECT_BACKOFF_MS, 2000);
   arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
   arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
+  arguments.SetMaxReceiveMessageSize(kMaxGrpcMessageBytes);
+  // Finds a replica that has vanished under a stream on which it had nothing to say.
+  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, 10000);
+  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, 5000);
+  arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
   const auto credentials = target.trusted_certificates.empty()
                                ? grpc::InsecureChannelCredentials()
                                : grpc::SslCredentials({.pem_root_certs = target.trusted_certificates});
@@ -35,53 +45,92 @@ std::shared_ptr<grpc::Channel> open_channel(const MatchmakerClient::Target& targ
 
 auto in(Duration duration) { return std::chrono::system_clock::now() + duration; }
 
-/// A stream on which each step has a time-out, which the blocking API cannot give.
-class LinkStream {
+/// Each call has a request type of its own, in the file of its service.
+std::string path_for(const Message& request) {
+  const google::protobuf::FileDescriptor& file = *request.GetDescriptor()->file();
+  for (int s = 0; s < file.service_count(); ++s) {
+    for (int m = 0; m < file.service(s)->method_count(); ++m) {
+      const google::protobuf::MethodDescriptor& method = *file.service(s)->method(m);
+      if (method.input_type() == request.GetDescriptor())
+        return "/" + method.service()->full_name() + "/" + method.name();
+    }
+  }
+  throw std::logic_error(request.GetTypeName() + " is not a request");
+}
+
+/// A call in progress. Each step can be given up, which the blocking API does not allow.
+class Exchange {
  public:
-  explicit LinkStream(const std::shared_ptr<grpc::Channel>& channel) : stub_(v1::FleetService::NewStub(channel)) {}
-  ~LinkStream() {
-    context.TryCancel();
+  Exchange(std::shared_ptr<grpc::Channel> channel, const std::string& credential) : stub_(std::move(channel)) {
+    if (!credential.empty()) context_.AddMetadata("authorization", credential);
+  }
+  ~Exchange() {
+    context_.TryCancel();
     queue_.Shutdown();
     void* tag = nullptr;
     for (bool ok = false; queue_.Next(&tag, &ok);) {
     }
   }
-  LinkStream(const LinkStream&) = delete;
-  LinkStream& operator=(const LinkStream&) = delete;
+  Exchange(const Exchange&) = delete;
+  Exchange& operator=(const Exchange&) = delete;
 
-  Answer<v1::LinkResponse> exchange(const v1::LinkRequest& request) {
-    bool ok = true;
-    if (!stream_) {
-      stream_ = stub_->AsyncLink(&context, &queue_, this);
-      ok = completes();
-    }
-    if (ok) stream_->Write(request, this);
-    ok = ok && completes();
-    v1::LinkResponse response;
-    if (ok) stream_->Read(&response, this);
-    if (ok && completes()) return response;
-
+  grpc::Status unary(const Message& request, Message& response) {
+    context_.set_deadline(in(kCallTimeout));
+    const auto call = stub_.PrepareUnaryCall(&context_, path_for(request), request, &queue_);
     grpc::Status status;
-    stream_->Finish(&status, this);
-    completes();
-    return status.ok() ? Refusal{Refusal::Code::kUnavailable, "the matchmaker ended the stream"} : to_refusal(status);
+    call->StartCall();
+    call->Finish(&response, &status, this);
+    completes_within(2 * kCallTimeout);
+    return status;
   }
 
-  grpc::ClientContext context;
+  bool write(const Message& request, Duration patience, bool last = false) {
+    if (!stream_) {
+      stream_ = stub_.PrepareCall(&context_, path_for(request), &queue_);
+      stream_->StartCall(this);
+      if (!completes_within(patience)) return false;
+    }
+    stream_->Write(request, last ? grpc::WriteOptions().set_last_message() : grpc::WriteOptions(), this);
+    return completes_within(patience);
+  }
+
+  bool read(Message& response, Duration patience) {
+    stream_->Read(&response, this);
+    return completes_within(patience);
+  }
+
+  bool read_unless(const std::atomic<bool>& stop, Message& response) {
+    stream_->Read(&response, this);
+    return completes(100ms, [&] { return stop.load(); });
+  }
+
+  grpc::Status finish() {
+    grpc::Status status;
+    stream_->Finish(&status, this);
+    completes_within(kReportTimeout);
+    return status;
+  }
 
  private:
-  bool completes() {
+  bool completes_within(Duration patience) {
+    return completes(patience, [] { return true; });
+  }
+
+  bool completes(Duration interval, const std::function<bool()>& gives_up) {
     void* tag = nullptr;
     bool ok = false;
-    if (queue_.AsyncNext(&tag, &ok, in(kReportTimeout)) == grpc::CompletionQueue::GOT_EVENT) return ok;
-    context.TryCancel();
+    do {
+      if (queue_.AsyncNext(&tag, &ok, in(interval)) == grpc::CompletionQueue::GOT_EVENT) return ok;
+    } while (!gives_up());
+    context_.TryCancel();
     queue_.Next(&tag, &ok);
     return false;
   }
 
-  std::unique_ptr<v1::FleetService::Stub> stub_;
+  Stub stub_;
   grpc::CompletionQueue queue_;
-  std::unique_ptr<grpc::ClientAsyncReaderWriter<v1::LinkRequest, v1::LinkResponse>> stream_;
+  grpc::ClientContext context_;
+  std::unique_ptr<grpc::ClientAsyncReaderWriter<Message, Message>> stream_;
 };
 
 }  // namespace
@@ -90,35 +139,26 @@ class MatchmakerClient::Connection {
  public:
   explicit Connection(Target target) : target_(std::move(target)), channel_(open_channel(target_, 0)) {}
 
-  template <class Stub, class Request, class Response>
-  Answer<Response> call(grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&, Response*),
-                        const Request& request) {
-    const std::shared_ptr<grpc::Channel> used = channel();
-    grpc::ClientContext context;
-    sign(context);
-    context.set_deadline(in(kCallTimeout));
-    Response response;
-    const grpc::Status status = (Stub(used).*method)(&context, request, &response);
-    if (status.ok()) return response;
-    Refusal refusal = to_refusal(status);
-    if (refusal.code == Refusal::Code::kUnavailable) move_on(used);
-    return refusal;
-  }
-
-  Answer<v1::LinkResponse> link(const v1::LinkRequest& request) {
-    if (!stream_) sign(stream_.emplace(channel()).context);
-    Answer<v1::LinkResponse> answer = stream_->exchange(request);
-    if (!answer) {
-      stream_.reset();
-      move_on(channel());
-    }
-    return answer;
-  }
-
- private:
   std::shared_ptr<grpc::Channel> channel() {
     const std::lock_guard lock(mutex_);
     return channel_;
+  }
+
+  /// The header's value, or empty.
+  std::string credential() {
+    const std::lock_guard lock(mutex_);
+    if (target_.key && std::chrono::abs(wall_time() - signed_at_) > kCredentialLifetime / 4) {
+      signed_at_ = wall_time();
+      credential_ = "Bearer " + make_credential(*target_.key, target_.subject, kCredentialLifetime);
+    }
+    return credential_;
+  }
+
+  std::optional<Refusal> outcome(const grpc::Status& status, const std::shared_ptr<grpc::Channel>& used) {
+    if (status.ok()) return std::nullopt;
+    Refusal refusal = to_refusal(status);
+    if (refusal.code == Refusal::Code::kUnavailable) move_on(used);
+    return refusal;
   }
 
   /// A new channel even when there is one address: its name may lead to another replica by now.
@@ -127,17 +167,15 @@ class MatchmakerClient::Connection {
     if (channel_ == failed) channel_ = open_channel(target_, ++replica_);
   }
 
-  void sign(grpc::ClientContext& context) const {
-    if (!target_.key) return;
-    context.AddMetadata("authorization",
-                        "Bearer " + make_credential(*target_.key, target_.subject, kCredentialLifetime));
-  }
+  std::optional<Exchange> link;
 
+ private:
   const Target target_;
   std::mutex mutex_;
   size_t replica_ = 0;
   std::shared_ptr<grpc::Channel> channel_;
-  std::optional<LinkStream> stream_;
+  std::string credential_;
+  Time signed_at_;
 };
 
 std::vector<std::string> MatchmakerClient::parse_replicas(const std::string& text) {
@@ -152,10 +190,32 @@ std::vector<std::string> MatchmakerClient::parse_replicas(const std::string& tex
 MatchmakerClient::MatchmakerClient(Target target) : connection_(std::make_unique<Connection>(std::move(target))) {}
 MatchmakerClient::~MatchmakerClient() = default;
 
-Answer<v1::JoinResponse> MatchmakerClient::join(const v1::JoinRequest& request) {
-  return connection_->call(&v1::MatchmakerService::Stub::Join, request);
+std::optional<Refusal> MatchmakerClient::call_into(const Message& request, Message& response) {
+  const std::shared_ptr<grpc::Channel> channel = connection_->channel();
+  return connection_->outcome(Exchange(channel, connection_->credential()).unary(request, response), channel);
 }
 
-Answer<v1::LinkResponse> MatchmakerClient::link(const v1::LinkRequest& request) { return connection_->link(request); }
+std::optional<Refusal> MatchmakerClient::watch(const Message& request, Message& response, const std::atomic<bool>& stop,
+                                               const std::function<bool()>& on_each) {
+  const std::shared_ptr<grpc::Channel> channel = connection_->channel();
+  Exchange stream(channel, connection_->credential());
+  if (stream.write(request, kCallTimeout, true)) {
+    while (stream.read_unless(stop, response)) {
+      if (!on_each() || stop) return std::nullopt;
+    }
+  }
+  return stop ? std::nullopt : connection_->outcome(stream.finish(), channel);
+}
+
+Answer<v1::LinkResponse> MatchmakerClient::link(const v1::LinkRequest& request) {
+  std::optional<Exchange>& stream = connection_->link;
+  if (!stream) stream.emplace(connection_->channel(), connection_->credential());
+  v1::LinkResponse response;
+  if (stream->write(request, kReportTimeout) && stream->read(response, kReportTimeout)) return response;
+  const grpc::Status status = stream->finish();
+  stream.reset();
+  connection_->move_on(connection_->channel());
+  return status.ok() ? Refusal{Refusal::Code::kUnavailable, "the matchmaker ended the stream"} : to_refusal(status);
+}
 
 }  // namespace reckon

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+#include <functional>
 #include <memory>
 
 #include "common/keys.h"
@@ -9,9 +11,11 @@
 
 namespace reckon {
 
-/// Calls the matchmaker. Its header keeps gRPC's out of its users.
+/// Calls the matchmaker. A request's type says which call it is for. This header keeps gRPC's out of its users.
 class MatchmakerClient {
  public:
+  using Message = google::protobuf::Message;
+
   struct Target {
     /// `host:port`, for each replica that may be tried.
     std::vector<std::string> replicas;
@@ -29,7 +33,19 @@ class MatchmakerClient {
   ~MatchmakerClient();
 
   /// Any thread may call. After a replica fails to answer, the next call goes to the next.
-  Answer<v1::JoinResponse> join(const v1::JoinRequest& request);
+  template <class Response>
+  Answer<Response> call(const Message& request) {
+    Response response;
+    if (std::optional<Refusal> refusal = call_into(request, response)) return *refusal;
+    return response;
+  }
+  std::optional<Refusal> call_into(const Message& request, Message& response);
+  Answer<v1::JoinResponse> join(const v1::JoinRequest& request) { return call<v1::JoinResponse>(request); }
+
+  /// Reads a stream into `response`, one message at a time, until it ends, `stop` is set or `on_each` returns false.
+  std::optional<Refusal> watch(const Message& request, Message& response, const std::atomic<bool>& stop,
+                               const std::function<bool()>& on_each);
+
   /// One report and its answer, on a stream that is opened as needed. One thread at a time.
   Answer<v1::LinkResponse> link(const v1::LinkRequest& request);
 

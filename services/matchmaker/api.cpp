@@ -3,37 +3,33 @@
 #include <thread>
 
 #include "common/system.h"
+#include "placement/player_name.h"
 
 namespace reckon {
+namespace {
 
-Api::Api(Replica& replica, KeyRing keys, bool anonymous_joins)
-    : replica_(replica), keys_(std::move(keys)), anonymous_joins_(anonymous_joins) {}
-
-Answer<Caller> Api::require(const Call& call, KeyUse use) const {
-  Answer<Caller> caller = check_credential(keys_, call.authorization);
-  if (!caller || caller->use == use) return caller;
-  return Refusal{Refusal::Code::kForbidden, fmt::format("authorization: this call needs the {} key, not the {} key",
-                                                        to_string(use), to_string(caller->use))};
-}
-
-Answer<v1::JoinResponse> Api::join(const Call& call, const v1::JoinRequest& request) {
-  Answer<v1::JoinResponse> answer = unless_store_is_down([&] { return seat(call, request); });
-  JoinOutcome outcome = answer ? JoinOutcome::kSeated : JoinOutcome::kRefused;
-  if (!answer && answer.error().code == Refusal::Code::kFull) outcome = JoinOutcome::kFull;
-  if (!answer && answer.error().code == Refusal::Code::kUnavailable) outcome = JoinOutcome::kUnavailable;
-  joins_.with([&](auto& joins) { ++joins.of(outcome); });
-  return answer;
-}
-
-Answer<v1::JoinResponse> Api::seat(const Call& call, const v1::JoinRequest& request) {
-  if (!anonymous_joins_ || !call.authorization.empty()) {
-    if (const Answer<Caller> caller = require(call, KeyUse::kBackend); !caller) return caller.error();
+std::optional<Refusal> check_joiner(Gate& gate, const Call& call, v1::JoinRequest& request) {
+  const Answer<std::optional<Caller>> caller = gate.identify_joiner(call);
+  if (!caller) return caller.error();
+  if (*caller && (*caller)->use == KeyUse::kPlayer) {
+    const std::string& name = (*caller)->subject;
+    if (const auto refusal = check_player_name("authorization: the sub claim", name)) {
+      return Refusal{Refusal::Code::kUnauthenticated, refusal->message};
+    }
+    if (request.player().empty()) request.set_player(name);
+    if (request.player() != name) return Refusal{Refusal::Code::kForbidden, "player: a player may join only as itself"};
+    if (!request.party().empty()) return Refusal{Refusal::Code::kForbidden, "party: only a backend may seat others"};
   }
-  // Just after a start, the answer is worth the short wait for the fleet to report in.
+  // A longer party is refused anyway, and must not use up the allowance for minutes.
+  return gate.limit(call, *caller, 1 + std::min(request.party_size(), 31), system_clock().now());
+}
+
+/// Just after a start, the answer is worth the short wait for the fleet to report in.
+Answer<v1::JoinResponse> join_when_settled(Replica& replica, const v1::JoinRequest& request) {
   const Time patience_ends = system_clock().now() + 2 * Replica::kSettlingTime;
   while (true) {
-    const bool settled = replica_.settled(wall_time());
-    Answer<v1::JoinResponse> answer = join_world(replica_, request, wall_time());
+    const bool settled = replica.settled(wall_time());
+    Answer<v1::JoinResponse> answer = join_world(replica, request, wall_time());
     if (answer || answer.error().code != Refusal::Code::kUnavailable || settled ||
         system_clock().now() > patience_ends) {
       return answer;
@@ -42,9 +38,14 @@ Answer<v1::JoinResponse> Api::seat(const Call& call, const v1::JoinRequest& requ
   }
 }
 
-void Api::collect(Scrape& scrape) const {
-  scrape.counters("reckon_joins_total", "Joins that this replica answered.", "outcome", kJoinOutcomeNames,
-                  joins_.copy());
+}  // namespace
+
+Answer<v1::JoinResponse> Api::join(const Call& call, v1::JoinRequest request) const {
+  const std::optional<Refusal> refusal = check_joiner(gate, call, request);
+  Answer<v1::JoinResponse> answer =
+      refusal ? *refusal : unless_store_is_down([&] { return join_when_settled(replica, request); });
+  meters.count_join(answer ? nullptr : &answer.error());
+  return answer;
 }
 
 }  // namespace reckon

@@ -1,42 +1,20 @@
 #pragma once
 
-#include "authority/stats.h"
-#include "common/credentials.h"
-#include "common/guarded.h"
-#include "common/metrics.h"
+#include "matchmaker/gate.h"
+#include "matchmaker/meters.h"
 #include "placement/seating.h"
 
 namespace reckon {
 
-/// Who is calling, as far as the transport can tell.
-struct Call {
-  /// The header's value, or empty.
-  std::string authorization;
-  std::string peer;
-};
+/// What the matchmaker's listeners share.
+struct Api {
+  Replica& replica;
+  const Queues& queues;
+  Gate& gate;
+  Meters& meters;
 
-/// The matchmaker's calls, with their access checks. gRPC and HTTP are both thin layers over it.
-class Api {
- public:
-  Api(Replica& replica, KeyRing keys, bool anonymous_joins);
-
-  Answer<v1::JoinResponse> join(const Call& call, const v1::JoinRequest& request);
-  /// Refuses a caller that does not hold a key with this use.
-  [[nodiscard]] Answer<Caller> require(const Call& call, KeyUse use) const;
-
-  [[nodiscard]] Replica& replica() const { return replica_; }
-  void collect(Scrape& scrape) const;
-
- private:
-  enum class JoinOutcome : uint8_t { kSeated, kFull, kRefused, kUnavailable };
-  static constexpr std::array kJoinOutcomeNames = {"seated", "full", "refused", "unavailable"};
-
-  Answer<v1::JoinResponse> seat(const Call& call, const v1::JoinRequest& request);
-
-  Replica& replica_;
-  KeyRing keys_;
-  bool anonymous_joins_;
-  Guarded<Tally<JoinOutcome, kJoinOutcomeNames.size()>> joins_;
+  /// With its access checks, for both gRPC and HTTP.
+  [[nodiscard]] Answer<v1::JoinResponse> join(const Call& call, v1::JoinRequest request) const;
 };
 
 /// Turns an unreachable store into a refusal.

@@ -1,92 +1,55 @@
 #include "matchmaker/grpc_server.h"
 
 #include <grpcpp/ext/proto_server_reflection_plugin.h>
-#include <grpcpp/grpcpp.h>
+#include <grpcpp/security/tls_credentials_options.h>
 
 #include "common/failure.h"
-#include "common/grpc_status.h"
-#include "common/log.h"
 #include "common/net_address.h"
-#include "common/system.h"
 #include "grpc/health/v1/health.pb.h"
-#include "placement/server_link.h"
-#include "reckon/v1/fleet.grpc.pb.h"
-#include "reckon/v1/matchmaker.grpc.pb.h"
+#include "matchmaker/rpc.h"
 
 namespace reckon {
 namespace {
 
 /// Each call in progress takes one, streams included. Past this, calls are refused as RESOURCE_EXHAUSTED.
-constexpr int kMaxThreads = 2048;
-constexpr int kMaxRequestBytes = 4 << 20;
+constexpr int kMaxThreads = 4096;
+/// For all the messages that are being received.
+constexpr size_t kMaxBufferedBytes = size_t{1} << 30;
+constexpr std::array kServiceNames = {"reckon.v1.MatchmakerService", "reckon.v1.AdminService", "reckon.v1.FleetService",
+                                      "reckon.v1.WorkerService"};
 
-Call call_of(const grpc::ServerContext& context) {
-  const auto header = context.client_metadata().find("authorization");
-  const std::string peer = context.peer();
-  return {header == context.client_metadata().end() ? "" : std::string(header->second.data(), header->second.size()),
-          peer.substr(0, peer.rfind(':'))};
+std::shared_ptr<grpc::ServerCredentials> credentials_for(const std::optional<CertificateFiles>& tls) {
+  namespace experimental = grpc::experimental;
+  if (!tls) return grpc::InsecureServerCredentials();
+  // gRPC would start with files that it cannot use, and fail every handshake.
+  const Certificate usable(*tls);
+  experimental::TlsServerCredentialsOptions options(std::make_shared<experimental::FileWatcherCertificateProvider>(
+      tls->key, tls->chain, Certificate::kRereadInterval / 1s));
+  options.watch_identity_key_cert_pairs();
+  return experimental::TlsServerCredentials(options);
 }
-
-template <class Response>
-grpc::Status reply(Answer<Response> answer, Response* response) {
-  if (!answer) return to_status(answer.error());
-  *response = std::move(*answer);
-  return grpc::Status::OK;
-}
-
-class MatchmakerService final : public v1::MatchmakerService::Service {
- public:
-  explicit MatchmakerService(Api& api) : api_(api) {}
-
-  grpc::Status Join(grpc::ServerContext* context, const v1::JoinRequest* request, v1::JoinResponse* response) override {
-    return reply(api_.join(call_of(*context), *request), response);
-  }
-
- private:
-  Api& api_;
-};
-
-class FleetService final : public v1::FleetService::Service {
- public:
-  explicit FleetService(Api& api) : api_(api) {}
-
-  grpc::Status Link(grpc::ServerContext* context,
-                    grpc::ServerReaderWriter<v1::LinkResponse, v1::LinkRequest>* stream) override {
-    const Answer<Caller> caller = api_.require(call_of(*context), KeyUse::kFleet);
-    if (!caller) return to_status(caller.error());
-    ServerLink link(api_.replica());
-    bool linked = false;
-    try {
-      for (v1::LinkRequest request; stream->Read(&request);) {
-        const Answer<v1::LinkResponse> answer = link.report(request, wall_time());
-        if (!answer) return to_status(answer.error());
-        if (!std::exchange(linked, true)) log::info("zone server linked", {{"server", caller->subject}});
-        stream->Write(*answer);
-      }
-      if (linked) log::info("zone server unlinked", {{"server", caller->subject}});
-      link.lost(wall_time());
-    } catch (const StoreUnavailable& error) {
-      return {grpc::UNAVAILABLE, error.what()};
-    }
-    return grpc::Status::OK;
-  }
-
- private:
-  Api& api_;
-};
 
 }  // namespace
 
 struct GrpcServer::Running {
-  explicit Running(Api& api) : matchmaker(api), fleet(api) {}
+  explicit Running(const Api& api) : rpcs(api) {}
 
-  MatchmakerService matchmaker;
-  FleetService fleet;
+  Rpcs rpcs;
+  std::array<std::unique_ptr<grpc::Service>, kServiceNames.size()> services = {
+      make_matchmaker_service(rpcs), make_admin_service(rpcs), make_fleet_service(rpcs), make_worker_service(rpcs)};
   std::unique_ptr<grpc::Server> server;
 };
 
-GrpcServer::GrpcServer(const Address& address, Api& api) : address_(address), running_(std::make_unique<Running>(api)) {
+GrpcServer::GrpcServer(const Address& address, const std::optional<CertificateFiles>& tls, const Api& api)
+    : address_(address), running_(std::make_unique<Running>(api)) {
   check_tcp_port_is_free(address);
+  quieten_grpc();
+  for (const char* name : kServiceNames) {
+    const auto& service = *google::protobuf::DescriptorPool::generated_pool()->FindServiceByName(name);
+    for (int i = 0; i < service.method_count(); ++i) {
+      api.meters.add_rpc(service.method(i)->name(), service.method(i)->server_streaming());
+    }
+  }
   grpc::EnableDefaultHealthCheckService(true);
   // Keeps the linker from dropping the descriptor that reflection serves.
   grpc::health::v1::HealthCheckRequest::descriptor();
@@ -94,20 +57,20 @@ GrpcServer::GrpcServer(const Address& address, Api& api) : address_(address), ru
   grpc::ServerBuilder builder;
   // Otherwise a second matchmaker would share the port in silence.
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
-  // Finds streams whose other end has vanished.
+  // Finds streams whose other end has vanished, and lets clients do the same.
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, 10000);
-  builder.SetMaxReceiveMessageSize(kMaxRequestBytes);
-  builder.SetResourceQuota(grpc::ResourceQuota().SetMaxThreads(kMaxThreads));
-  builder.SetSyncServerOption(grpc::ServerBuilder::MAX_POLLERS, 32);
+  builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
+  builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, 5000);
+  builder.SetMaxReceiveMessageSize(kMaxGrpcMessageBytes);
+  builder.SetResourceQuota(grpc::ResourceQuota().SetMaxThreads(kMaxThreads).Resize(kMaxBufferedBytes));
+  builder.SetSyncServerOption(grpc::ServerBuilder::MAX_POLLERS, 64);
   int port = 0;
-  builder.AddListeningPort(to_string(address), grpc::InsecureServerCredentials(), &port);
-  builder.RegisterService(&running_->matchmaker).RegisterService(&running_->fleet);
+  builder.AddListeningPort(to_string(address), credentials_for(tls), &port);
+  for (const auto& service : running_->services) builder.RegisterService(service.get());
   running_->server = builder.BuildAndStart();
   if (!running_->server || port == 0) throw Failure("cannot listen on TCP " + to_string(address));
   address_.port = port;
-  for (const char* name : {v1::MatchmakerService::service_full_name(), v1::FleetService::service_full_name()}) {
-    running_->server->GetHealthCheckService()->SetServingStatus(name, true);
-  }
+  for (const char* name : kServiceNames) running_->server->GetHealthCheckService()->SetServingStatus(name, true);
 }
 
 // Streams never end by themselves, so there is a deadline after which they are cut.

@@ -8,7 +8,7 @@ namespace reckon {
 class GrpcServer {
  public:
   /// Or a Failure.
-  GrpcServer(const Address& address, Api& api);
+  GrpcServer(const Address& address, const std::optional<CertificateFiles>& tls, const Api& api);
   ~GrpcServer();
 
   [[nodiscard]] const Address& address() const { return address_; }

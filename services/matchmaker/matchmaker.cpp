@@ -4,9 +4,12 @@
 #include "common/log.h"
 #include "common/net_address.h"
 #include "common/system.h"
+#include "matchmaker/listings.h"
+#include "matchmaker/load_tests.h"
 #include "matchmaker/redis_store.h"
 #include "matchmaker/web.h"
 #include "placement/leasing.h"
+#include "placement/match_making.h"
 #include "placement/memory_store.h"
 #include "transport/sodium_cipher.h"
 
@@ -14,45 +17,76 @@ namespace reckon {
 namespace {
 
 constexpr Duration kTendInterval = 100ms;
+constexpr Duration kQueueInterval = 250ms;
+/// How long the queues wait for a replica that has died on its turn.
+constexpr Duration kTurnLifetime = 2s;
 constexpr int kWebThreads = 16;
 
-std::unique_ptr<Store> open_store(const std::string& location) {
-  if (location == "memory") return std::make_unique<MemoryStore>();
-  return std::make_unique<RedisStore>(value_or_throw(RedisLocation::parse(location), "--store"));
+std::unique_ptr<Store> open_store(const Matchmaker::Options& options) {
+  if (options.store == "memory") return std::make_unique<MemoryStore>();
+  RedisLocation location = value_or_throw(RedisLocation::parse(options.store), "--store");
+  if (!options.store_password.empty()) location.password = options.store_password;
+  return std::make_unique<RedisStore>(location);
 }
 
-bool only_on_loopback(const Matchmaker::Options& options) {
-  return is_loopback(options.grpc) && is_loopback(options.metrics) && (!options.web || is_loopback(*options.web));
+Gate::Rules access_rules(const Matchmaker::Options& options) {
+  const bool on_loopback =
+      is_loopback(options.grpc) && is_loopback(options.metrics) && (!options.web || is_loopback(*options.web));
+  if (options.allow_anonymous && options.deny_anonymous) {
+    throw UsageError("--allow-anonymous and --deny-anonymous cannot go together");
+  }
+  const bool decided = options.allow_anonymous || options.deny_anonymous || !options.players.public_keys.empty();
+  if (options.web && !on_loopback && !decided) {
+    throw UsageError(
+        "off loopback, --web would let anyone join under any name: give --allow-anonymous to accept that, or "
+        "--deny-anonymous to require a credential");
+  }
+  const bool open = on_loopback && !options.deny_anonymous;
+  return {.anonymous_joins = open || options.allow_anonymous,
+          .player_rate = options.join_rate.value_or(open ? 0 : Matchmaker::kUsualJoinRate),
+          .backend_rate = options.backend_join_rate.value_or(open ? 0 : Matchmaker::kUsualBackendJoinRate),
+          .players = options.players};
 }
 
 }  // namespace
 
 Matchmaker::Matchmaker(const Options& options)
-    : store_(open_store(options.store)),
-      replica_({*store_, options.model, options.keys.first(KeyUse::kToken).id,
-                options.keys.first(KeyUse::kToken).secret, sodium_cipher(), system_entropy()}),
-      api_(replica_, options.keys.for_role("matchmaker"), options.allow_anonymous || only_on_loopback(options)),
-      grpc_(options.grpc, api_),
+    : id_(random_hex(12)),
+      queues_(options.queues),
+      gate_(options.keys.for_role("matchmaker"), access_rules(options)),
+      meters_(queues_),
+      store_(open_store(options)),
+      replica_({store_, options.model, options.keys.first(KeyUse::kToken).id, options.keys.first(KeyUse::kToken).secret,
+                sodium_cipher(), system_entropy()}),
+      api_{replica_, queues_, gate_, meters_},
+      keeper_(replica_, queues_),
+      grpc_(options.grpc, options.grpc_tls, api_),
       metrics_(serve_metrics(options.metrics, {.collect = [this](Scrape& scrape) { collect(scrape); },
                                                .healthy = [] { return true; },
                                                .ready = [this] { return store_is_up_ && !stopping_; }})) {
-  if (options.web) web_.emplace(*options.web, kWebThreads, web_routes(api_));
+  if (options.web) web_.emplace(*options.web, kWebThreads, web_routes(api_, options.trusted_proxies), options.web_tls);
   log::info("matchmaker started", {{"grpc", to_string(grpc_address())},
                                    {"metrics", to_string(metrics_address())},
                                    {"web", web_ ? to_string(web_->address()) : "off"}});
-  tender_ = std::thread([this] {
+  if (!options.grpc_tls && !is_loopback(options.grpc)) log::warning("gRPC is off loopback without TLS");
+  fleet_tender_ = std::thread([this] {
     do {
-      tend();
+      tend_fleet();
     } while (!sleep_unless(stopping_, kTendInterval));
+  });
+  queue_tender_ = std::thread([this] {
+    while (!sleep_unless(stopping_, tend_queues())) {
+    }
   });
 }
 
 Matchmaker::~Matchmaker() {
   stopping_ = true;
-  tender_.join();
+  fleet_tender_.join();
+  queue_tender_.join();
 }
 
-void Matchmaker::tend() {
+void Matchmaker::tend_fleet() {
   try {
     tend_leases(replica_, wall_time());
     totals_.with([&](FleetTotals& totals) { totals.update(*replica_.view(), wall_time()); });
@@ -62,14 +96,69 @@ void Matchmaker::tend() {
   }
 }
 
+// Nothing goes wrong if two replicas tend the queues at once. Taking turns only spares the store.
+bool Matchmaker::takes_turn() {
+  const Ref turn{"meta", "queue-tender"};
+  const std::optional<std::string> holder = store_.get_one(turn, wall_time());
+  if (holder && holder != id_) return false;
+  Transaction claim;
+  claim.require(turn, holder);
+  claim.put(turn, id_, kTurnLifetime);
+  return store_.commit(claim, wall_time()) == Commit::kDone;
+}
+
+Duration Matchmaker::tend_queues() {
+  const Time start = system_clock().now();
+  QueueEvents events;
+  try {
+    if (takes_turn()) {
+      keeper_.tend(events, wall_time());
+      for (const auto& [name, queue] : queues_) make_matches(replica_, queue, events, wall_time());
+      meters_.count_pass(system_clock().now() - start);
+      load_tests::tend(replica_, wall_time());
+    }
+    v1::ListQueuesResponse figures = list_queues(replica_, queues_, wall_time());
+    queue_figures_.with([&](v1::ListQueuesResponse& kept) { kept.Swap(&figures); });
+    workers_ = load_tests::count_workers(store_, wall_time());
+  } catch (const StoreUnavailable&) {
+    // The other thread says so.
+    workers_ = 0;
+  }
+  meters_.count(events);
+  // Long queues get at most half of this thread's time, and of the store's.
+  return std::max(kQueueInterval, system_clock().now() - start);
+}
+
 void Matchmaker::collect(Scrape& scrape) const {
   const FleetTotals fleet = totals();
   scrape.gauge("reckon_fleet_players", "Players on all zone servers.", fleet.players);
   scrape.gauge("reckon_fleet_servers", "Zone servers that have reported lately.", fleet.servers);
+  scrape.gauge("reckon_fleet_zones", "Zones that are leased.", fleet.world_zones, {{"kind", "world"}});
+  scrape.gauge("reckon_fleet_zones", "Zones that are leased.", fleet.matches, {{"kind", "match"}});
+  scrape.gauge("reckon_fleet_seats_used", "Seats of players, and of tokens that are out.", fleet.seats_used);
+  scrape.gauge("reckon_fleet_seats", "Seats in the zones that are leased.", fleet.seats);
+  scrape.gauge("reckon_fleet_busy_ratio", "The mean busy share of the zone servers.", fleet.mean_busy);
+  scrape.gauge("reckon_fleet_workers", "Swarm workers that have reported lately.", workers_);
   scrape.histogram("reckon_fleet_send_interval_seconds", "Time between two packets of one client, on all zone servers.",
                    fleet.send_interval);
   scrape.histogram("reckon_fleet_rtt_seconds", "Round-trip time, as the zone servers measure it.", fleet.rtt);
-  api_.collect(scrape);
+
+  // Until the store has been read, each queue is there with zeros.
+  v1::ListQueuesResponse figures = queue_figures_.copy();
+  while (std::cmp_less(figures.queues_size(), queues_.size())) {
+    const std::string& name = std::next(queues_.begin(), figures.queues_size())->first;
+    figures.add_queues()->set_name(name);
+  }
+  for (const v1::Queue& queue : figures.queues()) {
+    scrape.gauge("reckon_queue_tickets", "Tickets that are waiting.", queue.tickets(), {{"queue", queue.name()}});
+  }
+  for (const v1::Queue& queue : figures.queues()) {
+    scrape.gauge("reckon_queue_oldest_wait_seconds", "The age of the oldest ticket that is waiting.",
+                 queue.oldest_wait_s(), {{"queue", queue.name()}});
+  }
+  scrape.gauge("reckon_store_up", "1 while this replica can reach its store.", store_is_up_ ? 1 : 0);
+  meters_.collect(scrape);
+  store_.collect(scrape);
 }
 
 }  // namespace reckon

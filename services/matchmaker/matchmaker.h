@@ -5,6 +5,8 @@
 
 #include "matchmaker/grpc_server.h"
 #include "placement/fleet_totals.h"
+#include "placement/match_keeper.h"
+#include "reckon/v1/admin.pb.h"
 
 namespace reckon {
 
@@ -18,9 +20,23 @@ class Matchmaker {
     Address grpc;
     Address metrics;
     std::optional<Address> web;
-    /// Joins need no credential while every listener is on loopback. This extends that to any address.
+    /// Joins need no credential while every listener is on loopback. These two override that.
     bool allow_anonymous = false;
+    bool deny_anonymous = false;
+    Queues queues;
+    /// In place of the one in `store`.
+    std::string store_password;
+    std::optional<CertificateFiles> grpc_tls;
+    std::optional<CertificateFiles> web_tls;
+    PlayerTrust players;
+    /// See Gate::Rules. Unless given, they are the defaults below, or none while joins are anonymous on loopback.
+    std::optional<double> join_rate;
+    std::optional<double> backend_join_rate;
+    /// How many proxies stand before the web port, each adding to X-Forwarded-For.
+    int trusted_proxies = 0;
   };
+  static constexpr double kUsualJoinRate = 2;
+  static constexpr double kUsualBackendJoinRate = 20'000;
 
   /// Or a Failure.
   explicit Matchmaker(const Options& options);
@@ -34,19 +50,31 @@ class Matchmaker {
   [[nodiscard]] FleetTotals totals() const { return totals_.copy(); }
 
  private:
-  void tend();
+  void tend_fleet();
+  /// Returns how long to wait before the next round.
+  Duration tend_queues();
+  bool takes_turn();
   void collect(Scrape& scrape) const;
 
-  std::unique_ptr<Store> store_;
+  const std::string id_;
+  const Queues queues_;
+  Gate gate_;
+  Meters meters_;
+  MeteredStore store_;
   Replica replica_;
-  Api api_;
+  const Api api_;
+  MatchKeeper keeper_;
   Guarded<FleetTotals> totals_;
+  Guarded<v1::ListQueuesResponse> queue_figures_;
+  std::atomic<size_t> workers_ = 0;
   std::atomic<bool> store_is_up_ = true;
   std::atomic<bool> stopping_ = false;
   GrpcServer grpc_;
   std::unique_ptr<HttpServer> metrics_;
   std::optional<HttpServer> web_;
-  std::thread tender_;
+  /// Apart, so that a long pass over a queue never holds up a failover.
+  std::thread fleet_tender_;
+  std::thread queue_tender_;
 };
 
 }  // namespace reckon

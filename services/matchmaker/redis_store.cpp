@@ -31,7 +31,14 @@ local function open(name)
   return key
 end
 
-if operation == 'list' then return redis.call('HGETALL', open(take())) end
+-- A long table comes in pages, so that Redis can serve others in between. The answer ends with the next cursor.
+if operation == 'list' then
+  local key, cursor = open(take()), take()
+  local whole = cursor == '0' and redis.call('HLEN', key) <= 5000
+  local page = whole and {'0', redis.call('HGETALL', key)} or redis.call('HSCAN', key, cursor, 'COUNT', 2000)
+  table.insert(page[2], page[1])
+  return page[2]
+end
 if operation ~= 'commit' then
   local answers = {}
   while at < #ARGV do
@@ -203,9 +210,22 @@ std::vector<std::optional<std::string>> RedisStore::get(const std::vector<Ref>& 
 }
 
 Store::Entries RedisStore::list(const std::string& table, Time now) {
-  Values values = run("list", now, {table});
-  Entries entries(values.size() / 2);
-  for (size_t i = 0; i < entries.size(); ++i) entries[i] = {std::move(*values[2 * i]), std::move(*values[2 * i + 1])};
+  Entries entries;
+  std::string cursor = "0";
+  int pages = 0;
+  do {
+    Values values = run("list", now, {table, cursor});
+    for (size_t i = 0; i + 1 < values.size(); i += 2)
+      entries.emplace_back(std::move(*values[i]), std::move(*values[i + 1]));
+    cursor = *values.back();
+    ++pages;
+  } while (cursor != "0");
+  if (pages > 1) {
+    // Pages may overlap.
+    std::ranges::sort(entries);
+    const auto repeats = std::ranges::unique(entries, {}, &Entries::value_type::first);
+    entries.erase(repeats.begin(), repeats.end());
+  }
   return entries;
 }
 

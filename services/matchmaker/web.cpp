@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "lab/units.h"
 #include "matchmaker/page.h"
 
 namespace reckon {
@@ -10,7 +11,7 @@ namespace {
 using nlohmann::json;
 
 /// By Refusal::Code.
-constexpr std::array kHttpStatuses = {400, 401, 403, 404, 409, 409, 429, 429, 503};
+constexpr std::array kHttpStatuses = {400, 401, 403, 403, 404, 409, 409, 429, 429, 503};
 static_assert(kHttpStatuses.size() == static_cast<size_t>(Refusal::Code::kUnavailable) + 1);
 
 HttpServer::Response respond(int status, const json& body) {
@@ -18,28 +19,64 @@ HttpServer::Response respond(int status, const json& body) {
 }
 
 HttpServer::Response refuse(const Refusal& refusal) {
-  return respond(kHttpStatuses[static_cast<size_t>(refusal.code)], {{"error", refusal.message}});
+  HttpServer::Response response =
+      respond(kHttpStatuses[static_cast<size_t>(refusal.code)], {{"error", refusal.message}});
+  if (refusal.code == Refusal::Code::kUnauthenticated) response.headers["WWW-Authenticate"] = "Bearer";
+  if (refusal.code == Refusal::Code::kTooFast) response.headers["Retry-After"] = "1";
+  return response;
 }
 
-HttpServer::Response join(Api& api, const HttpServer::Request& http) {
-  const json body = json::parse(http.body, nullptr, false);
-  if (!body.is_object()) return refuse({Refusal::Code::kInvalid, R"(the body must be JSON, like {"player": "name"})"});
-  v1::JoinRequest request;
-  if (const auto player = body.find("player"); player != body.end()) {
-    if (!player->is_string()) return refuse({Refusal::Code::kInvalid, "player must be a string"});
-    request.set_player(player->get<std::string>());
+/// Each proxy adds the address that it saw at the end. Whatever stands before those, the caller may have made up.
+Address caller_address(const HttpServer::Request& http, size_t trusted_proxies) {
+  const std::vector<std::string_view> hops = split(http.forwarded_for, ',');
+  if (trusted_proxies == 0 || hops.size() < trusted_proxies) return http.peer;
+  return parse_ip(trimmed(hops[hops.size() - trusted_proxies])).value_or(http.peer);
+}
+
+Answer<v1::JoinRequest> parse_join(const std::string& text) {
+  // Nothing here is nested deeper, and copying or printing a deep value would recurse.
+  const json body = json::parse(text, [](int depth, json::parse_event_t, json&) { return depth <= 2; }, false);
+  if (!body.is_object()) return invalid(R"(the body must be JSON, like {"player": "name"})");
+  const json player = body.value("player", json(""));
+  const json region = body.value("region", json(""));
+  const json party = body.value("party", json::array());
+  if (!player.is_string()) return invalid("player must be a string");
+  if (!region.is_string()) return invalid("region must be a string");
+  if (!party.is_array() ||
+      !std::all_of(party.begin(), party.end(), [](const json& name) { return name.is_string(); })) {
+    return invalid("party must be a list of strings");
   }
-  const Answer<v1::JoinResponse> answer = api.join({http.authorization, http.peer}, request);
+  v1::JoinRequest request;
+  request.set_player(player.get<std::string>());
+  request.set_region(region.get<std::string>());
+  for (const json& name : party) request.add_party(name.get<std::string>());
+  return request;
+}
+
+json way_in(const auto& seat) {
+  const std::string& token = seat.connect_token();
+  json way = {{"connect_token", to_base64({reinterpret_cast<const uint8_t*>(token.data()), token.size()})}};
+  if (!seat.ws_url().empty()) way["ws_url"] = seat.ws_url();
+  return way;
+}
+
+HttpServer::Response join(const Api& api, const HttpServer::Request& http, int trusted_proxies) {
+  const Answer<v1::JoinRequest> request = parse_join(http.body);
+  if (!request) return refuse(request.error());
+  const Answer<v1::JoinResponse> answer =
+      api.join({http.authorization, caller_address(http, trusted_proxies)}, *request);
   if (!answer) return refuse(answer.error());
-  const std::string& token = answer->connect_token();
-  return respond(200, {{"connect_token", to_base64({reinterpret_cast<const uint8_t*>(token.data()), token.size()})}});
+  json body = way_in(*answer);
+  for (const v1::Seat& seat : answer->party()) body["party"].emplace_back(way_in(seat))["player"] = seat.player();
+  return respond(200, body);
 }
 
 }  // namespace
 
-HttpServer::Routes web_routes(Api& api) {
+HttpServer::Routes web_routes(const Api& api, int trusted_proxies) {
   HttpServer::Routes routes = page_routes();
-  routes["/v1/join"] = {"POST", [&api](const HttpServer::Request& request) { return join(api, request); }};
+  routes["/v1/join"] = {
+      "POST", [&api, trusted_proxies](const HttpServer::Request& http) { return join(api, http, trusted_proxies); }};
   return routes;
 }
 

@@ -5,6 +5,6 @@
 namespace reckon {
 
 /// `POST /v1/join`, for callers without gRPC.
-HttpServer::Routes web_routes(Api& api);
+HttpServer::Routes web_routes(const Api& api, int trusted_proxies);
 
 }  // namespace reckon

@@ -46,7 +46,9 @@ Answer<v1::JoinResponse> Joiner::join(size_t bot) {
   while (true) {
     Answer<v1::JoinResponse> answer = client_.join(request);
     if (answer || answer.error().code == Refusal::Code::kFull) return answer;
-    const bool may_pass = answer.error().code == Refusal::Code::kUnavailable && system_clock().now() < gives_up;
+    const Refusal::Code code = answer.error().code;
+    const bool may_pass =
+        (code == Refusal::Code::kUnavailable || code == Refusal::Code::kTooFast) && system_clock().now() < gives_up;
     if (may_pass && !sleep_unless(stopping_, 200ms)) continue;
     hopeless_.with([&](auto& hopeless) { hopeless = answer.error(); });
     return answer;

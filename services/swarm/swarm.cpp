@@ -14,6 +14,8 @@ constexpr Duration kProgressInterval = 1s;
 constexpr Duration kLongestSleep = 10ms;
 constexpr rlim_t kSpareDescriptors = 128;
 
+}  // namespace
+
 void allow_sockets(int count) {
   rlimit files{};
   getrlimit(RLIMIT_NOFILE, &files);
@@ -24,8 +26,6 @@ void allow_sockets(int count) {
                   " files: raise `ulimit -Hn`, or run several swarms");
   }
 }
-
-}  // namespace
 
 void Swarm::Sockets::send(const Address& to, Bytes datagram) {
   std::optional<UdpSocket>& socket = by_family[to.family == Address::Family::kIpv4 ? 0 : 1];
@@ -52,7 +52,7 @@ Swarm::Status Swarm::run(const std::atomic<bool>& stop, const std::function<void
   Time now = started_ = clock.now();
   for (Time next_progress = now + kProgressInterval; !stop; now = clock.now()) {
     if (!measuring_) add_bots(joiner, now);
-    if (!measuring_ && all_are_in()) start_measuring(now);
+    if (!measuring_ && options_.may_measure() && all_are_in()) start_measuring(now);
     const bool time_is_up = options_.duration && now - started_ >= *options_.duration;
     if (measuring_ && (time_is_up || (alarms_.empty() && options_.bots > 0))) break;
     wake_due_bots();
@@ -90,9 +90,9 @@ void Swarm::add_bots(Joiner& joiner, Time now) {
     const std::string& token = answer->connect_token();
     Hash seed;
     seed.add(options_.seed);
-    seed.add(number);
+    seed.add(options_.first_bot + number);
     bots_[number] = std::make_unique<Bot>(
-        troupe_, number, options_.casting.part_for(number, troupe_.measurements), seed.value(),
+        troupe_, number, options_.casting.part_for(options_.first_bot + number, troupe_.measurements), seed.value(),
         Bytes(reinterpret_cast<const uint8_t*>(token.data()), token.size()), sockets_[number], now);
     alarms_.emplace(now, number);
   }
@@ -141,6 +141,7 @@ Swarm::Status Swarm::status(Time now) const {
   }
   status.busy = now - started_ < kProgressInterval ? 0 : 1 - to_seconds(slept_) / to_seconds(now - started_);
   status.lateness = from_seconds(lateness_s_.quantile(0.99));
+  status.all_in = measuring_ || all_are_in();
   return status;
 }
 

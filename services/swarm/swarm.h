@@ -8,6 +8,9 @@
 
 namespace reckon {
 
+/// Raises the limit on open files to allow for this many bots. Or a Failure.
+void allow_sockets(int count);
+
 /// Real clients on real sockets, all on the calling thread. A bot reads its socket when its own tick is due, and the
 /// kernel's stamps say when each datagram came, so no time goes on waking up for datagrams.
 class Swarm {
@@ -21,6 +24,9 @@ class Swarm {
     Casting casting;
     LinkConfig link;
     uint64_t seed = 1;
+    /// Of a run that several swarms share: the number of its first bot, and whether the others' bots are in too.
+    size_t first_bot = 0;
+    std::function<bool()> may_measure = [] { return true; };
   };
 
   struct Status {
@@ -32,6 +38,8 @@ class Swarm {
     double busy = 0;
     /// How late bots were woken: p99.
     Duration lateness{};
+    /// Each bot is playing, or never will.
+    bool all_in = false;
 
     /// Its figures then say more about the swarm than about the server.
     [[nodiscard]] bool is_bottleneck() const { return busy > 0.9; }

@@ -13,3 +13,7 @@ add_executable(bench_drills drills.cpp)
 target_link_libraries(bench_drills PRIVATE reckon_support CLI11::CLI11)
 target_compile_options(bench_drills PRIVATE -O0)
 add_dependencies(bench_drills reckon)
+
+add_executable(bench_matchmaker matchmaker.cpp)
+target_link_libraries(bench_matchmaker PRIVATE reckon_support)
+add_dependencies(bench_matchmaker reckon)

@@ -68,6 +68,15 @@ TEST_P(StoreContract, EntriesLapseOnTimeUnlessRenewed) {
   EXPECT_EQ(store_->get_one({"t", "7"}, kNow + 9s), std::nullopt);
 }
 
+TEST_P(StoreContract, ALongTableIsListedWhole) {
+  Transaction many;
+  for (int i = 0; i < 12000; ++i) many.put({"t", std::to_string(i)}, "x", 1min);
+  store_->commit(many, kNow);
+  const Store::Entries entries = store_->list("t", kNow);
+  EXPECT_EQ(entries.size(), 12000);
+  EXPECT_EQ(std::map(entries.begin(), entries.end()).size(), 12000);
+}
+
 TEST_P(StoreContract, ATransactionWritesAllOrNothing) {
   put(*store_, {"t", "a"}, "");
   const auto attempt = [&](const std::optional<std::string>& a, const std::optional<std::string>& b) {

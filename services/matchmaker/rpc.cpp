@@ -1,0 +1,69 @@
+#include "matchmaker/rpc.h"
+
+#include <thread>
+
+namespace reckon {
+namespace {
+
+/// Each takes a thread. The rest of the server's are for zone servers and for short calls.
+constexpr int kMaxWatchers = 1024;
+constexpr size_t kMaxRequestBytes = 256 << 10;
+
+}  // namespace
+
+Call Rpcs::call_of(const grpc::ServerContext& context) {
+  Call call;
+  const auto header = context.client_metadata().find("authorization");
+  if (header != context.client_metadata().end())
+    call.authorization.assign(header->second.data(), header->second.size());
+  // Like ipv4:127.0.0.1:80, or ipv6:%5B::1%5D:80.
+  const std::string peer = context.peer();
+  std::string_view host = std::string_view(peer).substr(0, peer.rfind(':'));
+  host.remove_prefix(host.find(':') + 1);
+  if (host.starts_with("%5B")) host = host.substr(3, host.size() - 6);
+  call.peer = parse_ip(host).value_or(Address());
+  return call;
+}
+
+std::string Rpcs::method_of(const Message& request) {
+  const std::string& type = request.GetDescriptor()->name();
+  return type.substr(0, type.rfind("Request"));
+}
+
+grpc::Status Rpcs::counted(const Message& request, const std::function<std::optional<Refusal>()>& work) const {
+  const Time start = system_clock().now();
+  const std::optional<Refusal> refusal = unless_store_is_down(work);
+  grpc::Status status = refusal ? to_status(*refusal) : grpc::Status::OK;
+  api.meters.count_rpc(method_of(request), status.error_code(), system_clock().now() - start);
+  return status;
+}
+
+grpc::Status Rpcs::guarded(grpc::ServerContext* context, KeyUse use, const Message& request,
+                           const std::function<std::optional<Refusal>(const Caller&)>& work) const {
+  return counted(request, [&]() -> std::optional<Refusal> {
+    const Answer<Caller> caller = api.gate.require(call_of(*context), use);
+    if (!caller) return caller.error();
+    if (request.ByteSizeLong() > kMaxRequestBytes) return invalid("the request is over 256 kB");
+    return work(*caller);
+  });
+}
+
+std::optional<Refusal> Rpcs::repeat(grpc::ServerContext* context, Duration interval,
+                                    const std::function<Answer<bool>()>& step) {
+  const auto leave = [](std::atomic<int>* watchers) { --*watchers; };
+  const std::unique_ptr<std::atomic<int>, decltype(leave)> place(&watchers_, leave);
+  if (++watchers_ > kMaxWatchers) return Refusal{Refusal::Code::kTooFast, "too many streams: a replica serves 1,024"};
+  for (Time next = system_clock().now(); !context->IsCancelled();) {
+    if (const Time now = system_clock().now(); now < next) {
+      std::this_thread::sleep_for(std::min<Duration>(next - now, 100ms));
+      continue;
+    }
+    const Answer<bool> goes_on = step();
+    if (!goes_on) return goes_on.error();
+    if (!*goes_on) return std::nullopt;
+    next = system_clock().now() + interval;
+  }
+  return std::nullopt;
+}
+
+}  // namespace reckon
