@@ -43,7 +43,8 @@ struct SkillRange {
 };
 
 /// Moves parties that add up to exactly `seats` from `pool` to `team`, reaching as little into the pool as it can.
-bool fill_team(std::vector<Entrant*>& team, int seats, std::vector<Entrant*>& pool, SkillRange& range) {
+/// Sets `shut_out` if it passes over a party for its skill alone.
+bool fill_team(std::vector<Entrant*>& team, int seats, std::vector<Entrant*>& pool, SkillRange& range, bool& shut_out) {
   // Subset sum: bit n of `sums` says that n can be made, and `last[n]` is the party that first made it.
   std::array<size_t, 64> last{};
   uint64_t sums = 1;
@@ -51,7 +52,11 @@ bool fill_team(std::vector<Entrant*>& team, int seats, std::vector<Entrant*>& po
   const uint64_t useful = (uint64_t{2} << seats) - 1;
   for (size_t i = 0; i < pool.size() && (sums >> seats & 1) == 0; ++i) {
     uint64_t made = pool[i] == nullptr ? 0 : sums << pool[i]->size & ~sums & useful;
-    if (made == 0 || !tried.admit(*pool[i])) continue;
+    if (made == 0) continue;
+    if (!tried.admit(*pool[i])) {
+      shut_out = true;
+      continue;
+    }
     for (sums |= made; made != 0; made &= made - 1) last[std::countr_zero(made)] = i;
   }
   if ((sums >> seats & 1) == 0) return false;
@@ -63,12 +68,12 @@ bool fill_team(std::vector<Entrant*>& team, int seats, std::vector<Entrant*>& po
   return true;
 }
 
-std::optional<Lineup> line_up(Entrant& first, std::vector<Entrant*> pool, int teams, int team_size) {
+std::optional<Lineup> line_up(Entrant& first, std::vector<Entrant*> pool, int teams, int team_size, bool& shut_out) {
   SkillRange range{first.skill, first.skill, first.window};
   Lineup lineup = {{&first}};
-  if (!fill_team(lineup[0], team_size - first.size, pool, range)) return std::nullopt;
+  if (!fill_team(lineup[0], team_size - first.size, pool, range, shut_out)) return std::nullopt;
   while (std::ssize(lineup) < teams) {
-    if (!fill_team(lineup.emplace_back(), team_size, pool, range)) return std::nullopt;
+    if (!fill_team(lineup.emplace_back(), team_size, pool, range, shut_out)) return std::nullopt;
   }
   return lineup;
 }
@@ -194,11 +199,12 @@ class MatchingPass {
     for (const Entrant* other : pool) players += other->size;
     if (players < rules_.teams * team_size) return;
 
-    std::optional<Lineup> lineup = line_up(first, pool, rules_.teams, team_size);
-    if (!lineup) {
+    bool shut_out = false;
+    std::optional<Lineup> lineup = line_up(first, pool, rules_.teams, team_size, shut_out);
+    if (!lineup && shut_out) {
       // A newcomer's narrow window may have shut out those who have waited.
       std::ranges::sort(pool, {}, [](const Entrant* other) { return std::pair(-other->waited, other->party); });
-      lineup = line_up(first, pool, rules_.teams, team_size);
+      lineup = line_up(first, pool, rules_.teams, team_size, shut_out);
     }
     if (!lineup) return;
     if (team_size > 1) balance(*lineup);

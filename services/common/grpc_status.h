@@ -1,5 +1,6 @@
 #pragma once
 
+#include <absl/synchronization/mutex.h>
 #include <google/protobuf/stubs/logging.h>
 #include <grpc/support/log.h>
 #include <grpcpp/support/status.h>
@@ -35,10 +36,12 @@ inline Refusal to_refusal(const grpc::Status& status) {
   return {static_cast<Refusal::Code>(known - kGrpcCodes.begin()), status.error_message()};
 }
 
-/// gRPC writes to standard error for each failed handshake or bad message, which anyone can cause. GRPC_VERBOSITY
-/// brings that back.
-inline void quieten_grpc() {
+/// Call it before using gRPC.
+inline void prepare_grpc() {
   [[maybe_unused]] static const bool quiet = [] {
+    // Debian's Abseil is built to check the order of locks, which takes a global lock for each of gRPC's own.
+    absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
+    // gRPC writes to standard error for each failed handshake or bad message, which anyone can cause.
     if (std::getenv("GRPC_VERBOSITY") != nullptr) return false;
     gpr_set_log_function([](gpr_log_func_args*) {});
     google::protobuf::SetLogHandler(nullptr);

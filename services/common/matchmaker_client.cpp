@@ -23,7 +23,7 @@ constexpr Duration kReportTimeout = 1500ms;
 constexpr Duration kCredentialLifetime = 1min;
 
 std::shared_ptr<grpc::Channel> open_channel(const MatchmakerClient::Target& target, size_t replica) {
-  quieten_grpc();
+  prepare_grpc();
   grpc::ChannelArguments arguments;
   // Owners must be back within the matchmaker's settling time, so there is no backing off.
   arguments.SetInt(GRPC_ARG_INITIAL_RECONNECT_BACKOFF_MS, 200);

@@ -43,7 +43,7 @@ struct GrpcServer::Running {
 GrpcServer::GrpcServer(const Address& address, const std::optional<CertificateFiles>& tls, const Api& api)
     : address_(address), running_(std::make_unique<Running>(api)) {
   check_tcp_port_is_free(address);
-  quieten_grpc();
+  prepare_grpc();
   for (const char* name : kServiceNames) {
     const auto& service = *google::protobuf::DescriptorPool::generated_pool()->FindServiceByName(name);
     for (int i = 0; i < service.method_count(); ++i) {
