@@ -97,7 +97,8 @@ sdk_compile_csharp() {
 sdk_clients() (
   sdk_begin
   local program=$root/build/release/bin/reckon library=$root/build/release/lib/arena
-  ! ldd "$library/libreckon_client.so" | grep -E 'grpc|protobuf|libuv' || sdk_fail "the client links the server's libraries"
+  ! ldd "$library/libreckon_client.so" | grep -E 'grpc|protobuf|libuv' ||
+    sdk_fail "the client links the server's libraries"
   ! nm -D --defined-only "$library/libreckon_client.so" | grep -v ' reckon_' || sdk_fail "the client shows its insides"
   (($(wc -l <clients/c/examples/duel.c) < 60)) || sdk_fail "the C example is no longer under 60 lines"
 
