@@ -23,8 +23,8 @@ Links::Links(Bytes connect_token, const Cipher& cipher, DatagramSink& sink, Time
 }
 
 Links::Received Links::receive(const Address& from, Bytes datagram, Time now) {
-  for (size_t i = 0; i < links_.size(); ++i) {
-    Link& link = *links_[i];
+  for (const auto& each : links_) {
+    Link& link = *each;
     const Status before = link.connection.status();
     const Bytes payload = link.connection.receive(from, datagram, now);
     if (!payload.empty()) return {&link, payload};

@@ -68,7 +68,7 @@ void Checkpointer::write_report(v1::LinkRequest& report, bool all, Time now) {
     if (!status.has_result() && (all || now - ledger.taken >= kInterval - kCheckpointSlack))
       due.emplace_back(ledger.taken, &status);
   }
-  std::ranges::stable_sort(due, {}, &std::pair<Time, v1::ZoneStatus*>::first);
+  std::ranges::sort(due, {}, [](const auto& each) { return std::pair(each.first, each.second->lease().zone()); });
   size_t work = 0;
   is_behind_ = false;
   for (const auto& [taken, status] : due) {

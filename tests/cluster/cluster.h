@@ -32,7 +32,7 @@ class ClusterPlayer final : private DatagramSink {
 
   [[nodiscard]] bool is_playing() const { return client.status() == Client::Status::kPlaying && !client.resuming(); }
   [[nodiscard]] arena::Player predicted() const { return client.prediction().state().as<arena::Player>(); }
-  std::optional<DrawnEntity> sees(EntityId id);
+  std::optional<DrawnEntity> sees(EntityId entity);
   /// Runs there at 8 m/s, and stops.
   void head_for(Vec3 goal);
 
