@@ -22,9 +22,9 @@ inline constexpr auto kWaitBounds = std::to_array({0.0, 0.05, 0.1, 0.2, 0.3, 0.4
 inline constexpr auto kPauseBounds =
     std::to_array({0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1.0, 1.5, 2.0, 3.0, 5.0, 10.0});
 
-enum class TickPhase : uint8_t { kReceive, kSimulate, kPublish, kInterest, kSend, kBorder };
+enum class TickPhase : uint8_t { kReceive, kSimulate, kPublish, kInterest, kSend, kBorder, kCheckpoint };
 inline constexpr auto kPhaseNames =
-    std::to_array<std::string_view>({"receive", "simulate", "publish", "interest", "send", "border"});
+    std::to_array<std::string_view>({"receive", "simulate", "publish", "interest", "send", "border", "checkpoint"});
 
 enum class Departure : uint8_t {
   kLeft,

@@ -101,9 +101,9 @@ void Host::receive(std::span<const Datagram> datagrams) {
   peers_.flush(clock_.now());
 }
 
-void Host::add_receive_time(Duration spent) {
-  stats_.phase_seconds.of(TickPhase::kReceive) += to_seconds(spent);
-  receive_time_ += spent;
+void Host::add_work(TickPhase phase, Duration spent) {
+  stats_.phase_seconds.of(phase) += to_seconds(spent);
+  work_between_ticks_ += spent;
   overload_.add_work(spent);
 }
 
@@ -118,7 +118,7 @@ void Host::run(uint64_t unix_s) {
   }
   peers_.flush(clock_.now());
   const Time end = clock_.now();
-  if (ticked) stats_.tick_duration.add(to_seconds(end - start + std::exchange(receive_time_, {})));
+  if (ticked) stats_.tick_duration.add(to_seconds(end - start + std::exchange(work_between_ticks_, {})));
   overload_.add_work(end - start);
   overload_.review(end);
 }

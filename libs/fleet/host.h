@@ -33,8 +33,8 @@ class Host final : public Premises, private DatagramSink {
   void close_zone(ZoneId id, const std::string& reason);
 
   void receive(std::span<const Datagram> datagrams);
-  /// How long the caller spent reading its socket and calling receive(): part of the server's load.
-  void add_receive_time(Duration spent);
+  /// What the caller spent between ticks, as on reading its socket and calling receive(): part of the server's load.
+  void add_work(TickPhase phase, Duration spent);
   /// Runs whatever ticks are due. Tokens are judged against `unix_s`, the wall clock.
   void run(uint64_t unix_s);
   [[nodiscard]] Time next_run() const;
@@ -81,7 +81,7 @@ class Host final : public Premises, private DatagramSink {
   Residences zones_;
   Reception reception_;
   Time next_upkeep_;
-  Duration receive_time_{};
+  Duration work_between_ticks_{};
 };
 
 }  // namespace reckon

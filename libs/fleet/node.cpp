@@ -106,6 +106,7 @@ v1::LinkRequest Node::report() {
   reported_at_ = clock_.now();
   // With nobody to take them, checkpoints would be work for nothing.
   if (linked_) checkpointer_.write_report(report, false, reported_at_);
+  host_.add_work(TickPhase::kCheckpoint, clock_.now() - reported_at_);
   awaiting_answer_ = true;
   has_news_ = false;
   return report;

@@ -147,13 +147,13 @@ size_t ZoneServer::receive() {
     total += datagrams.size();
     if (datagrams.size() < DatagramBatch::kSize) break;
   }
-  node_.host().add_receive_time(system_clock().now() - start);
+  node_.host().add_work(TickPhase::kReceive, system_clock().now() - start);
   return total;
 }
 
 void ZoneServer::receive_from_browser(const Datagram& datagram) {
   node_.host().receive({&datagram, 1});
-  node_.host().add_receive_time(system_clock().now() - datagram.arrived);
+  node_.host().add_work(TickPhase::kReceive, system_clock().now() - datagram.arrived);
   if (node_.is_urgent()) loop_.wake();
 }
 

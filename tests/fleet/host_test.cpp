@@ -20,7 +20,7 @@ TEST(Host, RunsAGridOnOnePortAsOneWorld) {
 
 /// Runs the scene with the server told that it was this busy.
 void run_loaded(Scene& scene, double busy, Duration duration) {
-  scene.network.on_tick = [&] { scene.network.host().add_receive_time(from_seconds(busy / 30)); };
+  scene.network.on_tick = [&] { scene.network.host().add_work(TickPhase::kReceive, from_seconds(busy / 30)); };
   scene.run(duration);
   scene.network.on_tick = nullptr;
 }
