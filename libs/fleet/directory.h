@@ -4,6 +4,7 @@
 
 #include "fleet/conversions.h"
 #include "protocol/messages.h"
+#include "protocol/zone_id.h"
 
 namespace reckon {
 
@@ -52,6 +53,8 @@ class Directory {
   [[nodiscard]] const ServerInfo* server(const std::string& id) const;
   [[nodiscard]] const ServerInfo* server_of(ZoneId zone) const;
   [[nodiscard]] const ServerInfo* standby() const { return server(standby_); }
+  /// In the matchmaker's present settings, or zero.
+  [[nodiscard]] uint32_t world_cells() const { return world_cells_; }
 
  private:
   struct Known {
@@ -61,6 +64,7 @@ class Directory {
 
   ServerInfo self_;
   std::string standby_;
+  uint32_t world_cells_ = 0;
   std::map<std::string, Known> servers_;
   std::map<ZoneId, Entry> zones_;
   std::map<ZoneId, Time> lookups_;

@@ -112,7 +112,7 @@ void Handoffs::send_again(uint32_t cell) {
 bool Handoffs::make_way_for(const v1::SavedEntity& entity, uint32_t cell, Time now) {
   const Entities& entities = zone_.simulation().entities();
   if (Session* session = entity.has_player() ? zone_.session_of(PlayerId{entity.player().id()}) : nullptr) {
-    if (!rivals_.contest(*session, entity.player().generation(), entity.term(), cell, now)) return false;
+    if (!rivals_.contest(*session, {cell, entity.player().generation(), entity.term()}, now)) return false;
   }
   const EntityRecord* known = entities.find(EntityId{entity.id()});
   if (known == nullptr || !entities.owned(known->index)) return true;

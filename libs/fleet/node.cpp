@@ -69,6 +69,7 @@ v1::LinkRequest Node::describe() {
   *status.mutable_peer_address() = to_message(self.peer_address);
   status.set_ws_url(self.ws_url);
   status.set_region(setup_.region);
+  status.set_first_linked_unix_ms(unix_ms(first_linked_));
   status.set_terminating(is_terminating());
   status.set_busy(host_.overload().busy());
   status.set_refusing(host_.overload().level() == Overload::Level::kRefusing);
@@ -125,6 +126,8 @@ void Node::obey(const v1::LinkResponse& answer) {
   const Time now = clock_.now();
   awaiting_answer_ = false;
   has_news_ = has_news_ || !std::exchange(linked_, true);
+  // Not at once: the store may be a moment younger than its first answer.
+  if (first_linked_ == Time{}) first_linked_ = now + Checkpointer::kInterval;
   Directory& directory = host_.directory();
   for (const auto& [id, residence] : host_.zones()) directory.learn(residence->lease(), now);
   directory.learn(answer, now);
@@ -203,8 +206,8 @@ bool Node::is_finished() const {
   if (linked_ && !mover_.is_idle()) return false;
   if (host_.zones().empty())
     return host_.reception().connection_count() == 0 || now - last_had_zones_ >= kLingerAfterLastZone;
-  const bool is_empty =
-      std::ranges::all_of(host_.zones(), [](const auto& zone) { return zone.second->zone().players().empty(); });
+  const bool is_empty = std::ranges::all_of(
+      host_.zones(), [](const auto& zone) { return zone.second->zone().players().empty() && !zone.second->result(); });
   return is_empty &&
          (!linked_ || host_.directory().standby() == nullptr || now - *terminated_at_ >= kPatienceForEmptyZones);
 }

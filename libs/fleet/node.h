@@ -58,6 +58,7 @@ class Node {
   bool awaiting_answer_ = false;
   bool linked_ = false;
   bool has_news_ = true;
+  Time first_linked_;
   Time reported_at_;
   std::map<ZoneId, uint64_t> reported_epochs_;
   Time next_roster_;

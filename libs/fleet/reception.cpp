@@ -7,6 +7,8 @@ namespace {
 constexpr Duration kLobbyTimeout = 5s;
 /// Longer than a client takes to hear that its session has moved.
 constexpr Duration kRelayFor = 2s;
+constexpr Duration kTimeToHearWhy = 2s;
+constexpr ptrdiff_t kMaxSessionsPerPlayer = 3;
 constexpr double kRelaysPerSecond = 150;
 constexpr size_t kMaxRevocations = 1 << 18;
 
@@ -48,8 +50,18 @@ void Reception::update(Time now, uint64_t unix_s) {
   listener_.update(now, unix_s);
   for (uint32_t index = 0; index < seats_.size(); ++index) {
     if (seats_[index].session != nullptr || !visitors_[index]) continue;
-    if (now - listener_.last_heard(ConnectionId{index}) > kLobbyTimeout) disconnect(ConnectionId{index});
+    if (has_outstayed(ConnectionId{index}, now)) disconnect(ConnectionId{index});
   }
+}
+
+// Keep-alives alone must not hold a place: a session keeps one, and only for as long as it may be played.
+bool Reception::has_outstayed(ConnectionId connection, Time now) {
+  Visitor& visitor = visitor_of(connection);
+  if (!visitor.turned_away && revocation_of(visitor.admission) != nullptr) visitor.turned_away = now;
+  const auto newest = by_session_.find({visitor.admission.player, visitor.admission.generation});
+  const bool is_spare = newest == by_session_.end() || newest->second != connection;
+  return now - listener_.last_heard(connection) > kLobbyTimeout || (is_spare && now - visitor.left_at > kRelayFor) ||
+         (visitor.turned_away && now - *visitor.turned_away > kTimeToHearWhy);
 }
 
 Residence* Reception::residence_of(ZoneId zone) const {
@@ -83,9 +95,11 @@ void Reception::on_connected(ConnectionId connection, const UserData& user_data,
   visitors_.resize(seats_.size());
   const Admission& admission = visitors_[index].emplace(Visitor{*Admission::from_user_data(user_data)}).admission;
   const auto [entry, is_first] = by_session_.try_emplace({admission.player, admission.generation}, connection);
-  // So one session can hold one place in the lobby, and no more.
   const ConnectionId earlier = std::exchange(entry->second, connection);
   if (!is_first && seat_of(earlier).session == nullptr) disconnect(earlier);
+  const auto oldest = by_session_.lower_bound({admission.player, 0});
+  if (std::distance(oldest, by_session_.upper_bound({admission.player, UINT64_MAX})) > kMaxSessionsPerPlayer)
+    by_session_.erase(oldest);
 }
 
 std::optional<Rejection> Reception::on_payload(ConnectionId connection, Bytes payload, Time now) {
@@ -94,8 +108,7 @@ std::optional<Rejection> Reception::on_payload(ConnectionId connection, Bytes pa
   const PayloadStart start = PayloadStart::read(bits);
   if (start.kind == PayloadKind::kLobby) {
     if (static_cast<LobbyType>(start.tag) == LobbyType::kHello) take_hello(connection, bits, now);
-    if (static_cast<LobbyType>(start.tag) == LobbyType::kGoodbye && session != nullptr)
-      residence->zone().remove(*session, Departure::kLeft);
+    if (static_cast<LobbyType>(start.tag) == LobbyType::kGoodbye) take_goodbye(connection);
     return std::nullopt;
   }
   if (session != nullptr && !residence->stopped) return residence->zone().receive(*session, payload, now);
@@ -106,6 +119,15 @@ std::optional<Rejection> Reception::on_payload(ConnectionId connection, Bytes pa
                                           : now - visitor.left_at < kRelayFor &&
                                                 relay(visitor, visitor.left_zone, visitor.left_epoch, payload);
   return relayed ? std::nullopt : std::optional(Rejection::kNoSession);
+}
+
+void Reception::take_goodbye(ConnectionId connection) {
+  if (const auto [residence, session] = seat_of(connection); session != nullptr)
+    residence->zone().remove(*session, Departure::kLeft);
+  // Its passes would otherwise bring it back, with a new player.
+  const Admission& admission = visitor_of(connection).admission;
+  if (revocation_of(admission) != nullptr || revocations_.size() >= kMaxRevocations / 2) return;
+  revocations_[admission.player] = {admission.generation, "The player left.", clock_.now()};
 }
 
 bool Reception::relay(Visitor& visitor, ZoneId zone, uint64_t epoch, Bytes payload) {
@@ -146,6 +168,7 @@ void Reception::seat(ConnectionId connection, Zone& zone, Session* session) {
   if (session != nullptr) {
     assert(before.session == nullptr);
     visitor.was_seated = true;
+    visitor.turned_away.reset();
     return;
   }
   visitor.left_zone = zone.id();
@@ -171,27 +194,29 @@ void Reception::edit_mirror(const Zone& zone, uint32_t home_cell, const v1::Edit
 
 // They are kept here too, so that a store that comes back empty lets nobody in again.
 void Reception::revoke(const google::protobuf::RepeatedPtrField<v1::Revocation>& revocations, Time now) {
-  const uint64_t too_old = unix_ms(now - kResumeTokenLifetime - 1min);
-  std::erase_if(revocations_, [&](const auto& entry) { return entry.second.before_unix_ms() < too_old; });
+  if (now >= next_sweep_) {
+    next_sweep_ = now + 10s;
+    std::erase_if(revocations_,
+                  [&](const auto& entry) { return now - entry.second.made > kResumeTokenLifetime + 1min; });
+  }
   for (const v1::Revocation& revocation : revocations) {
     if (revocations_.size() >= kMaxRevocations) break;
-    v1::Revocation& kept = revocations_[PlayerId{revocation.player()}];
-    if (revocation.before_unix_ms() > kept.before_unix_ms()) kept = revocation;
+    Revoked& kept = revocations_[PlayerId{revocation.player()}];
+    if (revocation.before_unix_ms() > kept.through) kept = {revocation.before_unix_ms(), revocation.reason(), now};
   }
-  if (revocations_.empty()) return;
+  if (revocations.empty()) return;
   for (const auto& [id, residence] : zones_) {
     if (residence->stopped) continue;
     for (const auto& session : residence->zone().sessions()) {
-      const v1::Revocation* revocation = session->has_player() ? revocation_of(session->admission) : nullptr;
-      if (revocation != nullptr) residence->zone().dismiss(*session, Departure::kKicked, revocation->reason(), now);
+      const Revoked* revocation = session->has_player() ? revocation_of(session->admission) : nullptr;
+      if (revocation != nullptr) residence->zone().dismiss(*session, Departure::kKicked, revocation->reason, now);
     }
   }
 }
 
-const v1::Revocation* Reception::revocation_of(const Admission& admission) const {
+const Reception::Revoked* Reception::revocation_of(const Admission& admission) const {
   const auto found = revocations_.find(admission.player);
-  return found != revocations_.end() && admission.generation <= found->second.before_unix_ms() ? &found->second
-                                                                                               : nullptr;
+  return found != revocations_.end() && admission.generation <= found->second.through ? &found->second : nullptr;
 }
 
 }  // namespace reckon

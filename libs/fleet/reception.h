@@ -40,7 +40,9 @@ class Reception final : public Zone::Wire, private Listener::Events {
     Admission admission;
     /// Its token has been used for what it was minted for.
     bool was_seated = false;
-    bool was_turned_away = false;
+    std::optional<Time> turned_away;
+    /// When a Hello last gave it a session.
+    Time greeted;
     /// Of the Hellos that are coming now: when the first came, and the last, and when one was last redirected.
     Time first_hello;
     Time last_hello;
@@ -52,20 +54,34 @@ class Reception final : public Zone::Wire, private Listener::Events {
     Time left_at;
     TokenBucket relays{Session::kPacketBurst};
     Time relayed_at;
+
+    [[nodiscard]] bool is_newcomer() const { return !admission.resumes && !was_seated; }
+  };
+
+  /// A player's sessions up to this generation are over.
+  struct Revoked {
+    uint64_t through = 0;
+    std::string reason;
+    Time made;
   };
 
   using SessionKey = std::pair<PlayerId, uint64_t>;
 
   // In reception_hello.cpp.
   void take_hello(ConnectionId connection, BitReader& bits, Time now);
+  /// Where to start looking for its player.
+  [[nodiscard]] ZoneId first_zone(const Visitor& visitor, const Hello& hello, Time now) const;
   void seat_or_turn_away(ConnectionId connection, Residence& residence, const Hello& hello, Time now);
   void redirect(ConnectionId connection, ZoneId zone, Time now);
   /// With a zone, it says that the zone is there.
   void send_pass(ConnectionId connection, const ServerInfo& server, ZoneId zone, Time now);
   void turn_away(ConnectionId connection, const std::string& reason, std::optional<Departure> counted_as, Time now);
   /// Null unless the session is over.
-  [[nodiscard]] const v1::Revocation* revocation_of(const Admission& admission) const;
+  [[nodiscard]] const Revoked* revocation_of(const Admission& admission) const;
 
+  /// Of a connection that carries no session.
+  [[nodiscard]] bool has_outstayed(ConnectionId connection, Time now);
+  void take_goodbye(ConnectionId connection);
   bool relay(Visitor& visitor, ZoneId zone, uint64_t epoch, Bytes payload);
   void forget(ConnectionId connection);
   [[nodiscard]] Residence* residence_of(ZoneId zone) const;
@@ -94,7 +110,8 @@ class Reception final : public Zone::Wire, private Listener::Events {
   std::vector<std::optional<Visitor>> visitors_;
   /// The newest connection of each session.
   std::map<SessionKey, ConnectionId> by_session_;
-  std::map<PlayerId, v1::Revocation> revocations_;
+  std::unordered_map<PlayerId, Revoked> revocations_;
+  Time next_sweep_;
   uint32_t redirects_ = 0;
 };
 

@@ -5,6 +5,10 @@ namespace reckon {
 namespace {
 
 constexpr Duration kLeastHelloGap = 40ms;
+/// Each costs a whole view, and perhaps a Welcome.
+constexpr Duration kLeastGreetingGap = 500ms;
+/// Long enough for the matchmaker to have said where a zone is.
+constexpr Duration kWaitForLookup = 2s;
 constexpr Duration kRedirectInterval = 250ms;
 constexpr Duration kResupplyInterval = 1s;
 /// A longer pause between two Hellos begins a new search.
@@ -13,8 +17,9 @@ constexpr Duration kSearchEndsAfter = 2s;
 constexpr Duration kWaitForParcel = 25s;
 /// If it may also have gone down with another zone, it starts afresh sooner than that.
 constexpr Duration kWaitAfterACrash = 6s;
-/// Zones that point at each other for this long have both lost the player.
+/// Within this server, and to others.
 constexpr Duration kFollowForwardingsFor = 2s;
+constexpr Duration kFollowRedirectsFor = 12s;
 constexpr Duration kWaitForNewZone = 10s;
 /// A connection that is kept open must not keep a seat for ever.
 constexpr Duration kJoinGrace = 30s;
@@ -46,7 +51,8 @@ void Reception::take_hello(ConnectionId connection, BitReader& bits, Time now) {
     // Unless it has been to another server since, it will follow the session here as soon as it hears from it.
     const bool will_follow =
         hello.term <= session->takeover.term && (session->takeover.afresh || hello.epoch == session->epoch);
-    if (will_follow || !session->has_player() || residence->stopped) return;
+    if (will_follow || !session->has_player() || residence->stopped || now - visitor.greeted < kLeastGreetingGap)
+      return;
     residence->zone().detach(*session, now);
   }
 
@@ -55,18 +61,18 @@ void Reception::take_hello(ConnectionId connection, BitReader& bits, Time now) {
     turn_away(connection, *reason, Departure::kIncompatible, now);
     return;
   }
-  if (const v1::Revocation* revocation = revocation_of(admission)) {
-    turn_away(connection, revocation->reason(), std::nullopt, now);
+  if (const Revoked* revocation = revocation_of(admission)) {
+    turn_away(connection, revocation->reason, std::nullopt, now);
     return;
   }
   // It has used a pass to get here, and may have to come again before any session can give it another.
   const ServerInfo& self = premises_.directory().self();
-  if (hello.term != 0 && std::ranges::count(hello.passes, self.key()) == 0 &&
+  if (!visitor.is_newcomer() && std::ranges::count(hello.passes, self.key()) == 0 &&
       now - visitor.resupplied >= kResupplyInterval) {
     visitor.resupplied = now;
     send_pass(connection, self, {}, now);
   }
-  ZoneId zone = hello.term != 0 && same_realm(hello.zone, admission.zone) ? hello.zone : admission.zone;
+  ZoneId zone = first_zone(visitor, hello, now);
   for (int hops = 0; hops < kMaxForwardings; ++hops) {
     Residence* residence = residence_of(zone);
     if (residence == nullptr) {
@@ -75,8 +81,10 @@ void Reception::take_hello(ConnectionId connection, BitReader& bits, Time now) {
     }
     if (residence->is_paused(now)) return;
     const std::optional<uint32_t> cell = residence->rivals().forwarding(admission.player);
-    if (!cell || residence->zone().session_of(admission.player) != nullptr ||
-        (hops + 1 == kMaxForwardings && now - visitor.first_hello > kFollowForwardingsFor)) {
+    // Zones that point at each other have both lost the player.
+    const bool is_a_loop =
+        now - visitor.first_hello > (hops + 1 == kMaxForwardings ? kFollowForwardingsFor : kFollowRedirectsFor);
+    if (!cell || is_a_loop || residence->zone().session_of(admission.player) != nullptr) {
       seat_or_turn_away(connection, *residence, hello, now);
       return;
     }
@@ -84,13 +92,22 @@ void Reception::take_hello(ConnectionId connection, BitReader& bits, Time now) {
   }
 }
 
+ZoneId Reception::first_zone(const Visitor& visitor, const Hello& hello, Time now) const {
+  const ZoneId admitted_to = visitor.admission.zone;
+  const ZoneId zone = !visitor.is_newcomer() && same_realm(hello.zone, admitted_to) ? hello.zone : admitted_to;
+  const Directory& directory = premises_.directory();
+  // The grid has been made smaller, and its cell is no more.
+  const bool is_gone = !is_match(zone) && directory.find(zone) == nullptr && now - visitor.first_hello > kWaitForLookup;
+  return is_gone && directory.world_cells() > 0 ? sibling(zone, cell_of(zone) % directory.world_cells()) : zone;
+}
+
 void Reception::seat_or_turn_away(ConnectionId connection, Residence& residence, const Hello& hello, Time now) {
-  const Visitor& visitor = visitor_of(connection);
+  Visitor& visitor = visitor_of(connection);
   const Admission& admission = visitor.admission;
   Zone& zone = residence.zone();
   const Config& config = zone.model().config();
   const Session* earlier = zone.session_of(admission.player);
-  const bool has_seat = !admission.resumes && !visitor.was_seated &&
+  const bool has_seat = visitor.is_newcomer() &&
                         unix_ms(now) <= admission.generation + (config.session.token_lifetime + kJoinGrace) / 1ms;
   const bool was_lost =
       residence.may_have_lost(admission.generation, now) ||
@@ -105,6 +122,7 @@ void Reception::seat_or_turn_away(ConnectionId connection, Residence& residence,
   } else if (earlier == nullptr && !zone.simulation().has_room()) {
     turn_away(connection, "The zone is full.", Departure::kFull, now);
   } else {
+    visitor.greeted = now;
     Session& session = zone.greet(connection, admission, hello, now);
     residence.rivals().note_arrival(session, session.takeover.afresh);
     ZoneStats& stats = premises_.stats();
@@ -125,10 +143,9 @@ void Reception::redirect(ConnectionId connection, ZoneId zone, Time now) {
   directory.look_up(zone, now);
   const Directory::Entry* entry = directory.find(zone);
   const ServerInfo* server = directory.server_of(zone);
-  const bool is_newcomer = !visitor.admission.resumes && !visitor.was_seated;
   if (entry != nullptr && entry->server.empty()) {
     turn_away(connection, kMatchOverReason, std::nullopt, now);
-  } else if (entry == nullptr && is_newcomer && now - visitor.first_hello > kWaitForNewZone) {
+  } else if (entry == nullptr && visitor.is_newcomer() && now - visitor.first_hello > kWaitForNewZone) {
     turn_away(connection, "The zone is not running.", std::nullopt, now);
   }
   if (server == nullptr || server == &directory.self() || now - visitor.redirected < kRedirectInterval) return;
@@ -141,7 +158,7 @@ void Reception::send_pass(ConnectionId connection, const ServerInfo& server, Zon
   const Visitor& visitor = visitor_of(connection);
   Admission admission = visitor.admission;
   if (zone != ZoneId{}) admission.zone = zone;
-  admission.resumes = admission.resumes || visitor.was_seated;
+  admission.resumes = !visitor.is_newcomer();
   Pass pass = premises_.passes().mint(admission, server,
                                       {.timeout = listener_.timeout(connection), .token_lifetime = kJoinGrace});
   pass.zone = zone;
@@ -161,8 +178,9 @@ void Reception::send_pass(ConnectionId connection, const ServerInfo& server, Zon
 
 void Reception::turn_away(ConnectionId connection, const std::string& reason, std::optional<Departure> counted_as,
                           Time now) {
-  if (!std::exchange(visitor_of(connection).was_turned_away, true) && counted_as)
-    ++premises_.stats().departures.of(*counted_as);
+  std::optional<Time>& first = visitor_of(connection).turned_away;
+  if (!first && counted_as) ++premises_.stats().departures.of(*counted_as);
+  first = first.value_or(now);
   send_in_lobby(Turnaway{reason.substr(0, Farewell::kMaxBytes)},
                 [&](Bytes payload) { listener_.send(connection, payload, now); });
 }

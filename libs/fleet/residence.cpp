@@ -106,7 +106,7 @@ void Residence::read(v1::PeerMessage& message, Time now) {
   if (message.has_frame()) {
     mirrors_.take_frame(cell, tick, *message.mutable_frame(), [&](const EntityRecord& own, uint64_t term) {
       Session* session = zone_.session_of(own.index);
-      session != nullptr ? void(rivals_.contest(*session, session->admission.generation, term, cell, now))
+      session != nullptr ? void(rivals_.contest(*session, {cell, session->admission.generation, term}, now))
                          : zone_.give_up(own, false);
     });
   }

@@ -10,9 +10,10 @@ constexpr Duration kForwardFor = 30s;
 
 }  // namespace
 
-void Rivals::add_claim(const Session& session, v1::Claims& claims) const {
+void Rivals::add_claim(const Session& session, v1::Claims& claims, Time now) const {
   v1::Claim& claim = *claims.add_claims();
   claim.set_player(static_cast<uint64_t>(session.admission.player));
+  claim.set_attended(session.is_attended(now));
   claim.set_generation(session.admission.generation);
   claim.set_term(zone_.term_of(zone_.simulation().entities()[session.player]));
 }
@@ -33,20 +34,20 @@ void Rivals::wake(Time now) {
   }
   v1::Claims claims;
   claims.set_restored(true);
-  for (const auto& session : zone_.sessions()) add_claim(*session, claims);
+  for (const auto& session : zone_.sessions()) add_claim(*session, claims, now);
   send_to_all(claims);
 }
 
 void Rivals::send_claims(Time now) {
   v1::Claims claims;
   for (const PlayerId player : std::exchange(in_doubt_, {})) {
-    if (const Session* session = zone_.session_of(player)) add_claim(*session, claims);
+    if (const Session* session = zone_.session_of(player)) add_claim(*session, claims, now);
   }
   if (now >= next_round_) {
     next_round_ = now + kClaimInterval;
     // A silent client may have been taken up elsewhere.
     for (const auto& session : zone_.sessions()) {
-      if (session->has_player() && !session->is_attended(now)) add_claim(*session, claims);
+      if (session->has_player() && !session->is_attended(now)) add_claim(*session, claims, now);
     }
     const int64_t too_old = zone_.simulation().tick().count - zone_.model().rate().ticks(kForwardFor);
     std::erase_if(forwardings_, [&](const auto& entry) { return entry.second.tick() < too_old; });
@@ -62,8 +63,8 @@ void Rivals::take_claims(uint32_t cell, const v1::Claims& claims, Time now) {
     Session* session = zone_.session_of(PlayerId{claim.player()});
     // Its client may come looking here.
     if (session == nullptr) note_departure(PlayerId{claim.player()}, cell);
-    if (session != nullptr && !contest(*session, claim.generation(), claim.term(), cell, now))
-      add_claim(*session, answer);
+    if (session != nullptr && !contest(*session, {cell, claim.generation(), claim.term(), claim.attended()}, now))
+      add_claim(*session, answer, now);
   }
   if (claims.is_answer()) {
     unanswered_.erase(cell);
@@ -72,7 +73,8 @@ void Rivals::take_claims(uint32_t cell, const v1::Claims& claims, Time now) {
   }
 }
 
-bool Rivals::contest(Session& session, uint64_t generation, uint64_t term, uint32_t cell, Time now) {
+bool Rivals::contest(Session& session, const Rival& rival, Time now) {
+  const auto [cell, generation, term, attended] = rival;
   const EntityRecord& record = zone_.simulation().entities()[session.player];
   const PlayerId player = session.admission.player;
   if (generation < session.admission.generation) return false;
@@ -83,8 +85,10 @@ bool Rivals::contest(Session& session, uint64_t generation, uint64_t term, uint3
   }
   uint64_t& own_term = zone_.papers(record).term;
   if (std::pair(term, cell) < std::pair(own_term, cell_of(zone_.id()))) return false;
-  if (session.is_attended(now)) {
+  if (session.is_attended(now) && !attended) {
     own_term = term + 1;
+    // The rival may have been reached by the client since it spoke.
+    in_doubt_.push_back(player);
     return false;
   }
   zone_.give_up(record, false);

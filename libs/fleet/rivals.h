@@ -11,6 +11,13 @@ namespace reckon {
 /// talking to, then the higher term.
 class Rivals {
  public:
+  struct Rival {
+    uint32_t cell = 0;
+    uint64_t generation = 0;
+    uint64_t term = 0;
+    bool attended = false;
+  };
+
   Rivals(Zone& zone, const Mail& mail) : zone_(zone), mail_(mail) {}
 
   /// The zone has started from a checkpoint, or from nothing. It claims everyone, and waits a moment for the answers.
@@ -20,8 +27,8 @@ class Rivals {
   /// After a tick.
   void send_claims(Time now);
   void take_claims(uint32_t cell, const v1::Claims& claims, Time now);
-  /// Gives the player up to that cell if its claim is the better, and says whether it did.
-  bool contest(Session& session, uint64_t generation, uint64_t term, uint32_t cell, Time now);
+  /// Gives the player up to the rival if its claim is the better, and says whether it did.
+  bool contest(Session& session, const Rival& rival, Time now);
 
   void note_arrival(const Session& session, bool in_doubt);
   void note_departure(PlayerId player, uint32_t cell);
@@ -32,7 +39,7 @@ class Rivals {
   void restore(const v1::Checkpoint& saved);
 
  private:
-  void add_claim(const Session& session, v1::Claims& claims) const;
+  void add_claim(const Session& session, v1::Claims& claims, Time now) const;
   void send_to_all(const v1::Claims& claims) const;
 
   Zone& zone_;

@@ -56,18 +56,25 @@ bool strike_off_the_dead(Replica& replica, const FleetView& view, Time now) {
 void fail_over(Replica& replica, Time now) {
   std::shared_ptr<const FleetView> view = replica.view();
   if (strike_off_the_dead(replica, *view, now)) view = replica.refresh(now);
+  if (!replica.may_lease(now)) return;
   ServerChooser chooser(*view);
   bool changed = false;
   for (const FleetView::Zone& zone : view->zones) {
     if (view->server_of(zone) != nullptr) continue;
+    Transaction grant;
+    grant.require(tables::lease(zone.lease), zone.stored);
+    grant.require(tables::server(zone.lease.server()), std::nullopt);
+    if (zone.lease.queue().empty() && zone.lease.cell() >= replica.config().world.cell_count()) {
+      // The grid has been made smaller.
+      grant.erase(tables::lease(zone.lease));
+      replica.store().commit(grant, now);
+      continue;
+    }
     v1::ServerStatus gone;
     gone.set_id(zone.lease.server());
     gone.set_region(zone.lease.region());
     const v1::ServerRecord* heir = chooser.for_zone(zone.lease, zone.seats, view->standby_for(gone));
-    if (heir == nullptr) break;
-    Transaction grant;
-    grant.require(tables::lease(zone.lease), zone.stored);
-    grant.require(tables::server(gone.id()), std::nullopt);
+    if (heir == nullptr) continue;
     grant.put(tables::lease(zone.lease), next_lease(zone.lease, *heir, now).SerializeAsString(),
               tables::kLeaseLifetime);
     replica.store().commit(grant, now);

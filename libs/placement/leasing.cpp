@@ -20,7 +20,7 @@ v1::Lease next_lease(const v1::Lease& lease, const v1::ServerRecord& server, Tim
 }
 
 bool lease_instance(Replica& replica, uint32_t instance, Time now, std::string region) {
-  if (!replica.settled(now)) return false;
+  if (!replica.may_lease(now)) return false;
   const std::shared_ptr<const FleetView> view = replica.view();
   const WorldConfig& world = replica.config().world;
   ServerChooser chooser(*view);
@@ -64,7 +64,7 @@ v1::Lease new_match_lease(Transaction& transaction, const std::string& queue, co
   lease = next_lease(lease, server, now);
   transaction.put(tables::lease(lease), lease.SerializeAsString(), tables::kLeaseLifetime);
   transaction.put(tables::match_settings(lease.zone()), {settings.description().begin(), settings.description().end()},
-                  tables::kLeaseLifetime);
+                  tables::kCheckpointLifetime);
   return lease;
 }
 

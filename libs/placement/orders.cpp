@@ -5,6 +5,9 @@
 namespace reckon {
 namespace {
 
+/// The rest wait for the next answer, so that starting them does not hold up the server's tick.
+constexpr size_t kGrantBytesPerAnswer = 1 << 20;
+
 /// The world takes the matchmaker's settings whenever a zone starts or moves. A match keeps its own.
 v1::Grant grant_of(const Replica& replica, const v1::Lease& lease) {
   v1::Grant grant;
@@ -53,12 +56,14 @@ void write_orders(Replica& replica, const v1::LinkRequest& request, v1::LinkResp
   for (const v1::Lease& lease : request.handed_on()) realms.insert(sibling(ZoneId{lease.zone()}, 0));
   for (const uint64_t zone : request.lookups()) realms.insert(sibling(ZoneId{zone}, 0));
   std::set<std::string> named;
+  size_t granted_bytes = 0;
   for (const FleetView::Zone& zone : view->zones) {
     const v1::Lease& lease = zone.lease;
     if (lease.server() == self || lease.successor().server() == self) realms.insert(sibling(ZoneId{lease.zone()}, 0));
     if (lease.server() != self) continue;
     if (!running.contains(lease.zone())) {
-      *response.add_open() = grant_to_open(replica, lease, now);
+      if (granted_bytes < kGrantBytesPerAnswer)
+        granted_bytes += (*response.add_open() = grant_to_open(replica, lease, now)).ByteSizeLong();
     } else if (lease.has_successor()) {
       *response.add_move() = grant_of(replica, lease);
       named.insert(lease.successor().server());
@@ -80,6 +85,7 @@ void write_orders(Replica& replica, const v1::LinkRequest& request, v1::LinkResp
   response.mutable_revocations()->Add(view->revocations.begin(), view->revocations.end());
   response.mutable_notices()->Add(view->notices.begin(), view->notices.end());
   *response.mutable_send() = view->send;
+  response.set_world_cells(replica.config().world.cell_count());
 }
 
 }  // namespace reckon

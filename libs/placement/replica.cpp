@@ -6,14 +6,20 @@ namespace {
 /// A longer wait between two refreshes means that the store, or this process, was away.
 constexpr Duration kContactLost = 1s;
 
-/// Names this life of the store. It changes only when the store has lost what it held.
+/// Longer than a zone server takes to get past two replicas that hang.
+constexpr Duration kWaitForStragglers = 4s;
+/// An outage that is any longer may have let servers' records lapse, and counts as a loss.
+constexpr Duration kIncarnationLifetime = tables::kServerLifetime / 2;
+
+/// Names this life of the store, and starts with its time in milliseconds. It changes only when the store has lost what
+/// it held.
 std::string read_incarnation(Store& store, Entropy& entropy, Time now) {
   const Ref ref{"meta", "incarnation"};
   const std::optional<std::string> stored = store.get_one(ref, now);
-  std::string incarnation = stored.value_or(tables::hex(entropy.draw<uint64_t>()));
+  std::string incarnation = stored.value_or(fmt::format("{}-{}", unix_ms(now), tables::hex(entropy.draw<uint64_t>())));
   Transaction renewal;
   renewal.require(ref, stored);
-  renewal.put(ref, incarnation, 1h);
+  renewal.put(ref, incarnation, kIncarnationLifetime);
   store.commit(renewal, now);
   return incarnation;
 }
@@ -50,6 +56,18 @@ std::shared_ptr<const FleetView> Replica::view() const {
 bool Replica::settled(Time now) const {
   const std::lock_guard lock(mutex_);
   return refreshed_at_ >= settled_at_ && now - refreshed_at_ <= kContactLost;
+}
+
+// A server that was linked before the store began is a sign of a running fleet, some of which may be slower to find it.
+bool Replica::may_lease(Time now) const {
+  if (!settled(now)) return false;
+  const std::lock_guard lock(mutex_);
+  const uint64_t born = std::strtoull(incarnation_.c_str(), nullptr, 10);
+  return now - from_unix_ms(born) >= kWaitForStragglers ||
+         std::ranges::none_of(view_->servers, [&](const auto& server) {
+           const uint64_t first_linked = server.second.status().first_linked_unix_ms();
+           return first_linked != 0 && first_linked < born;
+         });
 }
 
 }  // namespace reckon

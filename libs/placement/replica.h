@@ -31,8 +31,10 @@ class Replica {
   /// Reads the store again. Call it several times a second, and after changing a lease.
   std::shared_ptr<const FleetView> refresh(Time now);
   [[nodiscard]] std::shared_ptr<const FleetView> view() const;
-  /// A place that has no live lease really has no owner.
+  /// The servers have had their moment to report.
   [[nodiscard]] bool settled(Time now) const;
+  /// A zone that has no lease, or whose server has no record, really has no owner.
+  [[nodiscard]] bool may_lease(Time now) const;
 
   [[nodiscard]] Store& store() const { return setup.store; }
   [[nodiscard]] const Config& config() const { return setup.model->config(); }

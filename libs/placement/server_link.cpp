@@ -151,7 +151,8 @@ void ServerLink::finish(const v1::ZoneStatus& zone, const std::optional<std::str
     ending.require(tables::result(id), std::nullopt);
     ending.put(tables::result(id), zone.result().SerializeAsString(), tables::kResultLifetime);
   }
-  for (const Ref& ref : {tables::lease(id), tables::roster(id), tables::checkpoint(id, 0), tables::checkpoint(id, 1)}) {
+  for (const Ref& ref : {tables::lease(id), tables::match_settings(id), tables::roster(id), tables::checkpoint(id, 0),
+                         tables::checkpoint(id, 1)}) {
     ending.erase(ref);
   }
   replica_.store().commit(ending, now);

@@ -146,6 +146,11 @@ void Cluster::restart_matchmaker(bool empty) {
   matchmaker_is_down = false;
 }
 
+void Cluster::change_settings(SettingValues settings) {
+  model_ = make_model(std::move(settings));
+  restart_matchmaker(false);
+}
+
 void Cluster::run(Duration duration) {
   for (const Time end = now_ + duration; now_ < end;) {
     now_ += kClusterStep;
@@ -170,6 +175,9 @@ void Cluster::carry(const Address& from, const Address& to, Bytes datagram) {
   if (!is_server(to)) {
     const auto player = std::ranges::find(players, to, &ClusterPlayer::address);
     if (player != players.end()) player->arrive(from, datagram);
+    for (const auto& [address, take] : strangers) {
+      if (address == to) take(from, datagram);
+    }
     return;
   }
   Server& server = *std::ranges::find(servers, to, &Server::address);

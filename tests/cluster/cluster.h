@@ -124,6 +124,8 @@ class Cluster final : public Clock {
   Server& add_server(const ServerGame& game = test_game());
   /// A new replica, and with `empty` a new store.
   void restart_matchmaker(bool empty);
+  /// Restarts the matchmaker with these.
+  void change_settings(SettingValues settings);
   /// Leases a match with the world's settings.
   ZoneId start_match();
   /// Empty if the matchmaker has no such zone.
@@ -153,6 +155,8 @@ class Cluster final : public Clock {
   Random random;
   std::list<Server> servers;
   std::list<ClusterPlayer> players;
+  /// Others that are sent datagrams, at once.
+  std::vector<std::pair<Address, std::function<void(const Address&, Bytes)>>> strangers;
   std::optional<Replica> replica;
   bool matchmaker_is_down = false;
   /// Between servers, and between a server and the matchmaker.

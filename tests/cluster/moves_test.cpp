@@ -286,6 +286,44 @@ TEST_F(AloneInTheFleet, OperatorsReachPlayersWithANoticeAndANewSendPolicy) {
   expect_nothing_lost(70ms);
 }
 
+TEST_F(Failover, AnOwnerThatIsSlowToFindANewStoreIsNotReplacedByAnEmptyZone) {
+  Cluster::Server& slow = owner();
+  slow.cut_from_matchmaker = true;
+  cluster_.restart_matchmaker(true);
+  cluster_.run(2s);
+  slow.cut_from_matchmaker = false;
+  cluster_.run(5s);
+  EXPECT_EQ(&owner(), &slow);
+  expect_nothing_lost(70ms);
+}
+
+TEST(Settings, NewOnesReachAZoneAndItsClientsWhenItMoves) {
+  Cluster cluster({}, 2);
+  const ClusterPlayer& player = cluster.add(Vec3{10, 10, 0});
+  cluster.change_settings({{"world.view_radius_m", 20.0}});
+  cluster.owner_of(kWorld)->node->terminate(10s);
+  cluster.run(4s);
+  EXPECT_EQ(player.client.stage().model().config().world.view_radius_m, 20);
+  EXPECT_EQ(player.predicted().position, (Vec3{10, 10, 0}));
+  EXPECT_EQ(player.recoveries, 0);
+}
+
+TEST(Settings, ASmallerGridAndAnotherTickRateStartAfreshWithTheSameClients) {
+  Cluster cluster({{"world.grid", std::array{2.0, 1.0}}}, 1);
+  cluster.add(Vec3{10, 10, 0});
+  cluster.add(Vec3{50, 10, 0});
+  cluster.change_settings({{"world.tick_rate_hz", 20.0}});
+  cluster.servers.front().node->terminate(3s);
+  cluster.add_server();
+  cluster.run(12s);
+  for (ClusterPlayer& player : cluster.players) {
+    EXPECT_TRUE(player.is_playing()) << player.client.end_reason();
+    EXPECT_EQ(player.client.stage().model().rate().hz(), 20);
+    EXPECT_LT(distance(player.predicted().position, cluster.state_of(player).position), 0.01F);
+  }
+  EXPECT_EQ(cluster.replica->view()->zones.size(), 1);
+}
+
 TEST(Rebalancing, EmptyZonesSpreadOntoANewServerAtOnceAndThenStay) {
   Cluster cluster({{"world.grid", std::array{3.0, 2.0}}}, 1);
   cluster.add_server();

@@ -21,7 +21,7 @@ TEST_P(Drills, LoseNoPlayer) {
 
 INSTANTIATE_TEST_SUITE_P(
     OnBothStores, Drills,
-    ::testing::Values(std::pair{Drill::Event::kTerminate, true}, std::pair{Drill::Event::kTerminate, false},
+    ::testing::Values(std::pair{Drill::Event::kTerminate, true}, std::pair{Drill::Event::kDrain, false},
                       std::pair{Drill::Event::kKill, false}, std::pair{Drill::Event::kHang, true},
                       std::pair{Drill::Event::kPortChange, false}, std::pair{Drill::Event::kKillAmidCrossings, true}),
     [](const auto& drill) { return std::to_string(drill.index) + (drill.param.second ? "Redis" : "Memory"); });
