@@ -125,7 +125,7 @@ TEST_F(LiveControl, MoveAndDrainCarryThePlayerAlong) {
   start_zone_server();
   ASSERT_TRUE(eventually([&] { return admin({"move", zone["id"]}).status == 0; }));
   const std::string second = one_of("zones")["server"];
-  EXPECT_NE(second, zone["server"]);
+  EXPECT_NE(second, zone["server"].get<std::string>());
   EXPECT_THAT(admin({"drain", second}).out, HasSubstr("0 zones left"));
   EXPECT_EQ(one_of("zones")["server"], zone["server"]);
   EXPECT_TRUE(eventually([&] { return ann.seen().moves >= 2; }));
