@@ -1,0 +1,126 @@
+import type { Page } from "./page.js";
+import { figure, graph, serverGraph } from "./panels.js";
+import { fleet } from "./promql.js";
+
+const headline = [
+  figure({
+    title: "Players",
+    description: "Players in all zones.",
+    unit: "short",
+    query: fleet.sum("reckon_players"),
+  }),
+  figure({
+    title: "Zone servers",
+    description: "Servers that the matchmaker hears from. With fewer than two, zones have nowhere to move.",
+    unit: "short",
+    query: fleet.max("reckon_fleet_servers"),
+    colours: ["red", [2, "green"]],
+  }),
+  figure({
+    title: "Matchmakers with a store",
+    description: "Replicas that reach the store. With none, play goes on, but joins and moves wait.",
+    unit: "short",
+    query: fleet.sum("reckon_store_up"),
+    colours: ["red", [1, "green"]],
+  }),
+  figure({
+    title: "Busiest server",
+    description: "The largest share of its one core that a zone server is using.",
+    unit: "percentunit",
+    query: fleet.max("reckon_busy_ratio"),
+    colours: ["green", [0.6, "orange"], [0.8, "red"]],
+  }),
+  figure({
+    title: "Failovers",
+    description: "Zones restored from a checkpoint in this time range, because their server was lost.",
+    unit: "short",
+    query: fleet.total("reckon_failovers_total"),
+    colours: ["green", [1, "orange"]],
+  }),
+  figure({
+    title: "Targets down",
+    description: "Reckon processes that Prometheus cannot scrape.",
+    unit: "short",
+    query: `sum(1 - ${fleet.series("up", 'job=~"reckon-.*"')})`,
+    colours: ["green", [1, "red"]],
+  }),
+];
+
+const load = [
+  serverGraph({
+    title: "Players by server",
+    description: "Where people are playing. Click a line to open that server.",
+    unit: "short",
+    stacked: true,
+    query: fleet.sum("reckon_players", "instance"),
+  }),
+  serverGraph({
+    title: "Zones by server",
+    description: "The zones that each server holds a lease on.",
+    unit: "short",
+    stacked: true,
+    query: fleet.sum("reckon_zones", "instance"),
+  }),
+  serverGraph({
+    title: "Busy by server",
+    description: "The share of its time that each server's loop works. Leave room for a lost server's zones.",
+    unit: "percentunit",
+    query: fleet.max("reckon_busy_ratio", "instance"),
+  }),
+];
+
+const movement = [
+  graph({
+    title: "Moves and failovers",
+    description: "A migration loses nothing. A failover goes back to a checkpoint. An aborted move stays put.",
+    unit: "cpm",
+    lines: {
+      "migrations {{outcome}}": `60 * ${fleet.rate("reckon_migrations_total", { by: "outcome" })}`,
+      failovers: `60 * ${fleet.rate("reckon_failovers_total")}`,
+    },
+  }),
+  graph({
+    title: "Pause, p99",
+    description: "How long play stood still for a migration, a failover or a border crossing.",
+    unit: "s",
+    lines: { "{{cause}}": fleet.quantile(0.99, "reckon_pause_seconds", "cause") },
+  }),
+  serverGraph({
+    title: "Checkpoint age",
+    description: "How much play a crash of each server would lose. It grows while the store is away.",
+    unit: "s",
+    query: fleet.max("reckon_checkpoint_age_seconds", "instance"),
+  }),
+];
+
+const processes = [
+  graph({
+    title: "Servers needing attention",
+    description: "Zone servers that are draining, cut off from the matchmaker, or shedding load.",
+    unit: "short",
+    lines: {
+      draining: fleet.sum("reckon_draining"),
+      unlinked: `sum(1 - ${fleet.series("reckon_matchmaker_linked")})`,
+      overloaded: `sum(${fleet.series("reckon_overload_level")} > bool 0)`,
+    },
+  }),
+  graph({
+    title: "CPU",
+    description: "Each process's use of one core, all threads together.",
+    unit: "percentunit",
+    lines: { "{{instance}}": fleet.rate("process_cpu_seconds_total", { by: "instance", where: 'job=~"reckon-.*"' }) },
+  }),
+  graph({
+    title: "Memory",
+    description: "Each process's resident memory.",
+    unit: "bytes",
+    lines: { "{{instance}}": fleet.series("process_resident_memory_bytes", 'job=~"reckon-.*"') },
+  }),
+];
+
+export const fleetPage: Page = {
+  name: "fleet",
+  title: "Fleet",
+  question: "Is the fleet healthy?",
+  rows: [headline, load, movement, processes],
+};
