@@ -1,0 +1,184 @@
+# shellcheck shell=bash disable=SC2154
+# Checks in which bots on this machine play while something is done to the fleet.
+
+install_fleet() {
+  install_release --values "$here/cluster-check/play.yaml" "${play_values[@]}"
+  secret reckon-tls ca.crt >"$private/ca.crt"
+}
+
+is_whole() { has_pods matchmaker 2 && has_pods zone "${1:-3}" && has_pods swarm 2 && has_pods redis 1; }
+
+# gauges POD: its players, those of them who are lagging, and its zones.
+gauges() {
+  kubectl exec "$1" -- curl --silent --max-time 5 127.0.0.1:7402/metrics 2>/dev/null |
+    awk '{ value[$1] = $2 } END { print value["reckon_players"] + 0, value["reckon_players_lagging"] + 0,
+      value["reckon_zones"] + 0 }' || true
+}
+
+fleet_gauges() {
+  local pod
+  for pod in $(pods zone '.[] | select(ready).metadata.name'); do echo "$pod $(gauges "$pod")"; done
+}
+
+are_playing() { (($(fleet_gauges | awk '{ sum += $2 - $3 } END { print sum + 0 }') == $1)); }
+zones_are_spread() { (($(fleet_gauges | awk '$4 > 0' | wc -l) == 3)); }
+
+# Joins go through a port-forward, which lasts only as long as its pod. Play does not use it.
+reach_matchmaker() {
+  in_matchmaker reckon keygen --role backend >"$private/backend.key"
+  forward service/reckon-matchmaker 7400
+  matchmaker=localhost:${forwarded##*:}
+}
+
+declare -A swarms
+
+# start_swarm NAME FLAG...
+start_swarm() {
+  rm -f "$output/$1.json"
+  : >"$output/$1.log"
+  "$reckon" swarm --matchmaker "$matchmaker" --matchmaker-ca "$private/ca.crt" --key-file "$private/backend.key" \
+    --duration 30m --report "$output/$1.json" "${@:2}" >"$output/$1.log" 2>&1 &
+  swarms[$1]=$!
+}
+
+# The swarm prints progress in seconds once all its bots are in.
+are_in() {
+  kill -0 "${swarms[$1]}" 2>/dev/null || fail "$1: the bots gave up: $(tail -n 1 "$output/$1.log")"
+  grep -q ' playing ' "$output/$1.log"
+}
+
+# stop_swarm NAME COUNT
+stop_swarm() {
+  kill "${swarms[$1]}"
+  wait "${swarms[$1]}" || fail "$1: $(tail -n 1 "$output/$1.log")"
+  jq --exit-status ".connected == $2 and .disconnects == 0" "$output/$1.json" >/dev/null || fail "$1: bots were lost"
+}
+
+begin_play() {
+  await "the fleet to be whole" is_whole
+  await "every server to hold a zone" zones_are_spread
+  # These pods may be gone by the time that a failure is noticed.
+  in_background logs --follow --prefix --tail 0 --selector 'app.kubernetes.io/component in (zone,matchmaker)' \
+    >"$output/$check-servers.log" 2>&1
+  reach_matchmaker
+  start_swarm "$check" --bots "$bots"
+  await "the bots to get in" are_in "$check"
+}
+
+# Fails early, with the swarm's own account, if a bot has been dropped.
+all_play_on() {
+  [[ $(tail -n 1 "$output/$check.log") == *"| $bots of $bots playing"* ]] || stop_swarm "$check" "$bots"
+  are_playing "$bots"
+}
+
+end_play() {
+  await "the fleet to be whole" is_whole
+  # Long enough for a bot that is cut off, but has not yet timed out, to be flagged as lagging.
+  sleep 2
+  await "all bots to be playing" all_play_on
+  stop_swarm "$check" "$bots"
+  record "$check" "$(jq --raw-output \
+    '"\(.connected) bots, \(.disconnects) dropped, longest gap \(.longest_gap_ms | round) ms"' "$output/$check.json")"
+}
+
+is_occupied() { [[ $(gauges "$1") != "0 "* ]]; }
+
+check_upgrade() {
+  local old redis keys
+  begin_play
+  old=$(pod_ids matchmaker,zone,swarm) redis=$(pod_ids redis) keys=$(secret reckon-keys root.key)
+  upgrade_release --wait --set-string podAnnotations.check=upgraded
+  end_play
+  ! pod_ids matchmaker,zone,swarm | grep -qFx "$old" || fail "the upgrade left an old pod"
+  [[ $(pod_ids redis) == "$redis" ]] || fail "the upgrade restarted Redis"
+  [[ $(secret reckon-keys root.key) == "$keys" ]] || fail "the upgrade changed the keys"
+}
+
+store_knows_all() {
+  [[ $(in_matchmaker curl --silent 127.0.0.1:7402/metrics | grep -cxE "reckon_store_up 1|reckon_fleet_players $bots") == 2 ]]
+}
+
+check_redis() {
+  local servers
+  begin_play
+  servers=$(pod_ids zone)
+  kubectl delete pod "$(pods redis '.[].metadata.name')" >/dev/null
+  await "the fleet to be whole" is_whole
+  await "the zone servers to refill the store" store_knows_all
+  end_play
+  [[ $(pod_ids zone) == "$servers" ]] || fail "losing Redis replaced a zone server"
+}
+
+# Scale-down is not blind: an occupied server stops while joins are under way, and nobody is lost.
+check_scale() {
+  begin_play
+  await "players on the server that will go" is_occupied reckon-zone-2
+  # On this slow link, a dozen bots at any moment hold a token and are not yet in.
+  start_swarm scale-joiners --bots 80 --ramp 8s --link rtt=400ms
+  sleep 1
+  upgrade_release --set zone.replicas=2
+  await "the third server to go" is_whole 2
+  await "the late bots to get in" are_in scale-joiners
+  await "all bots to be playing on two servers" are_playing $((bots + 80))
+  stop_swarm scale-joiners 80
+  upgrade_release --wait --set zone.replicas=3
+  end_play
+  record scale "80 more bots joined meanwhile, and none was lost"
+}
+
+check_kill() {
+  local busiest
+  begin_play
+  busiest=$(fleet_gauges | sort -rnk 2 | sed -n '1s/ .*//p')
+  # Its node port stops leading to it at once, and its replacement starts under the same name.
+  kubectl delete pod "$busiest" --force --grace-period 0 2>/dev/null >/dev/null
+  end_play
+}
+
+is_stuck() { [[ $(pods "$1" "any(.spec.containers[0].image == \"$broken_image\" and (ready | not))") == true ]]; }
+
+# A rollout heeds readiness: players stay on the old build when the new one never becomes ready.
+check_rollback() {
+  local old
+  begin_play
+  old=$(pods zone '.[] | select(.metadata.name != "reckon-zone-2").metadata.uid' && pod_ids matchmaker)
+  # Without hooks, since the check of the settings would stop a missing image before any pod saw it.
+  ! upgrade_release --no-hooks --wait --timeout 15s --set-string "$(image_values "$broken_image")" 2>/dev/null ||
+    fail "an upgrade to $broken_image succeeded"
+  await "a zone server to try the broken image" is_stuck zone
+  await "a matchmaker to try the broken image" is_stuck matchmaker
+  await "all bots to be playing on the old build" all_play_on
+  helm rollback reckon --wait --timeout 3m >/dev/null
+  end_play
+  [[ $(pod_ids zone,matchmaker | grep -cFx "$old") == 4 ]] || fail "the rollout went on past a pod that was not ready"
+  [[ $(pods zone,matchmaker,swarm "all(.spec.containers[0].image == \"$image\")") == true ]] ||
+    fail "the rollback left the broken image"
+}
+
+check_loadtest() {
+  await "the fleet to be whole" is_whole
+  in_matchmaker reckon admin --json loadtest start --bots "$bots" --duration 8s --link rtt=60ms,loss=2% --max-drops 0 \
+    >"$output/loadtest.json" 2>"$output/loadtest.log" || fail "the load test: $(tail -n 1 "$output/loadtest.log")"
+  jq --exit-status ".connected == $bots and .workers == 2" "$output/loadtest.json" >/dev/null ||
+    fail "the load test did not run all its bots on both workers"
+  record loadtest "$(jq --raw-output \
+    '"\(.connected) bots on \(.workers) workers, \(.drops) dropped, tick p99 \(.tick_ms.p99) ms"' "$output/loadtest.json")"
+}
+
+# The steps that docs/operations.md gives.
+check_rotate() {
+  local step old
+  begin_play
+  old=$(secret reckon-keys root.key | awk '!/^#/ { print $3 }')
+  for step in add promote retire; do
+    secret reckon-keys root.key >"$private/root.key"
+    "$reckon" keygen --rotate "$step" --key-file "$private/root.key" |
+      kubectl create secret generic reckon-keys --from-file=root.key=/dev/stdin --dry-run=client --output yaml |
+      kubectl replace --filename - >/dev/null
+    upgrade_release --wait --set-string "podAnnotations.keys=$step"
+    await "the fleet to be whole" is_whole
+  done
+  end_play
+  ! in_matchmaker cat /run/reckon/role.key | grep -qF "$old" || fail "an old key is still in use"
+  run_helm_test
+}

@@ -1,0 +1,91 @@
+# shellcheck shell=bash disable=SC2154
+# The image, Compose, the chart and the alerts. `cluster` tries them on a throwaway Kubernetes cluster.
+
+readonly DEPLOY_TOOLS=("kubernetes-helm=4.2.0" "kubernetes-client=1.34.3" "docker-compose=5.5.1")
+readonly CLUSTER_TOOLS=("kubernetes-"{server,node,client}"=1.34.3" etcd cni-plugins coredns "prometheus=2.34.0" grpcurl)
+
+# conda_tools FOLDER PACKAGE...
+conda_tools() {
+  local folder=$root/.tools/$1
+  shift
+  if [[ $(cat "$folder/wanted" 2>/dev/null) != "$*" ]]; then
+    micromamba create --quiet --yes --prefix "$folder" --override-channels --channel conda-forge "$@" >&2
+    echo "$*" >"$folder/wanted"
+  fi
+  PATH=$folder/bin:$PATH
+}
+
+# Fails, saying what is skipped, on a machine that has neither the tools nor a way to install them.
+have_deploy_tools() {
+  command -v micromamba >/dev/null || type helm kubectl docker-compose &>/dev/null && return
+  echo "deploy: SKIPPED the chart and Compose: install micromamba, or helm, kubectl and docker-compose" >&2
+  return 1
+}
+
+install_deploy_tools() {
+  install jq
+  if command -v micromamba >/dev/null; then conda_tools deploy "${DEPLOY_TOOLS[@]}"; fi
+}
+
+# Debian ships promtool only with the server, and installing that would start it.
+install_promtool() {
+  local folder=$root/.tools/promtool
+  PATH=$PATH:$folder/usr/bin
+  ! command -v promtool >/dev/null || return 0
+  mkdir -p "$folder"/lists/partial
+  (
+    cd "$folder" || exit
+    local apt=(apt-get -qq -o Dir::State::Lists="$folder/lists" -o Dir::Cache="$folder" -o APT::Sandbox::User=root)
+    "${apt[@]}" update
+    "${apt[@]}" download prometheus
+    dpkg-deb --fsys-tarfile prometheus_*.deb | tar -x ./usr/bin/promtool
+    rm -rf lists ./*.deb ./*.bin
+  )
+}
+
+deploy_lint() {
+  install_promtool
+  promtool check rules helm/reckon/files/alerts.yaml
+  promtool check config --syntax-only deploy/compose/prometheus.yaml
+  have_deploy_tools || return 0
+  install_deploy_tools
+  helm lint --quiet --strict helm/reckon
+  helm lint --quiet --strict helm/reckon --values helm/tests/everything.yaml
+  docker-compose --file deploy/compose.yaml config --quiet
+}
+
+deploy_test() {
+  install_promtool
+  promtool test rules deploy/alerts_test.yaml
+  have_deploy_tools || return 0
+  install_deploy_tools
+  build release reckon
+  helm/tests/run.sh build/release/bin/reckon
+}
+
+# deploy_cluster [CHECK...]. RECKON_CLUSTER_TOOL names a program with the commands `up`, `down`, `load IMAGE.tar` and
+# `exec COMMAND...`, which runs a one-node cluster in a network namespace from the programs in $K8S_TOOLS.
+deploy_cluster() {
+  local tool=${RECKON_CLUSTER_TOOL:-} work=$root/build/cluster image
+  if [[ ! -x $tool ]]; then
+    echo "deploy: SKIPPED the cluster: RECKON_CLUSTER_TOOL names no program. deploy/check-cluster.sh runs on your own."
+    return
+  elif ! { [[ -w /sys/fs/cgroup/memory ]] && command -v micromamba && unshare --net --mount true; } &>/dev/null; then
+    echo "deploy: SKIPPED the cluster: it needs root, namespaces, cgroup v1 and micromamba"
+    return
+  fi
+  install containerd runc iptables iproute2 conntrack busybox-static openssl buildah curl redis-server
+  install_deploy_tools
+  conda_tools cluster "${CLUSTER_TOOLS[@]}"
+  [[ -x build/release/bin/reckon ]] || build release reckon
+  deploy/image/offline-images.sh build/release/bin/reckon "$work"
+
+  export K8S_TOOLS=$root/.tools/cluster
+  "$tool" up || { "$tool" down && return 1; }
+  # shellcheck disable=SC2064
+  trap "'$tool' down" EXIT
+  for image in "$work"/*.tar; do "$tool" load "$image" >/dev/null; done
+  "$tool" exec deploy/cluster-check/from-outside.sh deploy/check-cluster.sh --image localhost/reckon:good \
+    --broken-image localhost/reckon:never-ready --prometheus-image localhost/prometheus:offline \
+    --play-values deploy/cluster-check/from-outside.yaml --output "$work/results" "$@"
+}

@@ -1,0 +1,141 @@
+# The chart narrows each fleet matcher to its own release. deploy/alerts_test.yaml has a case for every rule.
+groups:
+  - name: reckon
+    rules:
+      - alert: ReckonNoMatchmaker
+        expr: absent(up{fleet=~".*",job="reckon-matchmaker"} == 1)
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: No matchmaker is running, so nobody can join and no zone can move.
+          runbook_url: docs/alerts.md#reckonnomatchmaker
+
+      - alert: ReckonStoreDown
+        expr: max by (fleet) (reckon_store_up{fleet=~".*"}) == 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: No matchmaker can reach the store, so nobody can join and no zone can move.
+          runbook_url: docs/alerts.md#reckonstoredown
+
+      - alert: ReckonNoZoneServer
+        expr: max by (fleet) (reckon_fleet_servers{fleet=~".*"}) == 0
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: The matchmaker hears from no zone server.
+          runbook_url: docs/alerts.md#reckonnozoneserver
+
+      - alert: ReckonPlayersCannotConnect
+        expr: |-
+          sum by (fleet) (increase(reckon_joins_total{fleet=~".*",outcome="seated"}[10m])) > 5
+          and max by (fleet) (max_over_time(reckon_fleet_players{fleet=~".*"}[10m])) == 0
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: Players are given seats, but none arrives.
+          runbook_url: docs/alerts.md#reckonplayerscannotconnect
+
+      - alert: ReckonJoinsFailing
+        expr: |-
+          sum by (fleet) (rate(reckon_joins_total{fleet=~".*",outcome=~"full|unavailable"}[5m]))
+          / sum by (fleet) (rate(reckon_joins_total{fleet=~".*",outcome=~"seated|full|unavailable"}[5m])) > 0.05
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: More than one join in twenty finds the fleet full or unavailable.
+          runbook_url: docs/alerts.md#reckonjoinsfailing
+
+      - alert: ReckonTargetDown
+        expr: up{fleet=~".*",job=~"reckon-.*"} == 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: Prometheus cannot scrape {{ $labels.instance }}.
+          runbook_url: docs/alerts.md#reckontargetdown
+
+      - alert: ReckonZoneServerUnlinked
+        expr: reckon_matchmaker_linked{fleet=~".*"} == 0
+        for: 2m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} is cut off from the matchmaker."
+          runbook_url: docs/alerts.md#reckonzoneserverunlinked
+
+      - alert: ReckonNoRoomForFailover
+        expr: |-
+          sum by (fleet) (reckon_busy_ratio{fleet=~".*"})
+          > 0.8 * (count by (fleet) (reckon_busy_ratio{fleet=~".*"}) - 1)
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: The other zone servers could not carry the load if one were lost.
+          runbook_url: docs/alerts.md#reckonnoroomforfailover
+
+      - alert: ReckonServerOverloaded
+        expr: reckon_overload_level{fleet=~".*"} > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} is shedding load."
+          runbook_url: docs/alerts.md#reckonserveroverloaded
+
+      - alert: ReckonTicksLate
+        expr: |-
+          rate(reckon_tick_overruns_total{fleet=~".*"}[5m])
+          / rate(reckon_tick_duration_seconds_count{fleet=~".*"}[5m]) > 0.01
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: More than 1% of the ticks on {{ $labels.instance }} are late.
+          runbook_url: docs/alerts.md#reckontickslate
+
+      - alert: ReckonSocketDrops
+        expr: sum by (fleet, instance) (rate(reckon_socket_drops_total{fleet=~".*"}[5m])) > 1
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: The socket of {{ $labels.instance }} is dropping datagrams.
+          runbook_url: docs/alerts.md#reckonsocketdrops
+
+      - alert: ReckonPlayersLagging
+        expr: |-
+          reckon_players_lagging{fleet=~".*"} >= 5
+          and reckon_players_lagging{fleet=~".*"} / reckon_players{fleet=~".*"} > 0.1
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: More than a tenth of the players on {{ $labels.instance }} are lagging.
+          runbook_url: docs/alerts.md#reckonplayerslagging
+
+      - alert: ReckonFailover
+        expr: sum by (fleet) (increase(reckon_failovers_total{fleet=~".*"}[10m])) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: A zone server was lost, and its zones went back to their checkpoints.
+          runbook_url: docs/alerts.md#reckonfailover
+
+      - alert: ReckonMigrationsAborting
+        expr: sum by (fleet) (increase(reckon_migrations_total{fleet=~".*",outcome="aborted"}[10m])) > 3
+        labels: {severity: warning}
+        annotations:
+          summary: Zones keep failing to move, so an upgrade would interrupt play.
+          runbook_url: docs/alerts.md#reckonmigrationsaborting
+
+      - alert: ReckonCheckpointsStale
+        expr: reckon_checkpoint_age_seconds{fleet=~".*"} > 10
+        for: 2m
+        labels: {severity: warning}
+        annotations:
+          summary: A crash of {{ $labels.instance }} would lose more than 10 s of play.
+          runbook_url: docs/alerts.md#reckoncheckpointsstale
+
+      - alert: ReckonQueueStalled
+        expr: |-
+          max by (fleet, queue) (reckon_queue_tickets{fleet=~".*"}) >= 50
+          and sum by (fleet, queue) (increase(reckon_tickets_total{fleet=~".*",outcome=~"matched|backfilled"}[5m])) == 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: Tickets wait in {{ $labels.queue }}, and none is matched.
+          runbook_url: docs/alerts.md#reckonqueuestalled

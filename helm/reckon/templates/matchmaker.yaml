@@ -1,0 +1,105 @@
+{{- $matchmaker := .Values.matchmaker }}
+{{- $this := list . "matchmaker" }}
+apiVersion: apps/v1
+kind: Deployment
+metadata: {{- include "reckon.metadata" $this | nindent 2 }}
+spec:
+  replicas: {{ $matchmaker.replicas }}
+  strategy:
+    rollingUpdate: {maxUnavailable: 0, maxSurge: 1}
+  selector:
+    matchLabels: {{- include "reckon.selector" $this | nindent 6 }}
+  template:
+    metadata:
+      {{- $checksum := dict "checksum/config" (include "reckon.config" . | sha256sum) }}
+      {{- $_ := set $checksum "kubectl.kubernetes.io/default-container" "matchmaker" }}
+      {{- include "reckon.podMetadata" (append $this $checksum) | nindent 6 }}
+    spec:
+      {{- include "reckon.podSpec" $this | nindent 6 }}
+      {{- include "reckon.spread" $this | nindent 6 }}
+      initContainers: {{- include "reckon.cutKeys" $this | nindent 8 }}
+      containers:
+        - name: matchmaker
+          {{- include "reckon.container" $this | nindent 10 }}
+          args:
+            - matchmaker
+            - --config=/etc/reckon/config/reckon.toml
+            - --grpc=0.0.0.0:7400
+            - --metrics=0.0.0.0:7402
+            {{- if $matchmaker.allowAnonymous }}
+            - --allow-anonymous
+            {{- else if $matchmaker.web.enabled }}
+            - --deny-anonymous
+            {{- end }}
+            {{- if .Values.tls.enabled }}
+            - --tls-cert=/etc/reckon/tls/tls.crt
+            - --tls-key=/etc/reckon/tls/tls.key
+            {{- end }}
+            {{- if $matchmaker.web.enabled }}
+            - --web=0.0.0.0:7401
+            - --trusted-proxies={{ $matchmaker.web.trustedProxies }}
+            {{- end }}
+            {{- if $matchmaker.web.tlsSecret }}
+            - --web-cert=/etc/reckon/web-tls/tls.crt
+            - --web-key=/etc/reckon/web-tls/tls.key
+            {{- end }}
+            {{- if $matchmaker.playerKeys.configMap }}
+            - --player-keys=/etc/reckon/players/{{ $matchmaker.playerKeys.key }}
+            - {{ printf "--player-audience=%s" $matchmaker.playerKeys.audience | quote }}
+            {{- with $matchmaker.playerKeys.issuer }}
+            - {{ printf "--player-issuer=%s" . | quote }}
+            {{- end }}
+            {{- end }}
+          env:
+            {{- include "reckon.clientEnv" $this | nindent 12 }}
+            {{- with include "reckon.redisSecret" . }}
+            - name: RECKON_STORE_PASSWORD
+              valueFrom:
+                secretKeyRef: {name: {{ quote . }}, key: {{ quote $.Values.redis.secretKey }}}
+            {{- end }}
+            - name: RECKON_STORE
+              {{- with .Values.redis.external }}
+              {{- if .host }}
+              value: "redis://{{ with .username }}{{ . }}:@{{ end }}{{ .host }}:{{ .port }}"
+              {{- else }}
+              value: "redis://{{ include "reckon.host" (list $ "redis") }}:6379"
+              {{- end }}
+              {{- end }}
+            {{- with $matchmaker.extraEnv }}
+            {{- toYaml . | nindent 12 }}
+            {{- end }}
+          ports:
+            - {name: grpc, containerPort: 7400}
+            - {name: metrics, containerPort: 7402}
+            {{- if $matchmaker.web.enabled }}
+            - {name: web, containerPort: 7401}
+            {{- end }}
+          {{- include "reckon.probes" . | nindent 10 }}
+          lifecycle:
+            {{- /* Nodes go on sending callers here for a moment after the pod is told to stop. */}}
+            preStop:
+              exec: {command: [sleep, "3"]}
+          volumeMounts:
+            {{- include "reckon.clientMounts" . | nindent 12 }}
+            - {name: config, mountPath: /etc/reckon/config, readOnly: true}
+            {{- if .Values.tls.enabled }}
+            - {name: tls, mountPath: /etc/reckon/tls, readOnly: true}
+            {{- end }}
+            {{- if $matchmaker.web.tlsSecret }}
+            - {name: web-tls, mountPath: /etc/reckon/web-tls, readOnly: true}
+            {{- end }}
+            {{- if $matchmaker.playerKeys.configMap }}
+            - {name: players, mountPath: /etc/reckon/players, readOnly: true}
+            {{- end }}
+      volumes:
+        {{- include "reckon.clientVolumes" . | nindent 8 }}
+        - {name: config, configMap: {name: {{ include "reckon.name" . }}-config}}
+        {{- if .Values.tls.enabled }}
+        - {name: tls, secret: {secretName: {{ include "reckon.tlsSecret" . | quote }}}}
+        {{- end }}
+        {{- with $matchmaker.web.tlsSecret }}
+        - {name: web-tls, secret: {secretName: {{ quote . }}}}
+        {{- end }}
+        {{- with $matchmaker.playerKeys.configMap }}
+        - {name: players, configMap: {name: {{ quote . }}}}
+        {{- end }}

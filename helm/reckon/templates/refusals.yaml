@@ -1,0 +1,50 @@
+{{- /* What the schema cannot say: values that are wrong only beside another. */}}
+{{- with .Values.zone }}
+{{- if gt (int .replicas) (int .maxReplicas) }}
+{{- fail "zone.replicas is above zone.maxReplicas, so some servers would have no port" }}
+{{- end }}
+{{- if and .autoscaling.enabled (gt (int .autoscaling.minReplicas) (int .maxReplicas)) }}
+{{- fail "zone.autoscaling.minReplicas is above zone.maxReplicas" }}
+{{- end }}
+{{- if gt (add .basePort .maxReplicas) 65536 }}
+{{- fail "zone.basePort leaves no room for zone.maxReplicas ports" }}
+{{- end }}
+{{- $apart := max (sub .websocket.basePort .basePort) (sub .basePort .websocket.basePort) }}
+{{- if and .websocket.enabled (lt $apart (int64 .maxReplicas)) }}
+{{- fail "zone.websocket.basePort must be at least zone.maxReplicas away from zone.basePort" }}
+{{- end }}
+{{- range $source := list "host" "annotation" }}
+{{- $advertise := $.Values.zone.advertise }}
+{{- if eq (eq $advertise.from $source) (empty (get $advertise $source)) }}
+{{- fail (printf "zone.advertise.%s must be given when zone.advertise.from is %s, and only then" $source $source) }}
+{{- end }}
+{{- end }}
+{{- if and (or .websocket.tlsSecret .websocket.url) (not .websocket.enabled) }}
+{{- fail "zone.websocket.tlsSecret and zone.websocket.url need zone.websocket.enabled" }}
+{{- end }}
+{{- end }}
+
+{{- with .Values.matchmaker }}
+{{- if and .web.tlsSecret (not .web.enabled) }}
+{{- fail "matchmaker.web.tlsSecret needs matchmaker.web.enabled" }}
+{{- end }}
+{{- end }}
+
+{{- if and (or .Values.tls.existingSecret .Values.tls.extraNames) (not .Values.tls.enabled) }}
+{{- fail "tls.existingSecret and tls.extraNames need tls.enabled" }}
+{{- end }}
+{{- if and .Values.redis.external.username (not (and .Values.redis.external.host .Values.redis.existingSecret)) }}
+{{- fail "redis.external.username needs redis.external.host and redis.existingSecret" }}
+{{- end }}
+
+{{- if include "reckon.seesCluster" . }}
+{{- $needs := list
+  (list "keys.existingSecret" .Values.keys.existingSecret .Values.keys.secretKey)
+  (list "redis.existingSecret" .Values.redis.existingSecret .Values.redis.secretKey) }}
+{{- range $need := $needs }}
+{{- $name := index $need 1 }}
+{{- if and $name (not (dig "data" (last $need) "" (lookup "v1" "Secret" $.Release.Namespace $name))) }}
+{{- fail (printf "%s: %s has no Secret %s that holds %s" (first $need) $.Release.Namespace $name (last $need)) }}
+{{- end }}
+{{- end }}
+{{- end }}

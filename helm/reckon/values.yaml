@@ -1,0 +1,191 @@
+# docs/operations.md explains these at more length. values.schema.json refuses any key that is not here.
+
+# Built by deploy/Dockerfile.
+image:
+  repository: reckon
+  # Empty: the chart's appVersion.
+  tag: ""
+  pullPolicy: IfNotPresent
+imagePullSecrets: []
+
+# Replaces the start of every object's name.
+fullnameOverride: ""
+
+# The settings of docs/configuration.md, like {world: {grid: [2, 2]}}. The image checks them before anything changes.
+config: {}
+
+keys:
+  # A Secret that holds a root key file from `reckon keygen`. Empty: one is generated, once, and never deleted.
+  existingSecret: ""
+  secretKey: root.key
+
+# For gRPC. Game traffic is always encrypted.
+tls:
+  enabled: false
+  # A Secret with tls.crt, tls.key and ca.crt. Empty: one is generated, once, and never deleted.
+  existingSecret: ""
+  # More names for a generated certificate.
+  extraNames: []
+
+# For every Reckon pod. Redis has its own annotations, so that changing these does not restart it.
+podAnnotations: {}
+podLabels: {}
+# These meet the `restricted` pod security level. Redis runs under them too.
+podSecurityContext:
+  runAsNonRoot: true
+  runAsUser: 65532
+  runAsGroup: 65532
+  fsGroup: 65532
+  seccompProfile: {type: RuntimeDefault}
+securityContext:
+  allowPrivilegeEscalation: false
+  readOnlyRootFilesystem: true
+  capabilities: {drop: [ALL]}
+
+matchmaker:
+  replicas: 2
+  # Lets whoever can reach the matchmaker join, under any name.
+  allowAnonymous: false
+  # For players who join with a JWT from your backend.
+  playerKeys:
+    # A ConfigMap of PEM public keys.
+    configMap: ""
+    key: players.pem
+    audience: reckon
+    issuer: ""
+  # gRPC, for your backend and your operators.
+  service: {type: ClusterIP, annotations: {}}
+  # POST /v1/join, and the browser client, whose page joins only with allowAnonymous.
+  web:
+    enabled: false
+    # A kubernetes.io/tls Secret. Empty: plain HTTP, as behind an ingress.
+    tlsSecret: ""
+    # How many proxies stand in front, whose X-Forwarded-For is believed.
+    trustedProxies: 0
+    service: {type: ClusterIP, annotations: {}}
+  disruptionBudget: {enabled: true, maxUnavailable: 1}
+  resources:
+    requests: {cpu: 100m, memory: 64Mi}
+    limits: {memory: 512Mi}
+  # Any other flag, by its RECKON_ variable.
+  extraEnv: []
+  nodeSelector: {}
+  tolerations: []
+  affinity: {}
+  # Empty: spread over nodes and availability zones where possible.
+  topologySpreadConstraints: []
+  priorityClassName: ""
+
+zone:
+  # At least 2: a server is stopped before its replacement starts, and its zones need somewhere to go.
+  replicas: 3
+  # Server N has the node port basePort + N, and there is a Service for each N below maxReplicas.
+  maxReplicas: 16
+  basePort: 30010
+  region: ""
+  # The host that players are sent to.
+  advertise:
+    # hostIP: the node's own address. externalIP: the ExternalIP in its status. annotation: the value of an annotation
+    # on it. host: the name or address below.
+    from: hostIP
+    annotation: ""
+    # {node} and {ordinal} are replaced.
+    host: ""
+  # For browsers.
+  websocket:
+    enabled: false
+    # TCP node ports. Server-side apply refuses a Service that has one number for both UDP and TCP.
+    basePort: 30050
+    # A kubernetes.io/tls Secret.
+    tlsSecret: ""
+    # {host}, {port}, {node} and {ordinal} are replaced. Empty: ws://{host}:{port}/, or wss: with tlsSecret.
+    url: ""
+  # How long a stopping server may take to move its zones away.
+  drainTimeoutSeconds: 20
+  # How long a new server runs before an upgrade stops the next.
+  minReadySeconds: 5
+  autoscaling:
+    enabled: false
+    minReplicas: 3
+    # Mean CPU use to aim at. It is absolute because a server can use one core, whatever it requests.
+    cpu: 500m
+    # Mean seats in use on a server to aim at; 0 is off. It needs reckon_players in the custom metrics API.
+    seatsPerServer: 0
+    behavior:
+      scaleDown:
+        stabilizationWindowSeconds: 300
+        policies: [{type: Pods, value: 1, periodSeconds: 60}]
+  disruptionBudget: {enabled: true, maxUnavailable: 1}
+  # The request fits a laptop; ask for a whole core in production. A CPU limit would stall ticks.
+  resources:
+    requests: {cpu: 250m, memory: 128Mi}
+    limits: {memory: 1Gi}
+  extraEnv: []
+  nodeSelector: {}
+  tolerations: []
+  affinity: {}
+  topologySpreadConstraints: []
+  priorityClassName: ""
+
+# Workers for `reckon admin loadtest`. Each uses up to one core.
+swarm:
+  replicas: 0
+  maxBots: 2000
+  # A ConfigMap of recorded play, for `loadtest start --follow-tracks`.
+  tracks: {configMap: "", key: tracks.csv}
+  resources:
+    requests: {cpu: 100m, memory: 128Mi}
+    limits: {memory: 2Gi}
+  extraEnv: []
+  nodeSelector: {}
+  tolerations: []
+  affinity: {}
+  topologySpreadConstraints: []
+  priorityClassName: ""
+
+redis:
+  # Your own Redis or Valkey. Giving a host turns the built-in one off.
+  external: {host: "", port: 6379, username: ""}
+  # A Secret that holds the password. Empty: one is generated for the built-in Redis, and none is sent to your own.
+  existingSecret: ""
+  secretKey: password
+  image:
+    repository: docker.io/library/redis
+    tag: 7.2-alpine
+    pullPolicy: IfNotPresent
+  # Past this, writes are refused. Keep it below the memory limit.
+  maxMemory: 384mb
+  resources:
+    requests: {cpu: 100m, memory: 64Mi}
+    limits: {memory: 512Mi}
+  podAnnotations: {}
+  nodeSelector: {}
+  tolerations: []
+  affinity: {}
+  priorityClassName: ""
+
+# Each list holds NetworkPolicy peers. The release's own pods always reach what they need, and players' ports are open.
+networkPolicy:
+  enabled: true
+  grpcFrom: [{podSelector: {}}]
+  metricsFrom: [{namespaceSelector: {}}]
+
+monitoring:
+  # kube-prometheus-stack picks up monitors and rules that are labelled with the name of its release.
+  labels: {release: kube-prometheus-stack}
+  serviceMonitor: {enabled: false, interval: 15s}
+  rules:
+    enabled: false
+    # Names of alerts to leave out.
+    disabled: []
+    # Where you publish docs/alerts.md.
+    runbookUrl: docs/alerts.md
+  dashboards:
+    enabled: false
+    # Empty: the release's.
+    namespace: ""
+    labels: {grafana_dashboard: "1"}
+    annotations: {}
+
+# For `helm test`.
+test: {bots: 20, duration: 5s}
