@@ -123,7 +123,11 @@ void Reception::seat_or_turn_away(ConnectionId connection, Residence& residence,
     turn_away(connection, "The zone is full.", Departure::kFull, now);
   } else {
     visitor.greeted = now;
+    const bool is_same_client = earlier != nullptr && earlier->admission.generation == admission.generation;
+    const std::optional<ConnectionId> old_connection = is_same_client ? earlier->connection : std::nullopt;
     Session& session = zone.greet(connection, admission, hello, now);
+    // A NAT may have given that address to someone else, who cannot connect while it is taken.
+    if (old_connection) disconnect(*old_connection);
     residence.rivals().note_arrival(session, session.takeover.afresh);
     ZoneStats& stats = premises_.stats();
     if (hello.term == 0) {

@@ -21,7 +21,7 @@ void run_drills(Drill::Plan plan, const std::string& only) {
       const reckon::Measurements& measured = outcome.run.measured;
       fmt::print("| {} | {} | {} | {:.0f} ms | {:.1f} a minute | {} | {} | {:.0f} ms | {}, {} |\n",
                  Drill::kEventNames[event], redis ? "Redis" : "memory",
-                 plan.bots - outcome.run.connected + outcome.mute, reckon::to_milliseconds(measured.longest_gap),
+                 outcome.run.bots - outcome.run.connected + outcome.mute, reckon::to_milliseconds(measured.longest_gap),
                  outcome.run.corrections_per_min(), measured.zone_changes, outcome.score_lost,
                  reckon::to_milliseconds(outcome.world_lost), outcome.players, outcome.zones);
       std::fflush(stdout);

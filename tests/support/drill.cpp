@@ -55,7 +55,7 @@ Drill::Drill(Plan plan)
     : plan_(std::move(plan)),
       troupe_{.game = server_game().definition, .cipher = sodium_cipher(), .link = link(plan_.link)},
       casting_(*Casting::named(server_game(), {plan_.behaviour})),
-      players_(plan_.bots) {
+      players_(plan_.bots + (is_grid() ? plan_.bots / 4 : 0)) {
   start_fleet();
   add_bots();
 }
@@ -94,7 +94,7 @@ void Drill::add_bots() {
   }
   for (size_t number = 0; number < tokens.size(); ++number) {
     Casting::Part part = casting_.part_for(number, troupe_.measurements);
-    if (is_grid() && number < tokens.size() / 10 + 2) part = {std::make_unique<Runner>(number)};
+    if (std::cmp_greater_equal(number, plan_.bots)) part = {std::make_unique<Runner>(number)};
     players_[number].open_socket();
     bots_.push_back(std::make_unique<Bot>(troupe_, number, std::move(part), number, tokens[number], players_[number],
                                           system_clock().now()));
@@ -104,7 +104,7 @@ void Drill::add_bots() {
 }
 
 bool Drill::play_until(const std::function<bool()>& done) {
-  for (const Time end = system_clock().now() + 2min; !done(); std::this_thread::sleep_for(1ms)) {
+  for (const Time end = system_clock().now() + 3min; !done(); std::this_thread::sleep_for(1ms)) {
     if (system_clock().now() > end) return false;
     for (size_t number = 0; number < bots_.size(); ++number) {
       Player& player = players_[number];
@@ -188,7 +188,7 @@ Drill::Outcome Drill::run() {
   cause_event(*busiest);
   play_until([&] { return std::ranges::none_of(bots_, [](const auto& bot) { return bot->client().resuming(); }); });
   play_for(1500ms);
-  Outcome outcome{summarise(plan_.bots, bots_, troupe_, system_clock().now() - start), score_lost_};
+  Outcome outcome{summarise(static_cast<int>(bots_.size()), bots_, troupe_, system_clock().now() - start), score_lost_};
 
   // A bot's own name comes over the reliable channel.
   const auto is_mute = [](const auto& bot) {
@@ -201,7 +201,7 @@ Drill::Outcome Drill::run() {
     eventually([&] {
       outcome.players = static_cast<int>(total("reckon_players"));
       outcome.zones = static_cast<int>(total("reckon_zones"));
-      return outcome.players == plan_.bots && outcome.zones == (is_grid() ? 4 : 1);
+      return outcome.players == outcome.run.bots && outcome.zones == (is_grid() ? 4 : 1);
     });
   });
   for (const Process& server : servers_) {

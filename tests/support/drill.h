@@ -49,7 +49,7 @@ class Drill {
   Outcome run();
 
  private:
-  /// Some run to and fro over a border or through the corner, and the rest do as the plan says.
+  /// In a grid, a quarter as many again run to and fro over a border or through the corner.
   class Runner;
 
   struct Player final : DatagramSink {
