@@ -11,6 +11,8 @@ namespace reckon {
 namespace {
 
 constexpr Duration kLostAfter = 1s;
+/// With only silence to go by: longer than a server takes to get past replicas that hang.
+constexpr Duration kLostUnprobedAfter = 4s;
 /// After the store has been away, results may come for matches that it no longer knows.
 constexpr Duration kSearchFor = 20s;
 constexpr Duration kSearchInterval = 2s;
@@ -20,10 +22,14 @@ bool is_lost(const FleetView& view, const std::string& id) {
   const v1::ServerRecord* server = view.server(id);
   if (server == nullptr) return true;
   if (view.silence(*server) < kLostAfter) return false;
-  return std::ranges::none_of(view.servers, [&](const auto& other) {
-    return std::ranges::any_of(other.second.probes(),
-                               [&](const v1::Probe& probe) { return probe.server() == id && probe.answered(); });
-  });
+  bool failed = !server->linked();
+  for (const auto& [other, record] : view.servers) {
+    for (const v1::Probe& probe : record.probes()) {
+      if (probe.server() == id && probe.answered()) return false;
+      failed = failed || probe.server() == id;
+    }
+  }
+  return failed || view.silence(*server) >= kLostUnprobedAfter;
 }
 
 void archive(const v1::Match& match, uint64_t zone, Transaction& transaction, Time now) {
@@ -66,6 +72,11 @@ class MatchReview {
       if (seats_[i] == "" && !players()[i].left()) players()[i].set_arrived(true);
     }
 
+    // It was played to its end while no replica was looking, and its seats went with it.
+    const bool was_played = stored[1] && !tables::parse<v1::MatchResult>(stored[1]).abandoned();
+    if (was_played && std::ranges::none_of(players(), &v1::MatchPlayer::arrived)) {
+      for (v1::MatchPlayer& player : players()) player.set_arrived(!player.left());
+    }
     change_.require(tables::running_match(zone_), stored_);
     const bool begun = std::ranges::any_of(players(), &v1::MatchPlayer::arrived);
     const bool over = stored[1] || !stored[0] || (!begun && is_lost(view_, record_.server()));

@@ -123,6 +123,10 @@ class QueuePass {
       if (present.empty() || record.match().players_size() >= kMaxPlayersEver) continue;
       Vacancy vacancy{number_of(view_->server_of(*zones[i])->status().region()), mean_skill(present),
                       std::vector(queue_.rules.teams, queue_.rules.team_size)};
+      // The store has lost its players' skills, so it is open to whoever has waited longest.
+      if (std::ranges::all_of(present, [](const v1::MatchPlayer& player) { return player.ticket().empty(); })) {
+        vacancy.skill = mean_skill(std::ranges::min_element(tickets_, {}, &StoredTicket::created)->record.players());
+      }
       for (const v1::MatchPlayer& player : present) --vacancy.free_seats[(player.team() - 1) % queue_.rules.teams];
       for (const v1::MatchPlayer& player : record.match().players()) been_in_.emplace(player.name(), vacancies_.size());
       vacancies_.push_back(std::move(vacancy));

@@ -125,7 +125,7 @@ class SeatingRound {
     for (const Joining& member : party_) {
       if (member.zone != nullptr) continue;
       seats.require(tables::whereabouts(member.id), member.whereabouts);
-      if (member.whereabouts && member.last_zone() != id) seats.erase(tables::seat(member.last_zone(), member.id));
+      // A seat that it holds elsewhere is left to lapse, since the token for that is still good.
       seats.put(tables::seat(id, member.id), "", lifetime);
       seats.put(tables::whereabouts(member.id), tables::whereabouts_value(id, false), lifetime);
     }

@@ -25,7 +25,7 @@ std::optional<Refusal> check_joiner(Gate& gate, const Call& call, v1::JoinReques
 }
 
 /// Just after a start, the answer is worth the short wait for the fleet to report in.
-Answer<v1::JoinResponse> join_when_settled(Replica& replica, const v1::JoinRequest& request) {
+Answer<v1::JoinResponse> join_when_settled(Replica& replica, const v1::JoinRequest& request) try {
   const Time patience_ends = system_clock().now() + 2 * Replica::kSettlingTime;
   while (true) {
     const bool settled = replica.settled(wall_time());
@@ -36,14 +36,16 @@ Answer<v1::JoinResponse> join_when_settled(Replica& replica, const v1::JoinReque
     }
     std::this_thread::sleep_for(25ms);
   }
+} catch (const StoreUnavailable&) {
+  // Players are among the callers, and the cause is in the log.
+  return Refusal{Refusal::Code::kUnavailable, "the store is down"};
 }
 
 }  // namespace
 
 Answer<v1::JoinResponse> Api::join(const Call& call, v1::JoinRequest request) const {
   const std::optional<Refusal> refusal = check_joiner(gate, call, request);
-  Answer<v1::JoinResponse> answer =
-      refusal ? *refusal : unless_store_is_down([&] { return join_when_settled(replica, request); });
+  Answer<v1::JoinResponse> answer = refusal ? *refusal : join_when_settled(replica, request);
   meters.count_join(answer ? nullptr : &answer.error());
   return answer;
 }

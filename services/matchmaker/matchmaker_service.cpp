@@ -6,6 +6,8 @@
 namespace reckon {
 namespace {
 
+constexpr size_t kMaxJoinBytes = 16 << 10;
+
 template <class Response>
 Answer<Response> with_ticket(Answer<v1::Ticket> ticket) {
   if (!ticket) return ticket.error();
@@ -21,8 +23,10 @@ class MatchmakerService final : public v1::MatchmakerService::Service {
   explicit MatchmakerService(Rpcs& rpcs) : rpcs_(rpcs), api_(rpcs.api) {}
 
   grpc::Status Join(Context* context, const v1::JoinRequest* request, v1::JoinResponse* response) override {
-    return rpcs_.counted(*request,
-                         [&] { return Rpcs::deliver(api_.join(Rpcs::call_of(*context), *request), response); });
+    return rpcs_.counted(*request, [&]() -> std::optional<Refusal> {
+      if (request->ByteSizeLong() > kMaxJoinBytes) return invalid("player, party and region are over 16 kB together");
+      return Rpcs::deliver(api_.join(Rpcs::call_of(*context), *request), response);
+    });
   }
 
   grpc::Status CreateTicket(Context* context, const v1::CreateTicketRequest* request,

@@ -69,7 +69,9 @@ void Worker::report() {
     log::warning("waiting for the matchmaker", {{"cause", refusal.message}});
     answered_at_ = system_clock().now();
   }
-  if (system_clock().now() - answered_at_ > kOrphanedAfter) end_part();
+  if (system_clock().now() - answered_at_ <= kOrphanedAfter) return;
+  orphaned_ = true;
+  end_part();
 }
 
 void Worker::obey(const v1::ReportResponse& orders) {
@@ -83,7 +85,7 @@ void Worker::obey(const v1::ReportResponse& orders) {
     progress.Clear();
     progress.set_load_test(test_);
   });
-  stop_playing_ = false;
+  stop_playing_ = orphaned_ = false;
   player_ = std::thread([this, orders] { play(orders); });
 }
 
@@ -113,7 +115,12 @@ void Worker::play(const v1::ReportResponse& orders) {
                        .seed = plan.seed(),
                        .first_bot = orders.first_bot(),
                        .may_measure = [this] { return may_measure_.load(); }});
-    note(swarm->run(stop_playing_, [this](const Swarm::Status& status) { note(status, false); }), true);
+    Swarm::Status last = swarm->run(stop_playing_, [this](const Swarm::Status& status) { note(status, false); });
+    if (orphaned_) {
+      last.failures["stopped early: the worker lost the matchmaker"] = last.result.connected - last.result.disconnects;
+      last.result.disconnects = last.result.connected;
+    }
+    note(last, true);
   } catch (const Failure& failure) {
     Swarm::Status status;
     status.failures[std::string("could not start: ") + failure.what()] = static_cast<int>(orders.bots());

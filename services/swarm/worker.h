@@ -44,6 +44,7 @@ class Worker {
   std::atomic<bool> linked_ = false;
   std::atomic<bool> may_measure_ = false;
   std::atomic<bool> stop_playing_ = false;
+  std::atomic<bool> orphaned_ = false;
   std::thread player_;
   std::unique_ptr<HttpServer> metrics_;
 };

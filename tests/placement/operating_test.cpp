@@ -70,6 +70,27 @@ TEST(Regions, AnInstanceOpensWhereItIsAskedForAndAnyOtherServesWhenItCannot) {
   EXPECT_EQ(region_for("c"), "eu");
 }
 
+TEST(Parties, ASeatThatAMemberHoldsElsewhereIsNotGivenAwayWhileItsTokenIsGood) {
+  PaperFleet fleet({{"world.zone_capacity", 2.0}, {"world.max_instances", 2.0}});
+  for (const auto& names : std::vector<std::vector<std::string>>{{"ada"}, {"x"}, {"bo", "ada"}})
+    granted(join(fleet, names));
+  EXPECT_EQ(refusal_in(join(fleet, {"y"})), "the world is full");
+}
+
+TEST(Operators, ALongListOfBansLeavesRoomForAKickWhichFreesAnUnclaimedSeat) {
+  PaperFleet fleet({{"world.zone_capacity", 1.0}});
+  granted(join(fleet, {"ann"}));
+  v1::BanRequest banning;
+  for (int i = 0; i < 1100; ++i) {
+    banning.set_player("absent-" + std::to_string(i));
+    granted(ban(*fleet.replica, banning, "op", fleet.now));
+  }
+  v1::KickRequest kicking;
+  kicking.set_player("ann");
+  EXPECT_TRUE(kick(*fleet.replica, kicking, fleet.now));
+  EXPECT_TRUE(join(fleet, {"bob"}));
+}
+
 TEST(Operators, AKickReachesTheServersAndABanAlsoRefusesJoinsUntilItLapsesOrIsLifted) {
   PaperFleet fleet;
   v1::KickRequest kicking;

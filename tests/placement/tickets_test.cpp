@@ -233,6 +233,22 @@ TEST(MatchmakingFaults, TicketsReturnWithTheirAgeWhenTheServerDiesBetweenMatchAn
   }
 }
 
+TEST(MatchmakingFaults, AServerThatIsOnlySlowToFindAnotherReplicaKeepsItsNewMatch) {
+  PaperFleet fleet;
+  const Duel duel(fleet);
+  fleet.owner_of(duel.match).silent = true;
+  fleet.run(2s);
+  EXPECT_EQ(fleet.ticket(duel.ann).state(), v1::TICKET_STATE_MATCHED);
+}
+
+TEST(Tickets, AMatchedPlayerCanBeKickedBeforeItIsIn) {
+  PaperFleet fleet;
+  const Duel duel(fleet);
+  v1::KickRequest request;
+  request.set_player("ann");
+  EXPECT_EQ(granted(kick(*fleet.replica, request, fleet.now)).zone(), duel.match);
+}
+
 TEST(MatchmakingFaults, AMatchThatHasBegunFailsOverInstead) {
   PaperFleet fleet({}, {"", ""});
   const Duel duel(fleet);
