@@ -61,9 +61,10 @@ Matchmaker::Matchmaker(const Options& options)
       api_{replica_, queues_, gate_, meters_},
       keeper_(replica_, queues_),
       grpc_(options.grpc, options.grpc_tls, api_),
-      metrics_(serve_metrics(options.metrics, {.collect = [this](Scrape& scrape) { collect(scrape); },
-                                               .healthy = [] { return true; },
-                                               .ready = [this] { return store_is_up_ && !stopping_; }})) {
+      metrics_(serve_metrics(options.metrics,
+                             {.collect = [this](Scrape& scrape) { collect(scrape); },
+                              .healthy = [] { return true; },
+                              .ready = [this] { return has_reached_store_ && store_is_up_ && !stopping_; }})) {
   if (options.web) web_.emplace(*options.web, kWebThreads, web_routes(api_, options.trusted_proxies), options.web_tls);
   log::info("matchmaker started", {{"grpc", to_string(grpc_address())},
                                    {"metrics", to_string(metrics_address())},
@@ -90,6 +91,7 @@ void Matchmaker::tend_fleet() {
   try {
     tend_leases(replica_, wall_time());
     totals_.with([&](FleetTotals& totals) { totals.update(*replica_.view(), wall_time()); });
+    has_reached_store_ = true;
     if (!store_is_up_.exchange(true)) log::info("the store is back");
   } catch (const StoreUnavailable& error) {
     if (store_is_up_.exchange(false)) log::error("the store is down", {{"cause", error.what()}});

@@ -68,6 +68,7 @@ class Matchmaker {
   Guarded<v1::ListQueuesResponse> queue_figures_;
   std::atomic<size_t> workers_ = 0;
   std::atomic<bool> store_is_up_ = true;
+  std::atomic<bool> has_reached_store_ = false;
   std::atomic<bool> stopping_ = false;
   GrpcServer grpc_;
   std::unique_ptr<HttpServer> metrics_;
