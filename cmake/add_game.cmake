@@ -47,6 +47,8 @@ function(reckon_add_game name)
     set_target_properties(${name}_client PROPERTIES PREFIX "")
     target_link_options(${name}_client PRIVATE -static)
   elseif(UNIX AND NOT APPLE)
+    # So that a libsodium that is shipped beside it is found.
+    set_target_properties(${name}_client PROPERTIES BUILD_RPATH "$ORIGIN" INSTALL_RPATH "$ORIGIN")
     target_link_options(${name}_client PRIVATE
       LINKER:--no-undefined LINKER:--version-script=${CMAKE_CURRENT_FUNCTION_LIST_DIR}/client_symbols.map)
   endif()

@@ -5,7 +5,7 @@
 namespace reckon::testing {
 namespace {
 
-const SettingValues kWide = {{"world.size_m", std::array{600.0, 600.0}}};
+const SettingValues kWideWorld = {{"world.size_m", std::array{600.0, 600.0}}};
 
 /// Runs in a circle of some 8 m.
 void circle(TestPlayer& player) {
@@ -65,7 +65,7 @@ TEST(Prediction, WithoutReconciliationAPushIsNeverLearned) {
 }
 
 TEST(Prediction, FollowsTheSharedStateThatStepReads) {
-  Scene scene(kWide);
+  Scene scene(kWideWorld);
   TestPlayer& player = scene.add({10, 10, 0});
   player.run({5, 0, 0});
   scene.run(1s);
@@ -121,7 +121,7 @@ TEST(Smoothing, ATeleportSnapsForThePlayerAndForThoseWatching) {
 
 TEST(Clock, TheOffsetStaysBoundedWhenTheClientsClockDriftsForAnHourAndThenJumps) {
   for (const auto& [rate, jump] : {std::pair{0.99, Duration(5s)}, std::pair{1.01, Duration(-5s)}}) {
-    Scene scene(kWide);
+    Scene scene(kWideWorld);
     TestPlayer& player = scene.add({300, 300, 0});
     player.clock_rate = rate;
     player.frame_time = 25ms;
@@ -146,7 +146,7 @@ TEST(Clock, TheOffsetStaysBoundedWhenTheClientsClockDriftsForAnHourAndThenJumps)
 
 TEST(Clock, ControlReturnsWithinASecondOfAPauseLongerThanAnyHistory) {
   for (const Duration pause : {400ms, 2000ms, 8000ms}) {
-    Scene scene(kWide);
+    Scene scene(kWideWorld);
     TestPlayer& player = scene.add({300, 300, 0});
     circle(player);
     scene.run(2s);
@@ -163,7 +163,7 @@ TEST(Clock, ControlReturnsWithinASecondOfAPauseLongerThanAnyHistory) {
 }
 
 TEST(Clock, TheGameCanReadRttJitterLossAndTheZonesTime) {
-  Scene scene(kWide);
+  Scene scene(kWideWorld);
   TestPlayer& player = scene.add({300, 300, 0}, "rtt=120ms,jitter=10ms,loss=10%");
   player.frame_time = 2ms;
   circle(player);
@@ -179,7 +179,7 @@ TEST(Clock, TheGameCanReadRttJitterLossAndTheZonesTime) {
 TEST(BadLinks, ABlackoutCostsOneOrTwoCorrectionsAndNoDrop) {
   for (uint64_t seed = 1; seed <= 20; ++seed) {
     const auto lab =
-        experiment(kWide, 1, {"wander"}, "rtt=150ms,jitter=30ms,loss=5%,duplicate=2%,blackout=2s@5s", seed);
+        experiment(kWideWorld, 1, {"wander"}, "rtt=150ms,jitter=30ms,loss=5%,duplicate=2%,blackout=2s@5s", seed);
     const RunResult result = lab->measure(10s);
     EXPECT_TRUE(result.passed());
     EXPECT_TRUE(result.measured.corrections == 1 || result.measured.corrections == 2)
@@ -188,7 +188,7 @@ TEST(BadLinks, ABlackoutCostsOneOrTwoCorrectionsAndNoDrop) {
 }
 
 TEST(BadLinks, ControlReturnsWithinASecondOfAnOutageThatHeldPacketsBack) {
-  Scene scene(kWide);
+  Scene scene(kWideWorld);
   TestPlayer& player = scene.add({300, 300, 0}, "rtt=40ms");
   circle(player);
   // As a mobile link does it: everything sent during the outage is delivered at its end.

@@ -94,7 +94,7 @@ RECKON_API reckon_result reckon_check_determinism(const void* trace, uint32_t tr
 /// Starts connecting. `token` is the 2,048 bytes of a connect token, or their base64 as the join route gives it.
 /// RECKON_ERROR_TOKEN, RECKON_ERROR_SOCKET, or RECKON_ERROR_FULL if the process has 4,096 clients.
 RECKON_API reckon_result reckon_connect(const void* token, uint32_t token_size, reckon_client* client);
-/// Runs a frame. It succeeds whatever the status: see reckon_get_state().
+/// Runs a frame. It succeeds whatever the status, which reckon_get_state() gives, until a RECKON_ERROR_INTERNAL.
 RECKON_API reckon_result reckon_update(reckon_client client);
 
 // ---- A client whose caller carries its datagrams and tells it the time, as a browser must

@@ -41,6 +41,12 @@ public sealed class ArenaPlayer : MonoBehaviour
     private void Update()
     {
         if (client == null) return;
+        if (client.Status == ClientStatus.Ended)
+        {
+            Debug.Log(client.EndReason);
+            enabled = false;
+            return;
+        }
         transform.Rotate(0, Input.GetAxis("Mouse X") * 3, 0);
         Vector3 run = transform.right * Input.GetAxis("Horizontal") + transform.forward * Input.GetAxis("Vertical");
         client.SetInput(moveX, run.x / 3);
@@ -55,9 +61,6 @@ public sealed class ArenaPlayer : MonoBehaviour
             if (next.Type == ClientEventType.Notice) Debug.Log(next.GetText());
         }
         if (client.IsPlaying) Draw();
-        if (client.Status != ClientStatus.Ended) return;
-        Debug.Log(client.EndReason);
-        enabled = false;
     }
 
     private void Draw()
