@@ -32,7 +32,10 @@ tests:
 
   - interval: 1m
     input_series:
-      - {series: 'reckon_fleet_servers{fleet="f"}', values: 1x9 0x30}
+      - {series: 'reckon_fleet_servers{fleet="f",instance="a"}', values: 1x9 0x30}
+      - {series: 'reckon_store_up{fleet="f",instance="a"}', values: 1x40}
+      - {series: 'reckon_fleet_servers{fleet="f",instance="cut-off"}', values: 1x40}
+      - {series: 'reckon_store_up{fleet="f",instance="cut-off"}', values: 0x40}
     alert_rule_test:
       - {alertname: ReckonNoZoneServer, eval_time: 11m}
       - alertname: ReckonNoZoneServer

@@ -23,9 +23,10 @@ Checks; without any, all but the last:
   redis       while Redis restarts,
   scale       while 3 zone servers become 2 and 3 again, and more bots join,
   kill        while a zone server's pod is deleted by force,
+  crash       while a zone server is sent SIGKILL,
   rollback    and through an image that never becomes ready, and its rollback
   loadtest    a load test on workers in the cluster
-  monitoring  Prometheus scrapes every pod, and every panel has data; it needs the events of all the checks above
+  monitoring  Prometheus scrapes every pod, and every panel has data; it needs upgrade and loadtest
   rotate      bots play while the keys are rotated
 
 It needs helm, kubectl, jq, curl and grpcurl, and this machine must reach the nodes' UDP ports.
@@ -34,7 +35,7 @@ EOF
 
 here=$(dirname "$(readlink -f "$0")")
 readonly here chart=$here/../helm/reckon
-readonly ALL_CHECKS=(install own upgrade redis scale kill rollback loadtest monitoring rotate)
+readonly ALL_CHECKS=(install own upgrade redis scale kill crash rollback loadtest monitoring rotate)
 
 image='' broken_image='' prometheus_image=docker.io/prom/prometheus:v3.5.0 bots=200
 reckon=$here/../build/release/bin/reckon output=$here/../build/cluster/results
@@ -77,6 +78,7 @@ source "$here/cluster-check/playing.sh"
 source "$here/cluster-check/monitoring.sh"
 
 wants() { [[ " ${checks[*]} " == *" $1 "* ]]; }
+if wants monitoring && ! { wants upgrade && wants loadtest; }; then refuse "monitoring needs upgrade and loadtest"; fi
 
 open_namespace
 fleet_is_up=false

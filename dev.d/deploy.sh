@@ -23,7 +23,7 @@ have_deploy_tools() {
 }
 
 install_deploy_tools() {
-  install jq
+  install jq openssl
   if command -v micromamba >/dev/null; then conda_tools deploy "${DEPLOY_TOOLS[@]}"; fi
 }
 
@@ -74,7 +74,7 @@ deploy_cluster() {
     echo "deploy: SKIPPED the cluster: it needs root, namespaces, cgroup v1 and micromamba"
     return
   fi
-  install containerd runc iptables iproute2 conntrack busybox-static openssl buildah curl redis-server
+  install containerd runc iptables iproute2 conntrack busybox-static buildah curl redis-server
   install_deploy_tools
   conda_tools cluster "${CLUSTER_TOOLS[@]}"
   [[ -x build/release/bin/reckon ]] || build release reckon

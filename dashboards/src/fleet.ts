@@ -13,7 +13,7 @@ const headline = [
     title: "Zone servers",
     description: "Servers that the matchmaker hears from. With fewer than two, zones have nowhere to move.",
     unit: "short",
-    query: fleet.max("reckon_fleet_servers"),
+    query: `max(${fleet.series("reckon_fleet_servers")} and ${fleet.series("reckon_store_up")} == 1)`,
     colours: ["red", [2, "green"]],
   }),
   figure({

@@ -59,7 +59,8 @@ clean_up() {
 image_values() { echo "image.repository=${1%:*},image.tag=${1##*:}"; }
 
 install_release() {
-  helm install reckon "$chart" --wait --timeout 3m --set-string "$(image_values "$image")" "${values[@]}" "$@" >/dev/null
+  helm install reckon "$chart" --wait --timeout 3m --set-string "$(image_values "$image")" \
+    "${values[@]}" "$@" >/dev/null
 }
 
 upgrade_release() { helm upgrade reckon "$chart" --reuse-values --timeout 3m "$@" >/dev/null; }

@@ -20,8 +20,8 @@ check_install() {
   run_helm_test
   record install "helm test passed"
 
-  [[ $(kubectl exec reckon-zone-0 -- cat /run/reckon/role.key | grep -c '^admin\|^backend') == 0 ]] ||
-    fail "a zone server holds keys that it does not need"
+  [[ $(kubectl exec reckon-zone-0 -- cat /run/reckon/role.key | awk '!/^#/ { print $1 }' | xargs) == "token fleet" ]] ||
+    fail "a zone server does not hold just the keys that it needs"
 
   before=$(pod_ids matchmaker,zone)
   refused world.tick_rate_hz --set config.world.tick_rate_hz=500

@@ -75,7 +75,8 @@ check_monitoring() {
   ((count > 0 && ${#empty[@]} == 0)) || fail "no data for: $(printf '\n  %s' "${empty[@]}")"
   record monitoring "all $count panel queries, for the fleet and for one server, returned data"
 
-  ask rules | jq --exit-status '[.groups[].rules[].health] | unique == ["ok"]' >/dev/null || fail "an alert's rule fails"
+  ask rules | jq --exit-status '[.groups[].rules[].health] | unique == ["ok"]' >/dev/null ||
+    fail "an alert's rule fails"
   # An alert on a misspelt metric would stay quiet for ever.
   for metric in $(monitoring_object PrometheusRule '.spec.groups[].rules[].expr | scan("\\w+{[^}]*}")' | sort -u); do
     has_data "$metric" || fail "an alert reads $metric, which does not exist"

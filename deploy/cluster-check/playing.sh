@@ -8,11 +8,11 @@ install_fleet() {
 
 is_whole() { has_pods matchmaker 2 && has_pods zone "${1:-3}" && has_pods swarm 2 && has_pods redis 1; }
 
-# gauges POD: its players, those of them who are lagging, and its zones.
+# gauges POD: its players, those of them who are lagging, and its zones. Nothing, if it does not answer.
 gauges() {
   kubectl exec "$1" -- curl --silent --max-time 5 127.0.0.1:7402/metrics 2>/dev/null |
-    awk '{ value[$1] = $2 } END { print value["reckon_players"] + 0, value["reckon_players_lagging"] + 0,
-      value["reckon_zones"] + 0 }' || true
+    awk '{ value[$1] = $2 }
+      END { print value["reckon_players"], value["reckon_players_lagging"], value["reckon_zones"] }' || true
 }
 
 fleet_gauges() {
@@ -20,7 +20,7 @@ fleet_gauges() {
   for pod in $(pods zone '.[] | select(ready).metadata.name'); do echo "$pod $(gauges "$pod")"; done
 }
 
-are_playing() { (($(fleet_gauges | awk '{ sum += $2 - $3 } END { print sum + 0 }') == $1)); }
+nobody_lags() { (($(fleet_gauges | awk '$3 == "0"' | wc -l) == 3)); }
 zones_are_spread() { (($(fleet_gauges | awk '$4 > 0' | wc -l) == 3)); }
 
 # Joins go through a port-forward, which lasts only as long as its pod. Play does not use it.
@@ -31,6 +31,9 @@ reach_matchmaker() {
 }
 
 declare -A swarms
+# A bot that is cut off is not counted as dropped until it times out. So play goes on this long after each event, and
+# a gap of this length fails too.
+readonly CUT_OFF_SECONDS=4
 
 # start_swarm NAME FLAG...
 start_swarm() {
@@ -52,6 +55,8 @@ stop_swarm() {
   kill "${swarms[$1]}"
   wait "${swarms[$1]}" || fail "$1: $(tail -n 1 "$output/$1.log")"
   jq --exit-status ".connected == $2 and .disconnects == 0" "$output/$1.json" >/dev/null || fail "$1: bots were lost"
+  jq --exit-status ".longest_gap_ms < $CUT_OFF_SECONDS * 1000" "$output/$1.json" >/dev/null ||
+    fail "$1: a bot was cut off: $(grep '^longest gap' "$output/$1.log")"
 }
 
 begin_play() {
@@ -65,23 +70,16 @@ begin_play() {
   await "the bots to get in" are_in "$check"
 }
 
-# Fails early, with the swarm's own account, if a bot has been dropped.
-all_play_on() {
-  [[ $(tail -n 1 "$output/$check.log") == *"| $bots of $bots playing"* ]] || stop_swarm "$check" "$bots"
-  are_playing "$bots"
-}
-
 end_play() {
   await "the fleet to be whole" is_whole
-  # Long enough for a bot that is cut off, but has not yet timed out, to be flagged as lagging.
-  sleep 2
-  await "all bots to be playing" all_play_on
+  sleep "$CUT_OFF_SECONDS"
+  await "the servers to hear from every bot" nobody_lags
   stop_swarm "$check" "$bots"
   record "$check" "$(jq --raw-output \
     '"\(.connected) bots, \(.disconnects) dropped, longest gap \(.longest_gap_ms | round) ms"' "$output/$check.json")"
 }
 
-is_occupied() { [[ $(gauges "$1") != "0 "* ]]; }
+is_occupied() { [[ $(gauges "$1") == [1-9]* ]]; }
 
 check_upgrade() {
   local old redis keys
@@ -95,7 +93,8 @@ check_upgrade() {
 }
 
 store_knows_all() {
-  [[ $(in_matchmaker curl --silent 127.0.0.1:7402/metrics | grep -cxE "reckon_store_up 1|reckon_fleet_players $bots") == 2 ]]
+  [[ $(in_matchmaker curl --silent 127.0.0.1:7402/metrics |
+    grep -cxE 'reckon_store_up 1|reckon_fleet_servers 3|reckon_fleet_zones\{kind="world"\} 6') == 3 ]]
 }
 
 check_redis() {
@@ -119,20 +118,31 @@ check_scale() {
   upgrade_release --set zone.replicas=2
   await "the third server to go" is_whole 2
   await "the late bots to get in" are_in scale-joiners
-  await "all bots to be playing on two servers" are_playing $((bots + 80))
-  stop_swarm scale-joiners 80
   upgrade_release --wait --set zone.replicas=3
   end_play
+  stop_swarm scale-joiners 80
   record scale "80 more bots joined meanwhile, and none was lost"
 }
 
+busiest_server() { fleet_gauges | sort -rnk 2 | sed -n '1s/ .*//p'; }
+
+# Its node port stops leading to it at once. It still gets SIGTERM, and a moment in which its zones may move.
 check_kill() {
-  local busiest
   begin_play
-  busiest=$(fleet_gauges | sort -rnk 2 | sed -n '1s/ .*//p')
-  # Its node port stops leading to it at once, and its replacement starts under the same name.
-  kubectl delete pod "$busiest" --force --grace-period 0 2>/dev/null >/dev/null
+  kubectl delete pod "$(busiest_server)" --force --grace-period 0 2>/dev/null >/dev/null
   end_play
+}
+
+has_restarted() { [[ $(pods zone 'any(.status.containerStatuses[0].restartCount > 0)') == true ]]; }
+
+check_crash() {
+  begin_play
+  # The container may be gone before the command can report.
+  # shellcheck disable=SC2016
+  kubectl exec "$(busiest_server)" -- sh -c 'kill -KILL $(busybox pidof reckon)' 2>/dev/null || true
+  await "the crashed server to restart" has_restarted
+  end_play
+  jq --exit-status '.recoveries > 0' "$output/crash.json" >/dev/null || fail "no bot recovered from a checkpoint"
 }
 
 is_stuck() { [[ $(pods "$1" "any(.spec.containers[0].image == \"$broken_image\" and (ready | not))") == true ]]; }
@@ -147,7 +157,6 @@ check_rollback() {
     fail "an upgrade to $broken_image succeeded"
   await "a zone server to try the broken image" is_stuck zone
   await "a matchmaker to try the broken image" is_stuck matchmaker
-  await "all bots to be playing on the old build" all_play_on
   helm rollback reckon --wait --timeout 3m >/dev/null
   end_play
   [[ $(pod_ids zone,matchmaker | grep -cFx "$old") == 4 ]] || fail "the rollout went on past a pod that was not ready"
@@ -161,13 +170,13 @@ check_loadtest() {
     >"$output/loadtest.json" 2>"$output/loadtest.log" || fail "the load test: $(tail -n 1 "$output/loadtest.log")"
   jq --exit-status ".connected == $bots and .workers == 2" "$output/loadtest.json" >/dev/null ||
     fail "the load test did not run all its bots on both workers"
-  record loadtest "$(jq --raw-output \
-    '"\(.connected) bots on \(.workers) workers, \(.drops) dropped, tick p99 \(.tick_ms.p99) ms"' "$output/loadtest.json")"
+  record loadtest "$(jq --raw-output '"\(.connected) bots on \(.workers) workers, \(.drops) dropped"' \
+    "$output/loadtest.json")"
 }
 
 # The steps that docs/operations.md gives.
 check_rotate() {
-  local step old
+  local step old in_use
   begin_play
   old=$(secret reckon-keys root.key | awk '!/^#/ { print $3 }')
   for step in add promote retire; do
@@ -179,6 +188,7 @@ check_rotate() {
     await "the fleet to be whole" is_whole
   done
   end_play
-  ! in_matchmaker cat /run/reckon/role.key | grep -qF "$old" || fail "an old key is still in use"
+  in_use=$(in_matchmaker cat /run/reckon/role.key)
+  ! grep -qF "$old" <<<"$in_use" || fail "an old key is still in use"
   run_helm_test
 }

@@ -35,7 +35,8 @@ pack never-ready localhost/reckon:never-ready
 
 # This stands in for the chart's default image, under its name.
 "$here/collect.sh" "$work/redis" "$(command -v redis-server)"
-pack redis "$(helm template "$here/../../helm/reckon" --show-only templates/redis.yaml | sed -n 's/^ *image: "\(.*\)"/\1/p')"
+pack redis "$(helm template "$here/../../helm/reckon" --show-only templates/redis.yaml |
+  sed -n 's/^ *image: "\(.*\)"/\1/p')"
 
 "$here/collect.sh" "$work/prometheus" "$(command -v prometheus)"
 pack prometheus localhost/prometheus:offline

@@ -1,4 +1,5 @@
-# docs/operations.md explains these at more length. values.schema.json refuses any key that is not here.
+# docs/operations.md explains these at more length. values.schema.json refuses any key that is not here,
+# except inside Kubernetes' own objects, like a security context or a toleration, which are passed on as they are.
 
 # Built by deploy/Dockerfile.
 image:
@@ -24,7 +25,8 @@ tls:
   enabled: false
   # A Secret with tls.crt, tls.key and ca.crt. Empty: one is generated, once, and never deleted.
   existingSecret: ""
-  # More names for a generated certificate.
+  # More names or IPv4 addresses for a generated certificate. To change them later, delete its Secret and upgrade with
+  # new podAnnotations. That makes a new authority too, which your backend must be given.
   extraNames: []
 
 # For every Reckon pod. Redis has its own annotations, so that changing these does not restart it.
@@ -80,6 +82,7 @@ zone:
   # At least 2: a server is stopped before its replacement starts, and its zones need somewhere to go.
   replicas: 3
   # Server N has the node port basePort + N, and there is a Service for each N below maxReplicas.
+  # They must all be in the cluster's range of node ports, which is usually 30000 to 32767.
   maxReplicas: 16
   basePort: 30010
   region: ""

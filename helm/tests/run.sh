@@ -42,10 +42,12 @@ test_wrong_values_are_refused_by_name() {
     zone.websocket.url=http://a zone.websocket.tlsSecret=a zone.autoscaling.cpu=80 zone.resources.limits.memory=1GB \
     matchmaker.replicas=0 matchmaker.service.type=Public matchmaker.web.tlsSecret=a tls.existingSecret=a \
     keys.existingSecret=Not_A_Name redis.external.host=redis://a redis.external.username=a image.pullPolicy=never \
-    image.repository=null test.duration=5 config.tick_rate_hz=60; do
+    image.repository=null test.duration=5 config.tick_rate_hz=60 zone.disruptionBudget.maxUnavailable=3 \
+    redis.maxMemory=2gb redis.maxMemory=512mb; do
     refuses "$setting" "$(sed 's/=.*//; s/limit\.cpu/limit/' <<<"$setting")"
   done
   refuses zone.websocket.basePort=30025,zone.websocket.enabled=true
+  refuses 'networkPolicy.grpcFrom[0].namespaceSelector.name=a' networkPolicy.grpcFrom.0.namespaceSelector.name
   refuses zone.advertise.from=annotation zone.advertise.annotation
   refuses zone.autoscaling.minReplicas=20,zone.autoscaling.enabled=true
   refuses 'monitoring.rules.disabled={ReckonNo},monitoring.rules.enabled=true'
@@ -117,6 +119,15 @@ test_your_own_secrets_and_redis_replace_the_generated_ones() {
   holds '[pod_specs.volumes[].secret.secretName // empty] | unique == ["k", "t"]'
   holds 'the("Deployment"; "matchmaker").spec.template.spec.containers[0].env | from_entries
     | .RECKON_STORE == "redis://db:6379" and (has("RECKON_STORE_PASSWORD") | not)'
+}
+
+test_a_generated_certificate_names_the_services_and_the_extra_names() {
+  local name
+  render --set 'tls.enabled=true,tls.extraNames={a.example.com,203.0.113.5}'
+  query 'the("Secret"; "tls").data["tls.crt"] | @base64d' | openssl x509 -noout -ext subjectAltName >"$work/names"
+  for name in DNS:reckon-{matchmaker,fleet}.games.svc DNS:a.example.com 'IP Address:203.0.113.5'; do
+    grep -qF "$name" "$work/names" || fail "$name is missing"
+  done
 }
 
 test_settings_reach_the_program_unchanged() {

@@ -19,7 +19,8 @@ groups:
           runbook_url: docs/alerts.md#reckonstoredown
 
       - alert: ReckonNoZoneServer
-        expr: max by (fleet) (reckon_fleet_servers{fleet=~".*"}) == 0
+        # A replica that has lost the store keeps its last count.
+        expr: max by (fleet) (reckon_fleet_servers{fleet=~".*"} and reckon_store_up{fleet=~".*"} == 1) == 0
         for: 2m
         labels: {severity: critical}
         annotations:

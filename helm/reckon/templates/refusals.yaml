@@ -1,10 +1,12 @@
 {{- /* What the schema cannot say: values that are wrong only beside another. */}}
 {{- with .Values.zone }}
-{{- if gt (int .replicas) (int .maxReplicas) }}
-{{- fail "zone.replicas is above zone.maxReplicas, so some servers would have no port" }}
+{{- $least := ternary .autoscaling.minReplicas .replicas .autoscaling.enabled | int }}
+{{- $leastKey := ternary "zone.autoscaling.minReplicas" "zone.replicas" .autoscaling.enabled }}
+{{- if gt $least (int .maxReplicas) }}
+{{- fail (print $leastKey " is above zone.maxReplicas, so some servers would have no port") }}
 {{- end }}
-{{- if and .autoscaling.enabled (gt (int .autoscaling.minReplicas) (int .maxReplicas)) }}
-{{- fail "zone.autoscaling.minReplicas is above zone.maxReplicas" }}
+{{- if and .disruptionBudget.enabled (ge (int .disruptionBudget.maxUnavailable) $least) }}
+{{- fail (print "zone.disruptionBudget.maxUnavailable must be below " $leastKey ", or every server could go at once") }}
 {{- end }}
 {{- if gt (add .basePort .maxReplicas) 65536 }}
 {{- fail "zone.basePort leaves no room for zone.maxReplicas ports" }}
@@ -35,6 +37,16 @@
 {{- end }}
 {{- if and .Values.redis.external.username (not (and .Values.redis.external.host .Values.redis.existingSecret)) }}
 {{- fail "redis.external.username needs redis.external.host and redis.existingSecret" }}
+{{- end }}
+{{- $limit := dig "resources" "limits" "memory" "" .Values.redis | toString }}
+{{- if and (regexMatch "^[0-9]+[MG]i$" $limit) (not .Values.redis.external.host) }}
+{{- $mebibytes := list }}
+{{- range list .Values.redis.maxMemory $limit }}
+{{- $mebibytes = append $mebibytes (mul (regexFind "[0-9]+" .) (ternary 1024 1 (contains "g" (lower .)))) }}
+{{- end }}
+{{- if ge (first $mebibytes) (last $mebibytes) }}
+{{- fail "redis.maxMemory must be below redis.resources.limits.memory" }}
+{{- end }}
 {{- end }}
 
 {{- if include "reckon.seesCluster" . }}

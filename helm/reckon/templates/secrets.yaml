@@ -36,8 +36,16 @@ stringData:
 {{- $host := include "reckon.host" (list . "matchmaker") }}
 {{- /* The last is for `kubectl port-forward`. */}}
 {{- $names := list $host (include "reckon.host" (list . "fleet")) (printf "%s.cluster.local" $host) "localhost" }}
+{{- $addresses := list "127.0.0.1" }}
+{{- range .Values.tls.extraNames }}
+{{- if regexMatch "^[0-9.]+$" . }}
+{{- $addresses = append $addresses . }}
+{{- else }}
+{{- $names = append $names . }}
+{{- end }}
+{{- end }}
 {{- $authority := genCA (printf "%s-ca" (include "reckon.name" .)) 3650 }}
-{{- $certificate := genSignedCert "matchmaker" (list "127.0.0.1") (concat $names .Values.tls.extraNames) 3650 $authority }}
+{{- $certificate := genSignedCert "matchmaker" $addresses $names 3650 $authority }}
 {{- include "reckon.generatedSecret" (list . "tls") }}
 type: kubernetes.io/tls
 data:

@@ -28,6 +28,8 @@ spec:
       {{- if $readsNode }}
       serviceAccountName: {{ $name }}
       {{- end }}
+      {{- /* As process 1, the server would ignore any signal that it has no handler for. */}}
+      shareProcessNamespace: true
       terminationGracePeriodSeconds: {{ add $zone.drainTimeoutSeconds 10 }}
       initContainers:
         {{- include "reckon.cutKeys" $this | nindent 8 }}
