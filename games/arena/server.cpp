@@ -9,5 +9,5 @@ reckon::ServerGame reckon::server_game() {
             return std::make_unique<arena::ArenaRules>(static_cast<const arena::Arena&>(game));
           },
           {{"fight", []() -> std::unique_ptr<Behaviour> { return std::make_unique<arena::Fighter>(); }}},
-          {{"game.map", "pillars"}}};
+          {{"game.map", "pillars"}, {"game.pickups", 3.0}}};
 }

@@ -25,7 +25,7 @@ struct UpFlags {
 
 constexpr Address kLoopback{{127, 0, 0, 1}, 0, Address::Family::kIpv4};
 constexpr int kZoneServers = 2;
-constexpr int kWanderersToAPlayer = 9;
+constexpr int kWanderersToAPlayer = 15;
 
 /// The usual port, or any other if that is taken: `up` prints where it is listening.
 Address usual_or_free(Address address, const UpFlags& flags, int offset) {
@@ -129,7 +129,8 @@ int run_up(const ServerGame& game, const UpFlags& flags) {
   Swarm::Options bots{.bots = flags.bots.bots,
                       .casting = casting_for(game, cast_for(game, flags.bots)),
                       .link = link_flag(flags.bots.link),
-                      .seed = flags.bots.seed};
+                      .seed = flags.bots.seed,
+                      .name_prefix = "bot-"};
 
   const KeyRing keys = KeyRing::generate(system_entropy());
   const ConfigFile settings = settings_for(game, flags);

@@ -11,12 +11,12 @@ constexpr Duration kPatience = 10s;
 
 }  // namespace
 
-Joiner::Joiner(MatchmakerClient::Target target, size_t bots, Duration ramp)
+Joiner::Joiner(MatchmakerClient::Target target, size_t bots, Duration ramp, const std::string& name_prefix)
     : client_(std::move(target)),
       bots_(bots),
       ramp_(ramp),
       started_(system_clock().now()),
-      name_prefix_("bot-" + random_hex(6) + "-") {
+      name_prefix_(name_prefix.empty() ? "bot-" + random_hex(6) + "-" : name_prefix) {
   for (int i = 0; i < kThreads; ++i) threads_.emplace_back([this] { run(); });
 }
 

@@ -17,7 +17,7 @@ class Joiner {
     Answer<v1::JoinResponse> answer;
   };
 
-  Joiner(MatchmakerClient::Target target, size_t bots, Duration ramp);
+  Joiner(MatchmakerClient::Target target, size_t bots, Duration ramp, const std::string& name_prefix);
   ~Joiner();
 
   /// Those that have been answered since the last call.

@@ -47,7 +47,7 @@ Swarm::Swarm(const ServerGame& game, Options options)
 }
 
 Swarm::Status Swarm::run(const std::atomic<bool>& stop, const std::function<void(const Status&)>& on_progress) {
-  Joiner joiner(options_.matchmaker, options_.bots, options_.ramp);
+  Joiner joiner(options_.matchmaker, options_.bots, options_.ramp, options_.name_prefix);
   const Clock& clock = system_clock();
   Time now = started_ = clock.now();
   for (Time next_progress = now + kProgressInterval; !stop; now = clock.now()) {

@@ -27,6 +27,8 @@ class Swarm {
     /// Of a run that several swarms share: the number of its first bot, and whether the others' bots are in too.
     size_t first_bot = 0;
     std::function<bool()> may_measure = [] { return true; };
+    /// What bots' names start with. Empty for something that no other swarm will use.
+    std::string name_prefix;
   };
 
   struct Status {

@@ -114,7 +114,7 @@ export class Graphs {
     const loss = Math.round(link.lossDown * 100);
     setText(
       this.#totals,
-      `${Math.round(rate('packetsSent'))} packets/s up · ${loss}% lost · ${link.corrections} corrections`,
+      `${Math.round(rate('packetsSent'))} packets/s up · ${loss}% lost · ${link.corrections} correction${link.corrections === 1 ? '' : 's'}`,
     );
   }
 }

@@ -95,6 +95,7 @@ function onFrame(now: number): void {
   whileJoined((play) => runFrame(play, now));
 }
 
+hud.showOnly('Not connected');
 requestAnimationFrame(onFrame);
 // A hidden tab has no frames, so the keys that were held must be let go here, and events taken now and then.
 document.addEventListener('visibilitychange', () =>

@@ -11,7 +11,7 @@ const RETRY_MS = 250;
 const OPEN_TIMEOUT_MS = 5000;
 /** A server sends at least four times a second. TCP would take minutes to give up on a path that has gone. */
 const DEAD_AFTER_MS = 3000;
-/** A connected client sends more often than this. After a longer gap, its last words were a goodbye. */
+/** A connected client sends more often than this. After a longer gap, it had said goodbye, or the page stalled. */
 const UNUSED_AFTER_MS = 1500;
 
 interface Line {
@@ -41,6 +41,7 @@ export class Sockets {
   send({ server, bytes }: Datagram): void {
     const now = performance.now();
     let line = this.#lines.get(server);
+    if (line && now - line.lastSent > UNUSED_AFTER_MS) line.unansweredSince = undefined;
     if (line && isSpent(line, now)) {
       this.#lines.delete(server);
       line.socket.close();
@@ -50,7 +51,6 @@ export class Sockets {
     if (line?.socket.readyState === WebSocket.CONNECTING) {
       if (line.waiting.push(bytes) > MAX_WAITING_TO_OPEN) line.waiting.shift();
     } else if (line?.socket.readyState === WebSocket.OPEN) {
-      if (now - line.lastSent > UNUSED_AFTER_MS) line.unansweredSince = now;
       line.unansweredSince ??= now;
       line.lastSent = now;
       if (line.socket.bufferedAmount < MAX_UNSENT_BYTES) line.socket.send(bytes);

@@ -59,7 +59,7 @@ export class Program {
   printed(pattern: RegExp): Promise<string> {
     return eventually(String(pattern), () => {
       const found = pattern.exec(this.output)?.[1];
-      if (!found && this.#child.exitCode !== null) throw new Error(`it exited: ${this.output}`);
+      if (!found && this.#child.stderr?.readableEnded) throw new Error(`it exited: ${this.output}`);
       return found;
     });
   }
@@ -105,6 +105,14 @@ export class Fleet {
     const ready = `http://${await server.logged('metrics')}/readyz`;
     await eventually('the zone server to be ready', async () => (await fetch(ready)).ok);
     return server;
+  }
+
+  async admin(...args: string[]): Promise<void> {
+    run('admin', ...this.#keys, '--matchmaker', await this.matchmaker.logged('grpc'), ...args);
+  }
+
+  credential(player: string): string {
+    return run('credential', ...this.#keys, '--role', 'player', '--subject', player).trim();
   }
 
   async url(query: Record<string, string>): Promise<string> {

@@ -27,7 +27,7 @@ export class Tab {
 
   static async blank(test: TestContext): Promise<Tab> {
     browser ??= await chromium.launch({ executablePath: findChromium(), args: ['--disable-gpu', '--disable-quic'] });
-    const page = await browser.newPage({ viewport: { width: 900, height: 600 }, ignoreHTTPSErrors: true });
+    const page = await browser.newPage({ viewport: { width: 800, height: 500 }, ignoreHTTPSErrors: true });
     page.setDefaultTimeout(PATIENCE_MS);
     const errors: Error[] = [];
     page.on('pageerror', (error) => errors.push(error));
