@@ -7,7 +7,7 @@ import { Sockets, type Datagram } from './sockets.js';
 import { readAddress, readLink, readOptions, readState, writeAddress, writeOptions } from './structs.js';
 import type { ClientEvent, Declaration, Frame, Link, Options, Setting, Status } from './types.js';
 
-/** A hidden tab gets no frames and few timers, so after this long without a frame, datagrams run the client. */
+/** A hidden tab gets no frames and few timers, so after this long without a frame, datagrams and a timer run it. */
 const UNATTENDED_MS = 100;
 const MAX_FAILED_OPENS = 3;
 
@@ -25,14 +25,15 @@ export class Client<D extends Declaration> {
   readonly #outbound = new ImpairedLink<Datagram>();
   #handle: number;
   #timer: ReturnType<typeof setTimeout> | undefined;
-  #advanced = performance.now();
+  #framed = performance.now();
+  readonly #pulse: ReturnType<typeof setInterval>;
   #failedOpens = 0;
   #unreachable = '';
 
   /** Use Game.connect(). */
   constructor(core: Core, catalogue: Catalogue, { token, wsUrl }: Admission) {
     const bytes = typeof token === 'string' ? new TextEncoder().encode(token) : token;
-    core.check(core.api.reckon_create(core.put(bytes), bytes.length, this.#advanced / 1000, core.first));
+    core.check(core.api.reckon_create(core.put(bytes), bytes.length, this.#framed / 1000, core.first));
     this.#handle = core.u32(core.first);
     this.#core = core;
     this.#catalogue = catalogue;
@@ -48,6 +49,7 @@ export class Client<D extends Declaration> {
       received: (datagram) => this.#onDatagram(datagram),
       failed: (reason) => this.#onFailedOpen(reason),
     });
+    this.#pulse = setInterval(() => this.#advanceIfUnattended(), UNATTENDED_MS);
     this.#advance();
   }
 
@@ -123,6 +125,7 @@ export class Client<D extends Declaration> {
 
   /** Receives, predicts and sends. Returns what to draw, if it is playing. */
   update(): Frame<D> | undefined {
+    this.#framed = performance.now();
     this.#advance();
     return readFrame(this.#core, this.#catalogue, this.#handle);
   }
@@ -149,6 +152,7 @@ export class Client<D extends Declaration> {
     this.#core.api.reckon_disconnect(this.#handle);
     for (const datagram of this.#takeDatagrams()) this.#sockets.send(datagram);
     clearTimeout(this.#timer);
+    clearInterval(this.#pulse);
     this.#sockets.close();
     this.#core.api.reckon_destroy(this.#handle);
     this.#handle = 0;
@@ -159,9 +163,13 @@ export class Client<D extends Declaration> {
   }
 
   #onDatagram(datagram: Datagram): void {
-    const now = performance.now();
-    this.#inbound.put(datagram, now, this.impairment);
-    if (now - this.#advanced > UNATTENDED_MS) this.#advance();
+    this.#inbound.put(datagram, performance.now(), this.impairment);
+    this.#advanceIfUnattended();
+  }
+
+  #advanceIfUnattended(): void {
+    if (this.status === 'ended') clearInterval(this.#pulse);
+    else if (performance.now() - this.#framed > UNATTENDED_MS) this.#advance();
   }
 
   // Once it is playing, a server that cannot be reached is the core's business: it tries the standby.
@@ -173,7 +181,7 @@ export class Client<D extends Declaration> {
 
   #advance(): void {
     const core = this.#core;
-    const now = (this.#advanced = performance.now());
+    const now = performance.now();
     for (const { due, item } of this.#inbound.take(now)) {
       const from = writeAddress(core, core.struct(), item.server);
       core.check(core.api.reckon_receive(this.#handle, from, core.put(item.bytes), item.bytes.length, due / 1000));

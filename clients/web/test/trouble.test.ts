@@ -65,6 +65,13 @@ test('a page plays on through a crash of its server', async (t) => {
   await expectPlayGoesOn(tab, spare);
 });
 
+test('a page that gets no frames, like a hidden tab, still follows its zone after a crash', async (t) => {
+  const { owner, spare, tab } = await playWithSpare(t);
+  await tab.page.evaluate(() => void (globalThis.requestAnimationFrame = () => 0));
+  await owner.stop('SIGKILL');
+  await eventually('a resume', async () => (await spare.metric('reckon_resumes_total')) > 0);
+});
+
 test('a page plays on when its connection is reset, and when it goes silent', async (t) => {
   const [fleet, proxy] = [new Fleet(t), await startProxy(t)];
   const server = await fleet.addZoneServer(['--ws', '127.0.0.1:0', '--advertise-ws', proxy.url]);
