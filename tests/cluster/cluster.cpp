@@ -196,6 +196,14 @@ void Cluster::complain(const std::string& what) {
   complaints.push_back(fmt::format("{} ms: {}", unix_ms(now_) % 1'000'000, what));
 }
 
+// A zone that is between two servers runs on neither, so the servers' directories are asked.
+bool Cluster::is_superseded(const v1::Lease& lease) const {
+  return std::ranges::any_of(servers, [&](const Server& server) {
+    const Directory::Entry* known = server.node ? server.node->host().directory().find(ZoneId{lease.zone()}) : nullptr;
+    return known != nullptr && known->epoch > lease.epoch();
+  });
+}
+
 // A home is live if it holds the newest lease on its zone, and the player's client is talking to it.
 void Cluster::check_homes() {
   for (const ClusterPlayer& player : players) {
@@ -204,7 +212,7 @@ void Cluster::check_homes() {
       if (!server.node) continue;
       for (const auto& [id, residence] : server.node->host().zones()) {
         const Session* session = residence->zone().session_of(player.id);
-        live += session != nullptr && session->is_attended(now_) && owner_of(id) == &server ? 1 : 0;
+        live += session != nullptr && session->is_attended(now_) && !is_superseded(residence->lease()) ? 1 : 0;
       }
     }
     if (live > 1) complain(player.name + " has two live homes");

@@ -199,6 +199,7 @@ class Cluster final : public Clock {
     std::map<std::string, uint64_t> epochs_;
   };
 
+  [[nodiscard]] bool is_superseded(const v1::Lease& lease) const;
   void check_homes();
 
   Time now_{1'800'000'000s};
