@@ -2,6 +2,15 @@
 #include "placement/player_name.h"
 
 namespace reckon::testing {
+namespace {
+
+LinkConfig parsed_link(std::string_view text) {
+  const Result<LinkConfig> link = LinkConfig::parse(text, nullptr);
+  if (!link) throw std::invalid_argument(link.error().message);
+  return *link;
+}
+
+}  // namespace
 
 ClusterPlayer::ClusterPlayer(Cluster& cluster, std::string player_name, const GameDefinition& game,
                              const std::string& token, std::string_view link_text, uint64_t seed)
@@ -9,12 +18,15 @@ ClusterPlayer::ClusterPlayer(Cluster& cluster, std::string player_name, const Ga
       id(player_id(name)),
       address{{192, 0, 2, static_cast<uint8_t>(cluster.players.size())}, 1, Address::Family::kIpv4},
       cluster_(cluster),
-      link_(*LinkConfig::parse(link_text, nullptr)),
+      link_(parsed_link(link_text)),
       up_(link_, seed),
       down_(link_, seed + 1),
       now_(cluster.now()),
       last_snapshot_(now_),
-      client({game, cluster.cipher(), *this}, bytes_of(token), now_) {}
+      client({game, cluster.cipher(), *this}, bytes_of(token), now_) {
+  // A blackout stops only what comes down, so that the client can be heard knocking.
+  down_.start(now_);
+}
 
 void ClusterPlayer::change_port() { ++address.port; }
 

@@ -199,8 +199,11 @@ TEST_F(Failover, AnOwnerThatIsOnlyCutOffFromTheMatchmakerKeepsItsZone) {
 TEST_F(Failover, NoClientCanForceOne) {
   Cluster::Server& first = owner();
   // It hears nothing for a while, so it knocks at the standby all that time.
-  const ClusterPlayer& knocker = cluster_.add({}, "rtt=100ms,blackout=6s");
-  cluster_.run(8s);
+  const ClusterPlayer& knocker = cluster_.add({}, "rtt=100ms,blackout=6s@1s");
+  cluster_.run(6s);
+  EXPECT_TRUE(knocker.client.resuming());
+  EXPECT_GT(other().node->host().stats().packets_in, 10);
+  cluster_.run(3s);
   EXPECT_TRUE(knocker.is_playing());
   EXPECT_EQ(&owner(), &first);
   EXPECT_EQ(other().node->host().stats().failovers, 0);
