@@ -112,8 +112,8 @@ zone:
     minReplicas: 3
     # Mean CPU use to aim at. It is absolute because a server can use one core, whatever it requests.
     cpu: 500m
-    # Mean seats in use on a server to aim at; 0 is off. It needs reckon_players in the custom metrics API.
-    seatsPerServer: 0
+    # Mean players on a server to aim at; 0 is off. It needs reckon_players in the custom metrics API.
+    playersPerServer: 0
     behavior:
       scaleDown:
         stabilizationWindowSeconds: 300

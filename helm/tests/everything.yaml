@@ -16,7 +16,7 @@ zone:
   region: eu-west
   advertise: {from: externalIP}
   websocket: {enabled: true, tlsSecret: zones, url: "wss://{node}.example.com:{port}/"}
-  autoscaling: {enabled: true, seatsPerServer: 1200}
+  autoscaling: {enabled: true, playersPerServer: 1200}
   nodeSelector: {pool: games}
   tolerations: [{key: games, operator: Exists}]
   priorityClassName: games

@@ -45,7 +45,7 @@ inline std::vector<Address> addresses_of(const v1::ServerStatus& server) {
 }
 
 /// The `[send]` settings once `changes` are made. An error names the key.
-inline Result<SendConfig> overridden(SettingValues settings, const v1::SendOverride& changes) {
+inline Result<SendConfig> overridden(SettingValues settings, const v1::SendPolicy& changes) {
   if (changes.has_policy()) settings["send.policy"] = changes.policy();
   if (changes.has_rate_hz()) settings["send.rate_hz"] = changes.rate_hz();
   if (changes.has_k()) settings["send.k"] = changes.k();

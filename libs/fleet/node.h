@@ -65,7 +65,7 @@ class Node {
   /// Nothing for one that has given no verdict yet.
   std::map<std::string, std::optional<bool>> probes_;
   std::map<uint64_t, Time> notices_shown_;
-  v1::SendOverride send_;
+  v1::SendPolicy send_;
   /// By zone: the epoch that send_ has been applied to.
   std::map<ZoneId, uint64_t> send_applied_;
   std::optional<Time> terminated_at_;

@@ -45,6 +45,10 @@ bool strike_off_the_dead(Replica& replica, const FleetView& view, Time now) {
     Transaction verdict;
     verdict.require(tables::server(id), server.SerializeAsString());
     verdict.erase(tables::server(id));
+    if (const auto mark = view.marks.find(id); mark != view.marks.end()) {
+      verdict.require(tables::mark(id), mark->second.SerializeAsString());
+      verdict.put(tables::mark(id), mark->second.SerializeAsString(), tables::kOrphanedMarkLifetime);
+    }
     replica.store().commit(verdict, now);
     changed = true;
   }

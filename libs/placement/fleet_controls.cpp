@@ -11,10 +11,10 @@ constexpr size_t kMaxNoticeBytes = 1024;
 constexpr size_t kMaxNotices = 16;
 constexpr size_t kMaxServerNameBytes = 64;
 
-v1::SendOverride in_force(const Replica& replica, const v1::SendOverride& changed) {
+v1::SendPolicy in_force(const Replica& replica, const v1::SendPolicy& changed) {
   const SettingValues& settings = replica.setup.model->settings();
   const auto number = [&](const char* key) { return std::get<double>(settings.at(key)); };
-  v1::SendOverride policy;
+  v1::SendPolicy policy;
   policy.set_policy(std::get<std::string>(settings.at("send.policy")));
   policy.set_rate_hz(number("send.rate_hz"));
   policy.set_k(number("send.k"));
@@ -75,7 +75,7 @@ Answer<v1::MoveZoneResponse> move_zone(Replica& replica, const v1::MoveZoneReque
 
 v1::GetSendPolicyResponse get_send_policy(Replica& replica, Time now) {
   v1::GetSendPolicyResponse response;
-  *response.mutable_changed() = tables::parse<v1::SendOverride>(replica.store().get_one(tables::send_override(), now));
+  *response.mutable_changed() = tables::parse<v1::SendPolicy>(replica.store().get_one(tables::send_override(), now));
   *response.mutable_in_force() = in_force(replica, response.changed());
   return response;
 }
@@ -83,8 +83,8 @@ v1::GetSendPolicyResponse get_send_policy(Replica& replica, Time now) {
 Answer<v1::SetSendPolicyResponse> set_send_policy(Replica& replica, const v1::SetSendPolicyRequest& request, Time now) {
   const std::optional<std::string> stored = replica.store().get_one(tables::send_override(), now);
   v1::SetSendPolicyResponse response;
-  v1::SendOverride& changed = *response.mutable_changed();
-  if (!request.reset()) changed = tables::parse<v1::SendOverride>(stored);
+  v1::SendPolicy& changed = *response.mutable_changed();
+  if (!request.reset()) changed = tables::parse<v1::SendPolicy>(stored);
   changed.MergeFrom(request.changes());
   changed.DiscardUnknownFields();
   if (changed.has_policy()) {

@@ -3,8 +3,8 @@
 namespace reckon {
 namespace {
 
-/// A server that returns within this time is not counted twice.
-constexpr Duration kMemory = 1h;
+/// Of a server that has gone.
+constexpr Duration kMemory = 2min;
 constexpr Duration kLately = 3s;
 
 }  // namespace
@@ -22,7 +22,11 @@ void FleetTotals::update(const FleetView& view, Time now) {
   double busy = 0;
   for (const auto& [id, record] : view.servers) {
     const v1::ServerStatus& status = record.status();
+    const bool is_stranger = !counted_.contains(id);
     Counted& counted = counted_[id];
+    // One that is this old may have been counted and forgotten, so only what it adds from now on counts.
+    const uint64_t first_linked = status.first_linked_unix_ms();
+    if (is_stranger && first_linked != 0 && now - from_unix_ms(first_linked) > kMemory / 2) counted.status = status;
     add_growth(send_interval, counted.status.send_interval(), status.send_interval());
     add_growth(rtt, counted.status.rtt(), status.rtt());
     add_growth(tick_duration, counted.status.tick_duration(), status.tick_duration());

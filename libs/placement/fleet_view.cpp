@@ -21,13 +21,15 @@ FleetView FleetView::read(Store& store, Time now) {
   }
   for (const auto& [id, stored] : store.list(tables::kNotices, now))
     view.notices.push_back(tables::parse<v1::Notice>(stored));
-  view.send = tables::parse<v1::SendOverride>(store.get_one(tables::send_override(), now));
+  view.send = tables::parse<v1::SendPolicy>(store.get_one(tables::send_override(), now));
 
   std::ranges::sort(view.zones, {}, [](const Zone& zone) { return zone.lease.zone(); });
-  std::vector<std::string> seat_tables(view.zones.size());
-  std::ranges::transform(view.zones, seat_tables.begin(), [](const Zone& z) { return tables::seats(z.lease.zone()); });
-  const std::vector<size_t> seats = store.count(seat_tables, now);
-  for (size_t i = 0; i < seats.size(); ++i) view.zones[i].seats = seats[i];
+  std::vector<std::string> counted = {tables::kSettledTickets, tables::kEndedMatches};
+  for (const Zone& zone : view.zones) counted.push_back(tables::seats(zone.lease.zone()));
+  const std::vector<size_t> counts = store.count(counted, now);
+  view.settled_tickets = counts[0];
+  view.ended_matches = counts[1];
+  for (size_t i = 0; i < view.zones.size(); ++i) view.zones[i].seats = counts[2 + i];
   return view;
 }
 

@@ -28,7 +28,9 @@ struct FleetView {
   std::vector<Zone> zones;
   std::vector<v1::Revocation> revocations;
   std::vector<v1::Notice> notices;
-  v1::SendOverride send;
+  v1::SendPolicy send;
+  size_t settled_tickets = 0;
+  size_t ended_matches = 0;
 
   static FleetView read(Store& store, Time now);
 

@@ -6,6 +6,28 @@
 #include "placement/moving.h"
 
 namespace reckon {
+namespace {
+
+/// Its checkpoints stay, so that it goes on where it stopped if it is needed again.
+bool close_if_idle(Replica& replica, uint32_t instance, Time now) {
+  const std::shared_ptr<const FleetView> view = replica.view();
+  Transaction closing;
+  closing.require(tables::in_use(instance), std::nullopt);
+  for (const auto& [lease, stored, seats] : view->zones) {
+    if (!lease.queue().empty()) break;
+    if (lease.instance() != instance) continue;
+    if (seats > 0 || lease.has_successor()) return false;
+    closing.require(tables::lease(lease), stored);
+    closing.require_empty(tables::seats(lease.zone()));
+    closing.erase(tables::lease(lease));
+    closing.put(tables::closed(lease.zone()), stored, tables::kClosedLifetime);
+  }
+  if (replica.store().commit(closing, now) != Commit::kDone) return false;
+  replica.refresh(now);
+  return true;
+}
+
+}  // namespace
 
 v1::Lease next_lease(const v1::Lease& lease, const v1::ServerRecord& server, Time now) {
   v1::Lease next = lease;
@@ -47,6 +69,7 @@ bool lease_instance(Replica& replica, uint32_t instance, Time now, std::string r
     Transaction grant;
     grant.require(tables::lease(lease), std::nullopt);
     grant.put(tables::lease(lease), next_lease(lease, *server, now).SerializeAsString(), tables::kLeaseLifetime);
+    if (instance != 0) grant.put(tables::in_use(instance), "", tables::kInUseLifetime);
     replica.store().commit(grant, now);
     needed = changed = true;
   }
@@ -76,7 +99,9 @@ void tend_leases(Replica& replica, Time now) {
   for (const std::shared_ptr<const FleetView> view = replica.view(); const FleetView::Zone& zone : view->zones) {
     if (zone.lease.queue().empty()) instances.insert(zone.lease.instance());
   }
-  for (const uint32_t instance : instances) lease_instance(replica, instance, now);
+  for (const uint32_t instance : instances) {
+    if (instance == 0 || !close_if_idle(replica, instance, now)) lease_instance(replica, instance, now);
+  }
   start_due_moves(replica, now);
 }
 

@@ -32,9 +32,10 @@ bool is_lost(const FleetView& view, const std::string& id) {
   return failed || view.silence(*server) >= kLostUnprobedAfter;
 }
 
-void archive(const v1::Match& match, uint64_t zone, Transaction& transaction, Time now) {
+void archive(const FleetView& view, const v1::Match& match, uint64_t zone, Transaction& transaction, Time now) {
   transaction.require(tables::ended_match(zone), std::nullopt);
-  transaction.put(tables::ended_match(zone), match.SerializeAsString(), tables::kMatchLifetime);
+  transaction.put(tables::ended_match(zone), match.SerializeAsString(),
+                  view.ended_matches < tables::kMaxEndedMatches ? tables::kMatchLifetime : tables::kEndingsLifetime);
   transaction.put({tables::endings(now), match.id()}, match.queue(), tables::kEndingsLifetime);
   transaction.erase(tables::running_match(zone));
 }
@@ -109,7 +110,7 @@ class MatchReview {
       if (arrived < ticket.record.players_size() && !lapsed && !over) {
         record_.add_awaited(ticket.id);
       } else if (arrived > 0) {
-        ticket.become(v1::TICKET_STATE_SEATED, change_, tables::kMatchLifetime);
+        ticket.become(v1::TICKET_STATE_SEATED, change_, over ? tables::kTicketLifetime : tables::kMatchLifetime);
       } else if (lapsed || rules_ == nullptr) {
         ticket.become(v1::TICKET_STATE_EXPIRED, change_);
         outcomes_.push_back({record_.match().queue(), TicketOutcome::kExpired});
@@ -148,9 +149,21 @@ class MatchReview {
       change_.require(tables::result(zone_), std::nullopt);
       change_.require(tables::lease(zone_), lease);
       change_.put(tables::result(zone_), result.SerializeAsString(), tables::kResultLifetime);
-      change_.erase(tables::lease(zone_));
+      tables::erase_running(zone_, change_);
     }
-    archive(ended_by(result, record_.match()), zone_, change_, now_);
+    archive(view_, ended_by(result, record_.match()), zone_, change_, now_);
+    let_tickets_lapse();
+  }
+
+  /// A seated ticket was kept for longer only so that its players could go back in.
+  void let_tickets_lapse() {
+    std::set<std::string> ids;
+    for (const v1::MatchPlayer& player : players()) ids.insert(player.ticket());
+    for (StoredTicket& ticket : StoredTicket::read(replica_.store(), {ids.begin(), ids.end()}, now_)) {
+      if (ticket.record.state() == v1::TICKET_STATE_SEATED && ticket.record.match() == zone_) {
+        ticket.become(v1::TICKET_STATE_SEATED, change_);
+      }
+    }
   }
 
   Replica& replica_;
@@ -232,7 +245,7 @@ void MatchKeeper::note_stray_results(Time now) {
       if (archived[i]) continue;
       Transaction noting;
       noting.require(tables::running_match(batch[i].zone()), std::nullopt);
-      archive(ended_by(batch[i], {}), batch[i].zone(), noting, now);
+      archive(*replica_.view(), ended_by(batch[i], {}), batch[i].zone(), noting, now);
       replica_.store().commit(noting, now);
     }
   }

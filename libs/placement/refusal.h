@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 #include "reckon/result.h"
 
 namespace reckon {
@@ -15,10 +17,16 @@ struct Refusal {
     kConflict,
     kWrongState,
     kFull,
-    /// Its message starts "too many", which is how a caller tells it from kFull.
     kTooFast,
     kUnavailable,
   };
+
+  /// By code. Callers match on these, so they never change.
+  static constexpr std::array kReasons = {"invalid",  "unauthenticated", "forbidden", "banned",   "not_found",
+                                          "conflict", "wrong_state",     "full",      "too_fast", "unavailable"};
+  static_assert(kReasons.size() == static_cast<size_t>(Code::kUnavailable) + 1);
+
+  [[nodiscard]] const char* reason() const { return kReasons[static_cast<size_t>(code)]; }
 
   Code code{};
   std::string message;

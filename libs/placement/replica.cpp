@@ -24,7 +24,7 @@ std::string read_incarnation(Store& store, Entropy& entropy, Time now) {
   return incarnation;
 }
 
-void renew_send_override(Store& store, const v1::SendOverride& send, Time now) {
+void renew_send_override(Store& store, const v1::SendPolicy& send, Time now) {
   const std::string stored = send.SerializeAsString();
   if (stored.empty()) return;
   Transaction renewal;

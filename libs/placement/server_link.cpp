@@ -9,6 +9,9 @@ namespace {
 
 constexpr Duration kRenewInterval = 10s;
 constexpr size_t kMaxServerIdBytes = 64;
+/// Every replica reads every server's status ten times a second.
+constexpr size_t kMaxStatusBytes = 8 << 10;
+constexpr size_t kMaxRefusedCheckpoints = 32;
 
 }  // namespace
 
@@ -20,6 +23,11 @@ std::optional<Refusal> ServerLink::check(const v1::LinkRequest& request) const {
       !std::ranges::all_of(addresses, [](const auto& address) { return from_message(address).has_value(); })) {
     return Refusal{Refusal::Code::kInvalid, "server.addresses must hold 1 to 32 addresses, each with a port"};
   }
+  if (const std::string& region = request.server().region(); !region.empty()) {
+    if (auto refusal = check_text("server.region", region, kMaxRegionBytes)) return refusal;
+  }
+  if (request.server().ByteSizeLong() > kMaxStatusBytes) return invalid("server is over 8 kB");
+  if (request.probes_size() > kMaxServers) return invalid("probes has more than 1,000 servers");
   if (request.game() != game.name || request.game_version() != game.version) {
     return Refusal{Refusal::Code::kWrongState,
                    fmt::format("the matchmaker runs {} version {}", game.name, game.version)};
@@ -35,9 +43,9 @@ Answer<v1::LinkResponse> ServerLink::report(const v1::LinkRequest& request, Time
   if (auto refusal = check(request)) return *refusal;
   // So that a join made the moment that the server says it is ready already finds it.
   leases_changed_ = !record_;
-  write_heartbeat(request, now);
+  if (!write_heartbeat(request, now)) return Refusal{Refusal::Code::kFull, "there are 1,000 zone servers already"};
   for (const auto& refused : request.refused()) {
-    Transaction keep;
+    Transaction keep{.limits = {{tables::kRefusedCheckpoints, kMaxRefusedCheckpoints}}};
     keep.put(tables::refused_checkpoint(refused.zone(), refused.checkpoint()), refused.checkpoint().data(),
              tables::kRefusedLifetime);
     replica_.store().commit(keep, now);
@@ -58,6 +66,7 @@ Answer<v1::LinkResponse> ServerLink::report(const v1::LinkRequest& request, Time
   if (request.leaving()) {
     Transaction goodbye;
     goodbye.erase(tables::server(request.server().id()));
+    goodbye.erase(tables::mark(request.server().id()));
     replica_.store().commit(goodbye, now);
     record_.reset();
   }
@@ -66,15 +75,15 @@ Answer<v1::LinkResponse> ServerLink::report(const v1::LinkRequest& request, Time
   return response;
 }
 
-void ServerLink::write_heartbeat(const v1::LinkRequest& request, Time now) {
+bool ServerLink::write_heartbeat(const v1::LinkRequest& request, Time now) {
   const std::string& id = request.server().id();
   *record_.emplace().mutable_status() = request.server();
   *record_->mutable_probes() = request.probes();
   record_->set_linked(true);
   record_->set_heard_unix_ms(unix_ms(now));
-  Transaction heartbeat;
+  Transaction heartbeat{.limits = {{tables::kServers, kMaxServers}}};
   heartbeat.put(tables::server(id), record_->SerializeAsString(), tables::kServerLifetime);
-  replica_.store().commit(heartbeat, now);
+  if (replica_.store().commit(heartbeat, now) != Commit::kDone) return false;
 
   const std::shared_ptr<const FleetView> view = replica_.view();
   if (const auto mark = view->marks.find(id); mark != view->marks.end()) {
@@ -83,6 +92,14 @@ void ServerLink::write_heartbeat(const v1::LinkRequest& request, Time now) {
     renewal.put(tables::mark(id), mark->second.SerializeAsString(), tables::kMarkLifetime);
     replica_.store().commit(renewal, now);
   }
+  return true;
+}
+
+bool ServerLink::is_over(const v1::Lease& lease, Time now) const {
+  const uint64_t id = lease.zone();
+  if (is_match(ZoneId{id})) return replica_.store().get_one(tables::result(id), now).has_value();
+  const std::optional<std::string> closed = replica_.store().get_one(tables::closed(id), now);
+  return closed && tables::parse<v1::Lease>(closed).epoch() >= lease.epoch();
 }
 
 void ServerLink::record_handing_on(const v1::Lease& lease, Time now) {
@@ -102,7 +119,7 @@ void ServerLink::hold(const v1::ZoneStatus& zone, const std::optional<std::strin
   v1::Lease lease = tables::parse<v1::Lease>(stored);
   const bool newer = !stored || zone.lease().epoch() > lease.epoch();
   const bool superseded = !newer && (lease.epoch() != zone.lease().epoch() || lease.server() != zone.lease().server());
-  const bool ended = !stored && is_match(ZoneId{id}) && replica_.store().get_one(tables::result(id), now);
+  const bool ended = !stored && is_over(zone.lease(), now);
   if (superseded || ended) {
     response.add_close(id);
     if (superseded) *response.add_directory() = lease;
@@ -125,6 +142,9 @@ void ServerLink::hold(const v1::ZoneStatus& zone, const std::optional<std::strin
   Transaction fenced;
   fenced.require(tables::lease(id), stored);
   if (renew || move_failed) fenced.put(tables::lease(id), lease.SerializeAsString(), tables::kLeaseLifetime);
+  if (renew && lease.instance() != 0 && (!stored || !zone.players().empty())) {
+    fenced.put(tables::in_use(lease.instance()), "", tables::kInUseLifetime);
+  }
   if (zone.has_roster()) fenced.put(tables::roster(id), zone.roster().SerializeAsString(), tables::kRosterLifetime);
   if (zone.has_checkpoint()) {
     fenced.put(tables::checkpoint(id, zone.checkpoint().slot()), zone.checkpoint().SerializeAsString(),
@@ -151,10 +171,7 @@ void ServerLink::finish(const v1::ZoneStatus& zone, const std::optional<std::str
     ending.require(tables::result(id), std::nullopt);
     ending.put(tables::result(id), zone.result().SerializeAsString(), tables::kResultLifetime);
   }
-  for (const Ref& ref : {tables::lease(id), tables::match_settings(id), tables::roster(id), tables::checkpoint(id, 0),
-                         tables::checkpoint(id, 1)}) {
-    ending.erase(ref);
-  }
+  tables::erase_running(id, ending);
   replica_.store().commit(ending, now);
   leases_changed_ = true;
 }

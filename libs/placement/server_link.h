@@ -12,6 +12,8 @@ namespace reckon {
 /// newer lease, and the store is made to agree with it, which is also how an empty store is filled again.
 class ServerLink {
  public:
+  static constexpr int kMaxServers = 1000;
+
   explicit ServerLink(Replica& replica) : replica_(replica) {}
 
   Answer<v1::LinkResponse> report(const v1::LinkRequest& request, Time now);
@@ -25,7 +27,10 @@ class ServerLink {
   };
 
   [[nodiscard]] std::optional<Refusal> check(const v1::LinkRequest& request) const;
-  void write_heartbeat(const v1::LinkRequest& request, Time now);
+  /// False if the fleet has no room for another server.
+  bool write_heartbeat(const v1::LinkRequest& request, Time now);
+  /// For a zone that has no lease in the store: it was ended, as opposed to forgotten.
+  [[nodiscard]] bool is_over(const v1::Lease& lease, Time now) const;
   void hold(const v1::ZoneStatus& zone, const std::optional<std::string>& stored, v1::LinkResponse& response, Time now);
   void finish(const v1::ZoneStatus& zone, const std::optional<std::string>& stored, Time now);
   void update_seats(const v1::ZoneStatus& zone, Seated& seated, bool renew, Time now);

@@ -49,6 +49,12 @@ struct Transaction {
     writes.push_back({std::move(ref), std::move(value), lifetime});
   }
   void erase(Ref ref) { writes.push_back({std::move(ref), std::nullopt}); }
+  /// Otherwise the outcome is kOverLimit: only an empty table has room for one entry under a limit of one.
+  void require_empty(const std::string& table) {
+    limits.push_back({table, 1});
+    put({table, ""}, "", 1s);
+    erase({table, ""});
+  }
 };
 
 enum class Commit : uint8_t { kDone, kConflict, kOverLimit };

@@ -15,9 +15,16 @@ inline constexpr const char* kLeases = "leases";
 inline constexpr const char* kRevocations = "revocations";
 inline constexpr const char* kNotices = "notices";
 inline constexpr const char* kResults = "results";
+inline constexpr const char* kRefusedCheckpoints = "refused-checkpoints";
+inline constexpr const char* kSettledTickets = "tickets";
+inline constexpr const char* kEndedMatches = "ended-matches";
 
 inline constexpr Duration kServerLifetime = 30s;
 inline constexpr Duration kMarkLifetime = 24h;
+/// Of a server that has been given up for dead, which may yet come back.
+inline constexpr Duration kOrphanedMarkLifetime = 2min;
+inline constexpr Duration kInUseLifetime = 5min;
+inline constexpr Duration kClosedLifetime = 1h;
 inline constexpr Duration kLeaseLifetime = 60s;
 inline constexpr Duration kPlayingLifetime = 30s;
 inline constexpr Duration kRosterLifetime = 10s;
@@ -37,6 +44,10 @@ inline Ref mark(const std::string& server) { return {kMarks, server}; }
 /// A Lease.
 inline Ref lease(uint64_t zone) { return {kLeases, hex(zone)}; }
 inline Ref lease(const v1::Lease& of) { return lease(of.zone()); }
+/// Empty. An extra instance of the world has it if it was opened lately, or has had players in it.
+inline Ref in_use(uint32_t instance) { return {"instances-in-use", std::to_string(instance)}; }
+/// The last Lease of a cell of an instance that was closed.
+inline Ref closed(uint64_t zone) { return {"closed-leases", hex(zone)}; }
 /// The description that a match starts with.
 inline Ref match_settings(uint64_t zone) { return {"match-settings", hex(zone)}; }
 /// A Roster.
@@ -48,13 +59,13 @@ inline Ref checkpoint(uint64_t zone, uint32_t slot) {
   return {"checkpoints", fmt::format("{}/{}", hex(zone), slot % 2)};
 }
 inline Ref refused_checkpoint(uint64_t zone, const v1::StoredCheckpoint& of) {
-  return {"refused-checkpoints", fmt::format("{}/{}/{}", hex(zone), of.epoch(), of.tick())};
+  return {kRefusedCheckpoints, fmt::format("{}/{}/{}", hex(zone), of.epoch(), of.tick())};
 }
 /// A Revocation.
 inline Ref revocation(PlayerId player) { return {kRevocations, hex(player)}; }
 /// A Notice.
 inline Ref notice(uint64_t id) { return {kNotices, hex(id)}; }
-/// A SendOverride. It is renewed for as long as a replica runs.
+/// A SendPolicy. It is renewed for as long as a replica runs.
 inline Ref send_override() { return {"meta", "send"}; }
 
 inline std::string seats(uint64_t zone) { return "seats:" + hex(zone); }
@@ -68,6 +79,13 @@ inline std::string whereabouts_value(uint64_t zone, bool playing) {
   value.set_zone(zone);
   value.set_playing(playing);
   return value.SerializeAsString();
+}
+
+/// Erases what a match needs only while it runs.
+inline void erase_running(uint64_t zone, Transaction& transaction) {
+  for (const Ref& ref : {lease(zone), match_settings(zone), roster(zone), checkpoint(zone, 0), checkpoint(zone, 1)}) {
+    transaction.erase(ref);
+  }
 }
 
 /// An absent or unreadable value reads as an empty message.

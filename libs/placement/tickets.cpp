@@ -141,6 +141,9 @@ Answer<v1::Ticket> create_ticket(Replica& replica, const Queues& queues, const v
   if (queue == queues.end()) return Refusal{Refusal::Code::kNotFound, "queue: there is no such queue"};
   const QueueRules& rules = queue->second.rules;
   if (auto refusal = check_ticket(rules, request)) return *refusal;
+  if (replica.view()->settled_tickets >= tables::kMaxSettledTickets) {
+    return Refusal{Refusal::Code::kFull, "the store holds 2,000,000 tickets from the last hour already"};
+  }
 
   Entropy& entropy = replica.setup.entropy;
   StoredTicket ticket{queue->first + "." + tables::hex(entropy.draw<uint64_t>()) +

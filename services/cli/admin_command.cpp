@@ -215,10 +215,10 @@ void order_zone_move(AdminSession& session, const AdminArguments& arguments) {
   session.print(moving, "The zone is now on server " + target + ".\n");
 }
 
-void add_policy_change(v1::SendOverride& changes, std::string_view setting) {
+void add_policy_change(v1::SendPolicy& changes, std::string_view setting) {
   if (setting.starts_with("send.")) setting.remove_prefix(5);
   const size_t equals = setting.find('=');
-  const auto* field = v1::SendOverride::descriptor()->FindFieldByName(std::string(setting.substr(0, equals)));
+  const auto* field = v1::SendPolicy::descriptor()->FindFieldByName(std::string(setting.substr(0, equals)));
   if (equals == std::string_view::npos || field == nullptr) {
     throw UsageError(quote(setting) +
                      " is not KEY=VALUE for policy, rate_hz, k, position_tolerance_m or aim_tolerance_deg");
@@ -227,12 +227,12 @@ void add_policy_change(v1::SendOverride& changes, std::string_view setting) {
   if (field->name() == "policy") return changes.set_policy(std::string(value));
   const std::optional<double> number = parse_number(value);
   if (!number) throw UsageError(field->name() + ": " + quote(value) + " is not a number");
-  v1::SendOverride::GetReflection()->SetDouble(&changes, field, *number);
+  v1::SendPolicy::GetReflection()->SetDouble(&changes, field, *number);
 }
 
 void print_policy(AdminSession& session, const auto& answer) {
-  const v1::SendOverride& now = answer.in_force();
-  const v1::SendOverride& changed = answer.changed();
+  const v1::SendPolicy& now = answer.in_force();
+  const v1::SendPolicy& changed = answer.changed();
   const auto row = [](const char* key, const auto& value, bool by_operator) {
     return TextRow{key, fmt::format("{}", value), by_operator ? "an operator" : "the configuration"};
   };

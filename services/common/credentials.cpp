@@ -12,6 +12,8 @@ namespace {
 namespace params = jwt::params;
 
 constexpr size_t kMaxCredentialBytes = 4096;
+/// It goes into the log, and into each ban that the caller makes.
+constexpr size_t kMaxSubjectBytes = 256;
 constexpr size_t kMaxPublicKeys = 8;
 /// For clocks that disagree.
 constexpr uint32_t kLeewaySeconds = 5;
@@ -50,7 +52,9 @@ Answer<std::string> verify_claims(const std::string& credential, const std::stri
     return unauthenticated("the aud claim must be " + audience);
   }
   if (!issuer.empty() && claims.value("iss", "") != issuer) return unauthenticated("the iss claim must be " + issuer);
-  return claims.value("sub", "");
+  std::string subject = claims.value("sub", "");
+  if (subject.size() > kMaxSubjectBytes) return unauthenticated("the sub claim is over 256 bytes");
+  return subject;
 }
 
 Answer<Caller> verify_credential(const KeyRing& keys, const PlayerTrust& players, const std::string& credential) {

@@ -13,24 +13,28 @@
 
 namespace reckon {
 
-/// A zone server's report carries checkpoints, and so may the answer.
-inline constexpr int kMaxGrpcMessageBytes = 64 << 20;
+/// Of any message to the matchmaker.
+inline constexpr int kMaxRequestBytes = 256 << 10;
+/// A zone server's report carries checkpoints, so it may come in pieces. The answer may carry them too.
+inline constexpr int kMaxReportBytes = 64 << 20;
+/// Holds Refusal::reason().
+inline constexpr const char* kReasonTrailer = "reckon-reason";
 
 /// By Refusal::Code.
 inline constexpr std::array kGrpcCodes = {grpc::INVALID_ARGUMENT,    grpc::UNAUTHENTICATED,    grpc::PERMISSION_DENIED,
                                           grpc::PERMISSION_DENIED,   grpc::NOT_FOUND,          grpc::ALREADY_EXISTS,
                                           grpc::FAILED_PRECONDITION, grpc::RESOURCE_EXHAUSTED, grpc::RESOURCE_EXHAUSTED,
                                           grpc::UNAVAILABLE};
-static_assert(kGrpcCodes.size() == static_cast<size_t>(Refusal::Code::kUnavailable) + 1);
+static_assert(kGrpcCodes.size() == Refusal::kReasons.size());
 
 inline grpc::Status to_status(const Refusal& refusal) {
   return {kGrpcCodes[static_cast<size_t>(refusal.code)], refusal.message};
 }
 
-/// Whatever has no code of its own, such as a time-out, counts as unavailable.
-inline Refusal to_refusal(const grpc::Status& status) {
-  if (status.error_code() == grpc::RESOURCE_EXHAUSTED && status.error_message().starts_with("too many ")) {
-    return {Refusal::Code::kTooFast, status.error_message()};
+/// `reason` is the trailer, or empty. Whatever has no code of its own, such as a time-out, counts as unavailable.
+inline Refusal to_refusal(const grpc::Status& status, std::string_view reason) {
+  if (const auto* named = std::ranges::find(Refusal::kReasons, reason); named != Refusal::kReasons.end()) {
+    return {static_cast<Refusal::Code>(named - Refusal::kReasons.begin()), status.error_message()};
   }
   const auto* known = std::find(kGrpcCodes.begin(), kGrpcCodes.end() - 1, status.error_code());
   return {static_cast<Refusal::Code>(known - kGrpcCodes.begin()), status.error_message()};

@@ -2,13 +2,11 @@
 
 #include <gnutls/abstract.h>
 #include <microhttpd.h>
-#include <unistd.h>
 
 #include <charconv>
 #include <utility>
 
 #include "common/failure.h"
-#include "common/files.h"
 #include "common/log.h"
 #include "common/net_address.h"
 #include "common/system.h"
@@ -18,26 +16,12 @@ namespace {
 
 /// Others wait in the backlog.
 constexpr unsigned kMaxHttpConnections = 512;
-constexpr int kHttpBacklog = 1024;
 constexpr unsigned kHttpIdleSeconds = 3;
 /// A body that is too long is still read this far, so that its sender hears the answer.
 constexpr size_t kMaxDiscardedBytes = 1 << 20;
 
 /// The library gives its certificate callback no context.
 thread_local Certificate* certificate_of_this_thread = nullptr;
-
-/// A listening socket. Or a Failure that names the cause: the libraries only say "no".
-int listen_on(const Address& address) {
-  SocketAddress raw{};
-  const socklen_t size = to_socket_address(address, raw);
-  const int listener = socket(raw.any.sa_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
-  const int on = 1;
-  setsockopt(listener, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on);
-  if (listener >= 0 && bind(listener, &raw.any, size) == 0 && listen(listener, kHttpBacklog) == 0) return listener;
-  const std::string cause = last_system_error();
-  close(listener);
-  throw Failure("cannot listen on TCP " + to_string(address) + ": " + cause);
-}
 
 /// Repeated headers are joined with commas.
 std::string header_of(MHD_Connection* connection, const char* name) {
@@ -134,16 +118,9 @@ int on_handshake(gnutls_session_t, const gnutls_datum_t*, int, const gnutls_pk_a
 
 }  // namespace
 
-void check_tcp_port_is_free(const Address& address) { close(listen_on(address)); }
-
 HttpServer::HttpServer(const Address& address, int threads, Routes routes, const std::optional<CertificateFiles>& tls)
     : routes_(std::move(routes)), certificate_(tls ? std::make_unique<Certificate>(*tls) : nullptr), address_(address) {
-  const int listener = listen_on(address);
-  SocketAddress bound{};
-  socklen_t size = sizeof bound;
-  getsockname(listener, &bound.any, &size);
-  address_.port = from_socket_address(bound).port;
-
+  const int listener = listen_on_tcp(address_);
   std::vector<MHD_OptionItem> options = {
       {MHD_OPTION_LISTEN_SOCKET, listener, nullptr},
       {MHD_OPTION_CONNECTION_LIMIT, kMaxHttpConnections, nullptr},

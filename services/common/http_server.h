@@ -6,7 +6,7 @@
 #include <string>
 
 #include "common/certificate.h"
-#include "transport/address.h"
+#include "common/tcp_listener.h"
 
 struct MHD_Daemon;
 
@@ -51,8 +51,5 @@ class HttpServer {
   Address address_;
   MHD_Daemon* daemon_ = nullptr;
 };
-
-/// Throws a Failure that names the cause if nothing can listen there. The libraries that do listen only say "no".
-void check_tcp_port_is_free(const Address& address);
 
 }  // namespace reckon

@@ -31,7 +31,7 @@ std::shared_ptr<grpc::Channel> open_channel(const MatchmakerClient::Target& targ
   arguments.SetInt(GRPC_ARG_MIN_RECONNECT_BACKOFF_MS, 2000);
   arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
   arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
-  arguments.SetMaxReceiveMessageSize(kMaxGrpcMessageBytes);
+  arguments.SetMaxReceiveMessageSize(kMaxReportBytes);
   // Finds a replica that has vanished under a stream on which it had nothing to say.
   arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, 10000);
   arguments.SetInt(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, 5000);
@@ -74,14 +74,14 @@ class Exchange {
   Exchange(const Exchange&) = delete;
   Exchange& operator=(const Exchange&) = delete;
 
-  grpc::Status unary(const Message& request, Message& response) {
+  std::optional<Refusal> unary(const Message& request, Message& response) {
     context_.set_deadline(in(kCallTimeout));
     const auto call = stub_.PrepareUnaryCall(&context_, path_for(request), request, &queue_);
     grpc::Status status;
     call->StartCall();
     call->Finish(&response, &status, this);
     completes_within(2 * kCallTimeout);
-    return status;
+    return refusal_in(status);
   }
 
   bool write(const Message& request, Duration patience, bool last = false) {
@@ -104,14 +104,22 @@ class Exchange {
     return completes(100ms, [&] { return stop.load(); });
   }
 
-  grpc::Status finish() {
+  std::optional<Refusal> finish() {
     grpc::Status status;
     stream_->Finish(&status, this);
     completes_within(kReportTimeout);
-    return status;
+    return refusal_in(status);
   }
 
  private:
+  [[nodiscard]] std::optional<Refusal> refusal_in(const grpc::Status& status) const {
+    if (status.ok()) return std::nullopt;
+    const auto& trailers = context_.GetServerTrailingMetadata();
+    const auto reason = trailers.find(kReasonTrailer);
+    if (reason == trailers.end()) return to_refusal(status, "");
+    return to_refusal(status, {reason->second.data(), reason->second.size()});
+  }
+
   bool completes_within(Duration patience) {
     return completes(patience, [] { return true; });
   }
@@ -132,6 +140,19 @@ class Exchange {
   grpc::ClientContext context_;
   std::unique_ptr<grpc::ClientAsyncReaderWriter<Message, Message>> stream_;
 };
+
+bool write_report(Exchange& stream, const v1::LinkRequest& report) {
+  constexpr size_t kPieceBytes = kMaxRequestBytes - 64;
+  if (report.ByteSizeLong() <= kPieceBytes) return stream.write(report, kReportTimeout);
+  const std::string whole = report.SerializeAsString();
+  v1::LinkRequest piece;
+  for (size_t at = 0; at < whole.size(); at += kPieceBytes) {
+    piece.mutable_piece()->assign(whole, at, kPieceBytes);
+    piece.set_more_pieces(at + kPieceBytes < whole.size());
+    if (!stream.write(piece, kReportTimeout)) return false;
+  }
+  return true;
+}
 
 }  // namespace
 
@@ -154,10 +175,8 @@ class MatchmakerClient::Connection {
     return credential_;
   }
 
-  std::optional<Refusal> outcome(const grpc::Status& status, const std::shared_ptr<grpc::Channel>& used) {
-    if (status.ok()) return std::nullopt;
-    Refusal refusal = to_refusal(status);
-    if (refusal.code == Refusal::Code::kUnavailable) move_on(used);
+  std::optional<Refusal> outcome(std::optional<Refusal> refusal, const std::shared_ptr<grpc::Channel>& used) {
+    if (refusal && refusal->code == Refusal::Code::kUnavailable) move_on(used);
     return refusal;
   }
 
@@ -211,11 +230,11 @@ Answer<v1::LinkResponse> MatchmakerClient::link(const v1::LinkRequest& request) 
   std::optional<Exchange>& stream = connection_->link;
   if (!stream) stream.emplace(connection_->channel(), connection_->credential());
   v1::LinkResponse response;
-  if (stream->write(request, kReportTimeout) && stream->read(response, kReportTimeout)) return response;
-  const grpc::Status status = stream->finish();
+  if (write_report(*stream, request) && stream->read(response, kReportTimeout)) return response;
+  const std::optional<Refusal> refusal = stream->finish();
   stream.reset();
   connection_->move_on(connection_->channel());
-  return status.ok() ? Refusal{Refusal::Code::kUnavailable, "the matchmaker ended the stream"} : to_refusal(status);
+  return refusal.value_or(Refusal{Refusal::Code::kUnavailable, "the matchmaker ended the stream"});
 }
 
 }  // namespace reckon

@@ -5,6 +5,7 @@
 
 #include "common/failure.h"
 #include "common/net_address.h"
+#include "common/tcp_listener.h"
 #include "grpc/health/v1/health.pb.h"
 #include "matchmaker/rpc.h"
 
@@ -13,8 +14,11 @@ namespace {
 
 /// Each call in progress takes one, streams included. Past this, calls are refused as RESOURCE_EXHAUSTED.
 constexpr int kMaxThreads = 4096;
-/// For all the messages that are being received.
-constexpr size_t kMaxBufferedBytes = size_t{1} << 30;
+constexpr size_t kMaxGrpcConnections = 8192;
+constexpr int kMaxCallsOfConnection = 2048;
+/// For all the messages that are being received; past it, calls are cut off. gRPC measures a message only once it has
+/// all of it, so this is what bounds a caller that sends one without end.
+constexpr size_t kMaxBufferedBytes = 128 << 20;
 constexpr std::array kServiceNames = {"reckon.v1.MatchmakerService", "reckon.v1.AdminService", "reckon.v1.FleetService",
                                       "reckon.v1.WorkerService"};
 
@@ -29,6 +33,22 @@ std::shared_ptr<grpc::ServerCredentials> credentials_for(const std::optional<Cer
   return experimental::TlsServerCredentials(options);
 }
 
+void set_limits(grpc::ServerBuilder& builder) {
+  // Finds streams whose other end has vanished, and lets clients do the same.
+  builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, 10000);
+  builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
+  builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, 5000);
+  builder.AddChannelArgument(GRPC_ARG_SERVER_HANDSHAKE_TIMEOUT_MS, 10000);
+  builder.AddChannelArgument(GRPC_ARG_MAX_CONNECTION_IDLE_MS, static_cast<int>(5min / 1ms));
+  builder.AddChannelArgument(GRPC_ARG_MAX_CONCURRENT_STREAMS, kMaxCallsOfConnection);
+  builder.SetMaxReceiveMessageSize(kMaxRequestBytes);
+  // A compressed message is measured before it is inflated, and may then be a thousand times as long.
+  builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_DEFLATE, false);
+  builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_GZIP, false);
+  builder.SetResourceQuota(grpc::ResourceQuota().SetMaxThreads(kMaxThreads).Resize(kMaxBufferedBytes));
+  builder.SetSyncServerOption(grpc::ServerBuilder::MAX_POLLERS, 64);
+}
+
 }  // namespace
 
 struct GrpcServer::Running {
@@ -38,11 +58,13 @@ struct GrpcServer::Running {
   std::array<std::unique_ptr<grpc::Service>, kServiceNames.size()> services = {
       make_matchmaker_service(rpcs), make_admin_service(rpcs), make_fleet_service(rpcs), make_worker_service(rpcs)};
   std::unique_ptr<grpc::Server> server;
+  std::unique_ptr<grpc::experimental::ExternalConnectionAcceptor> acceptor;
+  /// gRPC's own has no limit, and stops for good the first time that the process runs out of descriptors.
+  std::optional<TcpListener> listener;
 };
 
 GrpcServer::GrpcServer(const Address& address, const std::optional<CertificateFiles>& tls, const Api& api)
-    : address_(address), running_(std::make_unique<Running>(api)) {
-  check_tcp_port_is_free(address);
+    : running_(std::make_unique<Running>(api)) {
   prepare_grpc();
   for (const char* name : kServiceNames) {
     const auto& service = *google::protobuf::DescriptorPool::generated_pool()->FindServiceByName(name);
@@ -55,25 +77,25 @@ GrpcServer::GrpcServer(const Address& address, const std::optional<CertificateFi
   grpc::health::v1::HealthCheckRequest::descriptor();
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
   grpc::ServerBuilder builder;
-  // Otherwise a second matchmaker would share the port in silence.
-  builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
-  // Finds streams whose other end has vanished, and lets clients do the same.
-  builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, 10000);
-  builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
-  builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, 5000);
-  builder.SetMaxReceiveMessageSize(kMaxGrpcMessageBytes);
-  builder.SetResourceQuota(grpc::ResourceQuota().SetMaxThreads(kMaxThreads).Resize(kMaxBufferedBytes));
-  builder.SetSyncServerOption(grpc::ServerBuilder::MAX_POLLERS, 64);
-  int port = 0;
-  builder.AddListeningPort(to_string(address), credentials_for(tls), &port);
+  set_limits(builder);
+  running_->acceptor = builder.experimental().AddExternalConnectionAcceptor(
+      grpc::ServerBuilder::experimental_type::ExternalConnectionType::FROM_FD, credentials_for(tls));
   for (const auto& service : running_->services) builder.RegisterService(service.get());
   running_->server = builder.BuildAndStart();
-  if (!running_->server || port == 0) throw Failure("cannot listen on TCP " + to_string(address));
-  address_.port = port;
+  if (!running_->server) throw Failure("cannot serve gRPC on " + to_string(address));
   for (const char* name : kServiceNames) running_->server->GetHealthCheckService()->SetServingStatus(name, true);
+  running_->listener.emplace(address, kMaxGrpcConnections, [this](int socket) {
+    grpc::experimental::ExternalConnectionAcceptor::NewConnectionParameters connection{.fd = socket};
+    running_->acceptor->HandleNewConnection(&connection);
+  });
 }
 
-// Streams never end by themselves, so there is a deadline after which they are cut.
-GrpcServer::~GrpcServer() { running_->server->Shutdown(std::chrono::system_clock::now() + 200ms); }
+GrpcServer::~GrpcServer() {
+  running_->listener.reset();
+  // Streams never end by themselves, so there is a deadline after which they are cut.
+  running_->server->Shutdown(std::chrono::system_clock::now() + 200ms);
+}
+
+const Address& GrpcServer::address() const { return running_->listener->address(); }
 
 }  // namespace reckon

@@ -11,11 +11,10 @@ class GrpcServer {
   GrpcServer(const Address& address, const std::optional<CertificateFiles>& tls, const Api& api);
   ~GrpcServer();
 
-  [[nodiscard]] const Address& address() const { return address_; }
+  [[nodiscard]] const Address& address() const;
 
  private:
   struct Running;
-  Address address_;
   std::unique_ptr<Running> running_;
 };
 

@@ -62,28 +62,50 @@ v1::Player describe_player(const v1::PlayerStatus& status, uint64_t zone) {
   return player;
 }
 
+/// Counts every server's zones once, however many it describes.
+class ServerDescriber {
+ public:
+  explicit ServerDescriber(const FleetView& view) : view_(view) {
+    for (const FleetView::Zone& zone : view.zones) ++zones_[zone.lease.server()];
+  }
+
+  v1::Server operator()(const std::string& id) {
+    v1::Server server;
+    server.set_id(id);
+    const v1::ServerRecord* record = view_.server(id);
+    if (record == nullptr) return server;
+    server.set_state(state_of(view_, *record));
+    server.set_region(record->status().region());
+    for (const Address& address : addresses_of(record->status())) server.add_addresses(to_string(address));
+    server.set_zones(zones_[id]);
+    server.set_players(record->status().players());
+    server.set_busy(record->status().busy());
+    return server;
+  }
+
+ private:
+  const FleetView& view_;
+  std::unordered_map<std::string, uint32_t> zones_;
+};
+
+/// In the order of `queues`.
+std::vector<size_t> count_waiting(Store& store, const Queues& queues, Time now) {
+  std::vector<std::string> waiting;
+  for (const auto& [name, queue] : queues) waiting.push_back(tables::waiting_in(name));
+  return store.count(waiting, now);
+}
+
 }  // namespace
 
-v1::Server describe_server(const FleetView& view, const std::string& id) {
-  v1::Server server;
-  server.set_id(id);
-  const v1::ServerRecord* record = view.server(id);
-  if (record == nullptr) return server;
-  server.set_state(state_of(view, *record));
-  server.set_region(record->status().region());
-  for (const Address& address : addresses_of(record->status())) server.add_addresses(to_string(address));
-  server.set_zones(std::ranges::count_if(view.zones, [&](const auto& zone) { return zone.lease.server() == id; }));
-  server.set_players(record->status().players());
-  server.set_busy(record->status().busy());
-  return server;
-}
+v1::Server describe_server(const FleetView& view, const std::string& id) { return ServerDescriber(view)(id); }
 
 Answer<v1::ListServersResponse> list_servers(Replica& replica, const v1::ListServersRequest& request, Time now) {
   Page<v1::ListServersResponse> page(request);
   if (auto refusal = page.check()) return *refusal;
   const FleetView view = FleetView::read(replica.store(), now);
+  ServerDescriber describe(view);
   for (const auto& [id, server] : view.servers) {
-    if (page.takes(id)) *page.response.add_servers() = describe_server(view, id);
+    if (page.takes(id)) *page.response.add_servers() = describe(id);
   }
   return page.response;
 }
@@ -147,13 +169,9 @@ Answer<v1::ListBansResponse> list_bans(Replica& replica, const v1::ListBansReque
 }
 
 v1::ListQueuesResponse list_queues(Replica& replica, const Queues& queues, Time now) {
-  std::vector<std::string> waiting;
   std::vector<Ref> refs;
-  for (const auto& [name, queue] : queues) {
-    waiting.push_back(tables::waiting_in(name));
-    refs.push_back(tables::oldest_ticket(name));
-  }
-  const std::vector<size_t> counts = replica.store().count(waiting, now);
+  for (const auto& [name, queue] : queues) refs.push_back(tables::oldest_ticket(name));
+  const std::vector<size_t> counts = count_waiting(replica.store(), queues, now);
   const auto oldest = replica.store().get(refs, now);
   const std::shared_ptr<const FleetView> view = replica.view();
   v1::ListQueuesResponse response;
@@ -175,10 +193,7 @@ v1::ListQueuesResponse list_queues(Replica& replica, const Queues& queues, Time 
 
 v1::WatchFleetResponse FleetWatch::poll(Replica& replica, const Queues& queues, Time now) {
   v1::WatchFleetResponse fleet;
-  for (const v1::ListQueuesResponse listed = list_queues(replica, queues, now);
-       const v1::Queue& queue : listed.queues()) {
-    fleet.set_tickets(fleet.tickets() + queue.tickets());
-  }
+  for (const size_t tickets : count_waiting(replica.store(), queues, now)) fleet.set_tickets(fleet.tickets() + tickets);
   const std::shared_ptr<const FleetView> view = replica.view();
   const std::array before = {totals_.rtt, totals_.send_interval, totals_.tick_duration};
   totals_.update(*view, now);
@@ -196,9 +211,8 @@ v1::WatchFleetResponse FleetWatch::poll(Replica& replica, const Queues& queues, 
   fleet.set_send_interval_mean_ms(1000 * totals_.send_interval.since(before[1]).mean());
   fleet.set_tick_p50_ms(1000 * ticks.quantile(0.5));
   fleet.set_tick_p99_ms(1000 * ticks.quantile(0.99));
-  for (const auto& [id, server] : view->servers) {
-    if (std::cmp_less(fleet.servers_size(), kLongestPage)) *fleet.add_servers() = describe_server(*view, id);
-  }
+  ServerDescriber describe(*view);
+  for (const auto& [id, server] : view->servers) *fleet.add_servers() = describe(id);
   return fleet;
 }
 

@@ -18,13 +18,15 @@ constexpr const char* kHeard = "workers-heard";
 constexpr Duration kHeardLifetime = 2s;
 constexpr size_t kMaxWorkers = 128;
 constexpr uint32_t kMaxBotsOfWorker = 60'000;
+constexpr const char* kEndedTests = "load-tests";
+constexpr size_t kMaxEndedTests = 1000;
 constexpr Duration kTestLifetime = 24h;
 constexpr int kMaxStopAttempts = 8;
 
 /// A LoadTestRecord.
 Ref latest_test() { return {"meta", "load-test"}; }
 /// A LoadTest.
-Ref ended_test(const std::string& id) { return {"load-tests", id}; }
+Ref ended_test(const std::string& id) { return {kEndedTests, id}; }
 /// A ReportResponse. It is apart from the record, which is too long to read for each report.
 Ref orders_for(const std::string& worker) { return {"worker-orders", worker}; }
 
@@ -105,8 +107,16 @@ void hear_from_workers(Store& store, v1::LoadTestRecord& record, Time now) {
 }
 
 void note_ticks(const FleetView& view, v1::LoadTestRecord& record) {
+  auto& spans = *record.mutable_ticks();
+  Histogram of_the_gone(kTickBounds);
+  for (auto span = spans.begin(); span != spans.end();) {
+    const bool gone = view.server(span->first) == nullptr;
+    if (gone) add_growth(of_the_gone, span->second.first(), span->second.last());
+    span = gone ? spans.erase(span) : std::next(span);
+  }
+  *spans[""].mutable_last() = to_message(of_the_gone);
   for (const auto& [id, server] : view.servers) {
-    v1::TickSpan& span = (*record.mutable_ticks())[id];
+    v1::TickSpan& span = spans[id];
     if (!span.has_first()) *span.mutable_first() = server.status().tick_duration();
     *span.mutable_last() = server.status().tick_duration();
   }
@@ -186,6 +196,9 @@ Answer<v1::LoadTest> start(Replica& replica, const v1::LoadTestPlan& plan, Time 
   const Refusal one_is_running{Refusal::Code::kWrongState, "a load test is running already"};
   const std::optional<std::string> before = replica.store().get_one(latest_test(), now);
   if (before && !is_over(tables::parse<v1::LoadTestRecord>(before).load_test())) return one_is_running;
+  if (replica.store().count({kEndedTests}, now).front() >= kMaxEndedTests) {
+    return Refusal{Refusal::Code::kFull, "there have been 1,000 load tests in the last 24 hours"};
+  }
 
   std::vector<v1::Worker> able = workers(replica.store(), now);
   std::erase_if(able, [&](const v1::Worker& worker) { return plan.tracks() && !worker.has_tracks(); });

@@ -4,7 +4,7 @@
 
 #include "placement/refusal.h"
 #include "placement/replica.h"
-#include "reckon/v1/load_test.pb.h"
+#include "reckon/v1/worker.pb.h"
 
 namespace reckon::load_tests {
 

@@ -23,7 +23,7 @@ class MatchmakerService final : public v1::MatchmakerService::Service {
   explicit MatchmakerService(Rpcs& rpcs) : rpcs_(rpcs), api_(rpcs.api) {}
 
   grpc::Status Join(Context* context, const v1::JoinRequest* request, v1::JoinResponse* response) override {
-    return rpcs_.counted(*request, [&]() -> std::optional<Refusal> {
+    return rpcs_.counted(context, *request, [&]() -> std::optional<Refusal> {
       if (request->ByteSizeLong() > kMaxJoinBytes) return invalid("player, party and region are over 16 kB together");
       return Rpcs::deliver(api_.join(Rpcs::call_of(*context), *request), response);
     });

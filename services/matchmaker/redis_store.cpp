@@ -12,10 +12,17 @@ namespace {
 constexpr timeval kTimeout{0, 500'000};
 constexpr Duration kRest = 200ms;
 
-// The prefix holds the version of the schema. Redis drops a table's keys a little after its last entry has lapsed.
+// Redis drops a table's keys a little after its last entry has lapsed. Only `reckon:format` stays. A build that writes
+// what an earlier one would misread raises it, and from then on the earlier one neither reads nor writes.
 constexpr const char* kScript = R"lua(
 local operation, now, at = ARGV[1], tonumber(ARGV[2]), 2
 local function take() at = at + 1; return ARGV[at] end
+
+local format = redis.call('GET', 'reckon:format')
+if format and format ~= '1' then
+  return redis.error_reply('ERR the store is in format ' .. format ..
+                           ', and this build knows only format 1: run a newer Reckon, or give this one an empty store')
+end
 
 local opened = {}
 local function open(name)
@@ -65,6 +72,7 @@ while at < #ARGV do
     if limits[write.key] < 0 then return 'over' end
   end
 end
+if not format then redis.call('SET', 'reckon:format', '1') end
 local written = {}
 for _, write in ipairs(writes) do
   if write.present then

@@ -1,15 +1,17 @@
 #include "matchmaker/rpc.h"
 
+#include <fmt/format.h>
+
 #include <thread>
 
 namespace reckon {
-namespace {
 
-/// Each takes a thread. The rest of the server's are for zone servers and for short calls.
-constexpr int kMaxWatchers = 1024;
-constexpr size_t kMaxRequestBytes = 256 << 10;
-
-}  // namespace
+std::optional<Refusal> StreamLimit::within(const std::function<std::optional<Refusal>()>& work) {
+  const auto leave = [](std::atomic<int>* open) { --*open; };
+  const std::unique_ptr<std::atomic<int>, decltype(leave)> place(&open_, leave);
+  if (++open_ <= most_) return work();
+  return Refusal{Refusal::Code::kFull, fmt::format("too many streams of this kind: a replica serves {}", most_)};
+}
 
 Call Rpcs::call_of(const grpc::ServerContext& context) {
   Call call;
@@ -30,29 +32,27 @@ std::string Rpcs::method_of(const Message& request) {
   return type.substr(0, type.rfind("Request"));
 }
 
-grpc::Status Rpcs::counted(const Message& request, const std::function<std::optional<Refusal>()>& work) const {
+grpc::Status Rpcs::counted(grpc::ServerContext* context, const Message& request,
+                           const std::function<std::optional<Refusal>()>& work) const {
   const Time start = system_clock().now();
   const std::optional<Refusal> refusal = unless_store_is_down(work);
   grpc::Status status = refusal ? to_status(*refusal) : grpc::Status::OK;
+  if (refusal) context->AddTrailingMetadata(kReasonTrailer, refusal->reason());
   api.meters.count_rpc(method_of(request), status.error_code(), system_clock().now() - start);
   return status;
 }
 
 grpc::Status Rpcs::guarded(grpc::ServerContext* context, KeyUse use, const Message& request,
                            const std::function<std::optional<Refusal>(const Caller&)>& work) const {
-  return counted(request, [&]() -> std::optional<Refusal> {
+  return counted(context, request, [&]() -> std::optional<Refusal> {
     const Answer<Caller> caller = api.gate.require(call_of(*context), use);
     if (!caller) return caller.error();
-    if (request.ByteSizeLong() > kMaxRequestBytes) return invalid("the request is over 256 kB");
     return work(*caller);
   });
 }
 
 std::optional<Refusal> Rpcs::repeat(grpc::ServerContext* context, Duration interval,
                                     const std::function<Answer<bool>()>& step) {
-  const auto leave = [](std::atomic<int>* watchers) { --*watchers; };
-  const std::unique_ptr<std::atomic<int>, decltype(leave)> place(&watchers_, leave);
-  if (++watchers_ > kMaxWatchers) return Refusal{Refusal::Code::kTooFast, "too many streams: a replica serves 1,024"};
   for (Time next = system_clock().now(); !context->IsCancelled();) {
     if (const Time now = system_clock().now(); now < next) {
       std::this_thread::sleep_for(std::min<Duration>(next - now, 100ms));

@@ -9,6 +9,19 @@
 
 namespace reckon {
 
+/// Each stream takes a thread, so each kind has a share of them, and the rest are left for short calls.
+class StreamLimit {
+ public:
+  explicit StreamLimit(int most) : most_(most) {}
+
+  /// Runs `work`, unless as many as are allowed are running.
+  std::optional<Refusal> within(const std::function<std::optional<Refusal>()>& work);
+
+ private:
+  const int most_;
+  std::atomic<int> open_ = 0;
+};
+
 class Rpcs {
  public:
   using Message = google::protobuf::Message;
@@ -26,8 +39,9 @@ class Rpcs {
   static std::string method_of(const Message& request);
 
   /// Runs `work`, and counts the outcome under the request's method.
-  grpc::Status counted(const Message& request, const std::function<std::optional<Refusal>()>& work) const;
-  /// The same, once the caller has shown the key and the request is not too long.
+  grpc::Status counted(grpc::ServerContext* context, const Message& request,
+                       const std::function<std::optional<Refusal>()>& work) const;
+  /// The same, once the caller has shown the key.
   grpc::Status guarded(grpc::ServerContext* context, KeyUse use, const Message& request,
                        const std::function<std::optional<Refusal>(const Caller&)>& work) const;
 
@@ -50,22 +64,23 @@ class Rpcs {
   template <class Response>
   std::optional<Refusal> feed(grpc::ServerContext* context, grpc::ServerWriter<Response>* writer, Duration interval,
                               const auto& poll) {
-    return repeat(context, interval, [&]() -> Answer<bool> {
+    const auto step = [&]() -> Answer<bool> {
       const Answer<News<Response>> news = poll();
       if (!news) return news.error();
       return std::ranges::all_of(news->responses, [&](const Response& each) { return writer->Write(each); }) &&
              !news->last;
-    });
+    };
+    return watchers_.within([&] { return repeat(context, interval, step); });
   }
 
   const Api& api;
 
  private:
   /// Until `step` refuses or returns false, or the caller hangs up.
-  std::optional<Refusal> repeat(grpc::ServerContext* context, Duration interval,
-                                const std::function<Answer<bool>()>& step);
+  static std::optional<Refusal> repeat(grpc::ServerContext* context, Duration interval,
+                                       const std::function<Answer<bool>()>& step);
 
-  std::atomic<int> watchers_ = 0;
+  StreamLimit watchers_{1024};
 };
 
 std::unique_ptr<grpc::Service> make_matchmaker_service(Rpcs& rpcs);

@@ -12,15 +12,15 @@ using nlohmann::json;
 
 /// By Refusal::Code.
 constexpr std::array kHttpStatuses = {400, 401, 403, 403, 404, 409, 409, 429, 429, 503};
-static_assert(kHttpStatuses.size() == static_cast<size_t>(Refusal::Code::kUnavailable) + 1);
+static_assert(kHttpStatuses.size() == Refusal::kReasons.size());
 
 HttpServer::Response respond(int status, const json& body) {
   return {status, body.dump(-1, ' ', true, json::error_handler_t::replace) + "\n", "application/json"};
 }
 
 HttpServer::Response refuse(const Refusal& refusal) {
-  HttpServer::Response response =
-      respond(kHttpStatuses[static_cast<size_t>(refusal.code)], {{"error", refusal.message}});
+  HttpServer::Response response = respond(kHttpStatuses[static_cast<size_t>(refusal.code)],
+                                          {{"error", refusal.message}, {"reason", refusal.reason()}});
   if (refusal.code == Refusal::Code::kUnauthenticated) response.headers["WWW-Authenticate"] = "Bearer";
   if (refusal.code == Refusal::Code::kTooFast) response.headers["Retry-After"] = "1";
   return response;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "reckon/v1/load_test.pb.h"
+#include "reckon/v1/worker.pb.h"
 #include "swarm/swarm_metrics.h"
 
 namespace reckon {

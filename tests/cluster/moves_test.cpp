@@ -271,7 +271,7 @@ TEST_F(AloneInTheFleet, OperatorsReachPlayersWithANoticeAndANewSendPolicy) {
   v1::Notice notice;
   notice.set_id(1);
   notice.set_text("Back in <b>five</b>.");
-  v1::SendOverride send;
+  v1::SendPolicy send;
   send.set_policy("fixed");
   send.set_rate_hz(30);
   Transaction orders;

@@ -10,6 +10,7 @@
 #include "common/credentials.h"
 #include "common/matchmaker_client.h"
 #include "reckon/v1/admin.pb.h"
+#include "reckon/v1/worker.pb.h"
 #include "support/paper_fleet.h"
 #include "support/redis.h"
 

@@ -117,7 +117,8 @@ TEST(RedisStore, KeysCarryTheSchemaVersionAndExpire) {
   const Redis redis;
   RedisStore store(*RedisLocation::parse(redis.url()));
   put(store, {"t", "a"}, "x", 1h);
-  EXPECT_EQ(redis.ask({"DBSIZE"}), "2\n");
+  EXPECT_EQ(redis.ask({"DBSIZE"}), "3\n");
+  EXPECT_EQ(redis.ask({"GET", "reckon:format"}), "1\n");
   for (const char* key : {"reckon:v1:t", "reckon:v1:t|until"})
     EXPECT_NEAR(std::stoi(redis.ask({"TTL", key})), 3600, 120);
 }

@@ -12,7 +12,7 @@ spec:
       resource:
         name: cpu
         target: {type: AverageValue, averageValue: {{ .cpu }}}
-    {{- with .seatsPerServer }}
+    {{- with .playersPerServer }}
     - type: Pods
       pods:
         metric: {name: reckon_players}

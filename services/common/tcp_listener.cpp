@@ -1,0 +1,95 @@
+#include "common/tcp_listener.h"
+
+#include <netinet/tcp.h>
+#include <poll.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "common/failure.h"
+#include "common/files.h"
+#include "common/net_address.h"
+#include "common/system.h"
+
+namespace reckon {
+namespace {
+
+constexpr int kTcpBacklog = 1024;
+constexpr Duration kRecountInterval = 20ms;
+
+/// Zero if it is not open.
+uint64_t inode_of(int descriptor) {
+  struct stat status{};
+  return fstat(descriptor, &status) == 0 ? status.st_ino : 0;
+}
+
+size_t most_descriptors() {
+  rlimit limit{};
+  getrlimit(RLIMIT_NOFILE, &limit);
+  const rlimit raised{limit.rlim_max, limit.rlim_max};
+  return setrlimit(RLIMIT_NOFILE, &raised) == 0 ? raised.rlim_cur : limit.rlim_cur;
+}
+
+}  // namespace
+
+int listen_on_tcp(Address& address) {
+  SocketAddress raw{};
+  socklen_t size = to_socket_address(address, raw);
+  const int listener = socket(raw.any.sa_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+  const int on = 1;
+  setsockopt(listener, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on);
+  if (listener < 0 || bind(listener, &raw.any, size) != 0 || listen(listener, kTcpBacklog) != 0) {
+    const std::string cause = last_system_error();
+    close(listener);
+    throw Failure("cannot listen on TCP " + to_string(address) + ": " + cause);
+  }
+  getsockname(listener, &raw.any, &size);
+  address.port = from_socket_address(raw).port;
+  return listener;
+}
+
+void check_tcp_port_is_free(Address address) { close(listen_on_tcp(address)); }
+
+TcpListener::TcpListener(const Address& address, size_t most, std::function<void(int)> take)
+    : address_(address),
+      listener_(listen_on_tcp(address_)),
+      most_(std::min(most, most_descriptors() / 2)),
+      take_(std::move(take)),
+      thread_([this] {
+        while (!stopping_) accept_next();
+      }) {}
+
+TcpListener::~TcpListener() {
+  stopping_ = true;
+  // This wakes the thread.
+  shutdown(listener_, SHUT_RDWR);
+  thread_.join();
+  close(listener_);
+}
+
+void TcpListener::accept_next() {
+  pollfd waiting{listener_, POLLIN, 0};
+  if (poll(&waiting, 1, 500) <= 0) return;
+  const int connection = accept4(listener_, nullptr, nullptr, SOCK_CLOEXEC | SOCK_NONBLOCK);
+  if (connection < 0) {
+    // With no descriptor to give it, the connection goes on waiting.
+    sleep_unless(stopping_, 10ms);
+  } else if (has_room()) {
+    const int on = 1;
+    setsockopt(connection, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
+    handed_over_[connection] = inode_of(connection);
+    take_(connection);
+  } else {
+    close(connection);
+  }
+}
+
+bool TcpListener::has_room() {
+  if (handed_over_.size() >= most_ && system_clock().now() >= next_count_) {
+    std::erase_if(handed_over_, [](const auto& socket) { return inode_of(socket.first) != socket.second; });
+    next_count_ = system_clock().now() + kRecountInterval;
+  }
+  return handed_over_.size() < most_;
+}
+
+}  // namespace reckon
