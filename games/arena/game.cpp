@@ -111,10 +111,6 @@ std::optional<reckon::Projectile> Arena::launch(const Player& player, reckon::Co
                             reckon::State::of(Rocket{player.position + kEye, direction(player.aim) * kRocketSpeedMps})};
 }
 
-reckon::GameDefinition definition() {
-  return {"arena", 1, [](reckon::SettingsReader& settings) -> std::unique_ptr<reckon::Game> {
-            return std::make_unique<Arena>(settings);
-          }};
-}
+reckon::GameDefinition definition() { return reckon::define_game<Arena>("arena", 1); }
 
 }  // namespace arena

@@ -96,7 +96,7 @@ void ArenaRules::on_start(ZoneAccess& zone) const {
   for (int i = 0; i < game_.pickups(); ++i) zone.spawn(kPickup, State::of(Pickup{free_spot(zone)}), EntityId::kNone);
 }
 
-State ArenaRules::on_join(ZoneAccess& zone, const reckon::JoiningPlayer& /*player*/) const {
+State ArenaRules::on_join(ZoneAccess& zone, const reckon::PlayerInfo& /*player*/) const {
   return State::of(Player{.position = free_spot(zone)});
 }
 
@@ -114,7 +114,7 @@ void ArenaRules::end_match_if_decided(ZoneAccess& zone) const {
   if (!decided) return;
   std::string scores;
   zone.each(KindId::kPlayer, [&](const Entity& entity) {
-    const reckon::JoiningPlayer player = *zone.player(entity.id);
+    const reckon::PlayerInfo player = *zone.player(entity.id);
     // Names have no control characters, so a TOML string is a JSON one too.
     const std::string line = R"({"player":)" + reckon::to_text(std::string(player.name)) + R"(,"team":)" +
                              std::to_string(player.team) + R"(,"score":)" +

@@ -11,7 +11,7 @@ class ArenaRules : public reckon::Rules {
   explicit ArenaRules(const Arena& game) : game_(game) {}
 
   void on_start(reckon::ZoneAccess& zone) const override;
-  reckon::State on_join(reckon::ZoneAccess& zone, const reckon::JoiningPlayer& player) const override;
+  reckon::State on_join(reckon::ZoneAccess& zone, const reckon::PlayerInfo& player) const override;
   void on_tick(reckon::ZoneAccess& zone) const override;
   void on_command(reckon::ZoneAccess& zone, const reckon::CommandContext& context) const override;
 

@@ -7,7 +7,7 @@ using namespace reckon;
 
 class ShipsRules : public Rules {
  public:
-  State on_join(ZoneAccess& zone, const JoiningPlayer& /*player*/) const override {
+  State on_join(ZoneAccess& zone, const PlayerInfo& /*player*/) const override {
     return State::of(Ship{.position = berth(zone)});
   }
 

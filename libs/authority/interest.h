@@ -18,8 +18,7 @@ class Interest {
   /// The game's own say.
   [[nodiscard]] bool hidden(EntityIndex viewer, EntityIndex entity) const {
     if (!hides_) return false;
-    const Simulation& simulation = publisher_.simulation();
-    return !simulation.rules().visible(simulation.entities()[viewer].entity, simulation.entities()[entity].entity);
+    return !publisher_.simulation().visible(viewer, entity);
   }
 
  private:

@@ -49,7 +49,7 @@ Recorder::~Recorder() {
   end_frame();
 }
 
-void Recorder::join(const JoiningPlayer& player) {
+void Recorder::join(const PlayerInfo& player) {
   add(recording::Join{player.id, std::string(player.name), player.team});
 }
 void Recorder::set_send(const SendConfig& send) { add(recording::Send{{send}}); }

@@ -18,7 +18,7 @@ class Recorder {
            std::unique_ptr<RecordingSink> sink);
   ~Recorder();
 
-  void join(const JoiningPlayer& player);
+  void join(const PlayerInfo& player);
   void rejoin(EntityIndex player);
   void leave(EntityIndex player);
   void inputs(EntityIndex player, const InputBatch& batch);

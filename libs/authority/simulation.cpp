@@ -129,7 +129,7 @@ Motion Simulation::shown_motion(const EntityRecord& record) const {
   return held;
 }
 
-const EntityRecord& Simulation::join(const JoiningPlayer& player) {
+const EntityRecord& Simulation::join(const PlayerInfo& player) {
   assert(has_room());
   const State state = rules_->on_join(*this, player);
   EntityRecord& record = entities_.add(entities_.next_id(), KindId::kPlayer, state, {});

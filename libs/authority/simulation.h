@@ -45,7 +45,7 @@ class Simulation final : private ZoneAccess {
              Outbox& outbox, const v1::Checkpoint* saved = nullptr);
 
   /// There must be room: see has_room().
-  const EntityRecord& join(const JoiningPlayer& player);
+  const EntityRecord& join(const PlayerInfo& player);
   /// A new client takes over a player that is already here.
   void rejoin(EntityIndex player);
   void leave(EntityIndex player);
@@ -63,6 +63,9 @@ class Simulation final : private ZoneAccess {
   [[nodiscard]] const Model& model() const { return stage_.model(); }
   [[nodiscard]] const Stage& stage() const { return stage_; }
   [[nodiscard]] const Rules& rules() const { return *rules_; }
+  [[nodiscard]] bool visible(EntityIndex viewer, EntityIndex entity) const {
+    return rules_->visible(*this, entities_[viewer].entity, entities_[entity].entity);
+  }
   [[nodiscard]] const Entities& entities() const { return entities_; }
   /// What viewers are told of it.
   [[nodiscard]] Motion shown_motion(const EntityRecord& record) const;
@@ -100,7 +103,7 @@ class Simulation final : private ZoneAccess {
   [[nodiscard]] Tick started() const override { return started_; }
   [[nodiscard]] bool in_match() const override { return match_; }
   bool end_match(std::string_view result) override;
-  [[nodiscard]] std::optional<JoiningPlayer> player(EntityId id) const override;
+  [[nodiscard]] std::optional<PlayerInfo> player(EntityId id) const override;
   [[nodiscard]] World world() const override { return stage_.world(now_ + 1); }
   Random& random() override { return random_; }
   [[nodiscard]] const Entity* find(EntityId id) const override;

@@ -148,10 +148,10 @@ bool Simulation::end_match(std::string_view result) {
   return true;
 }
 
-std::optional<JoiningPlayer> Simulation::player(EntityId id) const {
+std::optional<PlayerInfo> Simulation::player(EntityId id) const {
   const EntityRecord* record = entities_.find(id);
   if (record == nullptr || !record->avatar) return std::nullopt;
-  return JoiningPlayer{record->avatar->player, record->avatar->name, record->avatar->team};
+  return PlayerInfo{record->avatar->player, record->avatar->name, record->avatar->team};
 }
 
 }  // namespace reckon

@@ -70,6 +70,10 @@ std::array<double, 2> SettingsReader::pair(const std::string& key, std::array<do
 }
 
 std::string SettingsReader::choice(const std::string& key, const std::vector<std::string>& options) {
+  if (options.empty()) {
+    reject(key, "is a choice that the game gives no options for");
+    return {};
+  }
   std::string listed;
   for (const std::string& option : options) listed += (listed.empty() ? "one of " : ", ") + quoted(option);
   return read(key, options.front(), listed,

@@ -20,9 +20,7 @@ class ReplaceableRules final : public Rules {
   explicit ReplaceableRules(const std::unique_ptr<Rules>& current) : current_(current) {}
 
   void on_start(ZoneAccess& zone) const override { current_->on_start(zone); }
-  State on_join(ZoneAccess& zone, const JoiningPlayer& player) const override {
-    return current_->on_join(zone, player);
-  }
+  State on_join(ZoneAccess& zone, const PlayerInfo& player) const override { return current_->on_join(zone, player); }
   void on_leave(ZoneAccess& zone, EntityId player) const override { current_->on_leave(zone, player); }
   void on_tick(ZoneAccess& zone) const override { current_->on_tick(zone); }
   void on_command(ZoneAccess& zone, const CommandContext& context) const override {

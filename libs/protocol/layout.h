@@ -6,6 +6,9 @@
 
 namespace reckon {
 
+using detail::Field;
+using detail::Kind;
+
 inline constexpr size_t kMaxFields = 64;
 inline constexpr size_t kMaxInputFields = 16;
 /// The offset of a field that the zone has and this build does not. It is read off the wire and thrown away.

@@ -5,6 +5,9 @@
 
 namespace reckon {
 
+using detail::CommandType;
+using detail::Cooldown;
+
 inline constexpr size_t kMaxKinds = 32;
 inline constexpr size_t kMaxCooldownGroups = 8;
 inline constexpr size_t kMaxNameBytes = 64;

@@ -49,7 +49,7 @@ class ScriptedRules : public arena::ArenaRules {
     zone.send(player, message);
   }
   [[nodiscard]] bool hides_entities() const override { return true; }
-  [[nodiscard]] bool visible(const Entity& viewer, const Entity& entity) const override {
+  [[nodiscard]] bool visible(const ZoneAccess& /*zone*/, const Entity& viewer, const Entity& entity) const override {
     return !script().visible || script().visible(viewer, entity);
   }
 };

@@ -21,7 +21,7 @@ struct DrawnEntity {
   const State* state = nullptr;
 };
 
-/// What a bot can see and do: no more than a player's client can.
+/// What a bot can see and do: no more than a player's client can. Only Reckon derives from it, since it may grow.
 class BotSenses {
  public:
   virtual ~BotSenses() = default;

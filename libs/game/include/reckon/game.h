@@ -31,12 +31,14 @@ struct Projectile {
 };
 
 /// Every function here is pure and deterministic: the client predicts with them, and the zone calls them again when
-/// it replays late inputs. Most games derive from GameOf, below.
+/// it replays late inputs. A game derives from GameOf, below.
 class Game {
  public:
   virtual ~Game() = default;
 
   virtual void declare(Schema& schema) const = 0;
+
+  // Internal: GameOf's functions, with their types erased.
   virtual void step_state(State& player, const Input& input, Tick tick, const World& world) const = 0;
   [[nodiscard]] virtual bool state_allows(const State& player, Command command) const = 0;
   virtual void act_on_state(State& player, Command command) const = 0;
@@ -61,6 +63,7 @@ class GameOf : public Game {
     return std::nullopt;
   }
 
+ private:
   void step_state(State& player, const Input& input, Tick tick, const World& world) const final {
     player.put(0, step(player.as<Player>(), input.as<Controls>(), tick, world));
   }
@@ -77,6 +80,7 @@ class GameOf : public Game {
 };
 
 struct GameDefinition {
+  /// A literal of up to 64 bytes.
   std::string_view name;
   /// Raise it when the input or a function of Game changes: older clients are then refused. Adding a field does not.
   uint32_t version = 1;

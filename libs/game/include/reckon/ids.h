@@ -21,6 +21,7 @@ struct Tick {
 
 /// The same for one player name, everywhere and always.
 enum class PlayerId : uint64_t {};
+/// Internal.
 enum class ZoneId : uint64_t {};
 /// Anything in a zone: a player's avatar, a rocket, a pick-up.
 enum class EntityId : uint32_t { kNone = 0 };

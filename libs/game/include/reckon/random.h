@@ -21,7 +21,8 @@ class Random {
   /// In [0, 1).
   double unit() { return static_cast<double>(next() >> 11) * 0x1p-53; }
   float between(float low, float high) { return low + (high - low) * static_cast<float>(unit()); }
-  uint64_t below(uint64_t limit) { return next() % limit; }
+  /// Zero if `limit` is.
+  uint64_t below(uint64_t limit) { return next() % std::max<uint64_t>(limit, 1); }
   bool chance(double probability) { return unit() < probability; }
 
   Vec3 point_in(const Bounds& bounds, float margin = 0) {

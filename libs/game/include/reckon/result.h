@@ -15,7 +15,7 @@ struct Error {
 /// What a check returns: nothing if all is well.
 using Problem = std::optional<Error>;
 
-/// A value or an error. The client core is built without exceptions.
+/// Internal: a value or an error. The client core is built without exceptions.
 template <class T, class E = Error>
 class [[nodiscard]] Result {
  public:

@@ -16,7 +16,7 @@ struct Entity {
   State state;
 };
 
-struct JoiningPlayer {
+struct PlayerInfo {
   PlayerId id{};
   /// The user's own text.
   std::string_view name;
@@ -38,7 +38,8 @@ class EntityVisitor {
   void (*call_)(const void*, const Entity&);
 };
 
-/// What rules may do to their zone. A call that names an entity that is gone does nothing.
+/// What rules may do to their zone. A call that names an entity that is gone does nothing. Only Reckon derives
+/// from it, since it may grow.
 ///
 /// Near a border, find() and each_near() also give the neighbours' entities. What is done to one of those takes effect
 /// in its own zone a tick later.
@@ -61,7 +62,7 @@ class ZoneAccess {
   /// persistent world, a second time, or if the result is longer than a message may be.
   virtual bool end_match(std::string_view result) = 0;
   /// Nothing unless it is one of this zone's own players. The name is valid until that player leaves.
-  [[nodiscard]] virtual std::optional<JoiningPlayer> player(EntityId id) const = 0;
+  [[nodiscard]] virtual std::optional<PlayerInfo> player(EntityId id) const = 0;
 
   /// Null if it is gone.
   [[nodiscard]] virtual const Entity* find(EntityId id) const = 0;
@@ -96,7 +97,7 @@ class ZoneAccess {
   }
 };
 
-/// A command that the zone has accepted and is running now.
+/// A command that the zone has accepted and is running now. Only Reckon derives from it, since it may grow.
 class CommandContext {
  public:
   virtual ~CommandContext() = default;
@@ -112,14 +113,14 @@ class CommandContext {
 };
 
 /// Rules keep no state of their own, and draw only on the zone's random(). Whatever must last goes in entities or in
-/// the shared state, where Reckon can replay it.
+/// the shared state, where Reckon can replay it. Hooks that later versions add will have a default.
 class Rules {
  public:
   virtual ~Rules() = default;
 
   virtual void on_start(ZoneAccess& /*zone*/) const {}
   /// The new player's state.
-  virtual State on_join(ZoneAccess& zone, const JoiningPlayer& player) const = 0;
+  virtual State on_join(ZoneAccess& zone, const PlayerInfo& player) const = 0;
   virtual void on_leave(ZoneAccess& /*zone*/, EntityId /*player*/) const {}
   /// After players have moved and their commands have run.
   virtual void on_tick(ZoneAccess& /*zone*/) const {}
@@ -129,7 +130,10 @@ class Rules {
   /// Return true to have visible() asked. It is called very often, so games that hide nothing are spared it.
   [[nodiscard]] virtual bool hides_entities() const { return false; }
   /// Nothing about a hidden entity is sent to that viewer.
-  [[nodiscard]] virtual bool visible(const Entity& /*viewer*/, const Entity& /*entity*/) const { return true; }
+  [[nodiscard]] virtual bool visible(const ZoneAccess& /*zone*/, const Entity& /*viewer*/,
+                                     const Entity& /*entity*/) const {
+    return true;
+  }
 };
 
 }  // namespace reckon

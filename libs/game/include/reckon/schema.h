@@ -28,6 +28,8 @@ struct Range {
   double precision = 1;
 };
 
+namespace detail {
+
 /// One scalar of a struct. A vector or an aim is several, which share an id.
 struct Field {
   enum class Type : uint8_t { kFloat, kInteger, kFlag };
@@ -52,14 +54,14 @@ struct Field {
 struct Kind {
   KindId id{};
   std::string name;
-  std::vector<Field> fields;
+  std::vector<Field> fields{};
   /// How far an entity may stray from what nearby viewers were last told before they are told again.
   float tolerance_m = 0.05F;
   float tolerance_deg = 2;
   /// From 1 to 4. When a snapshot is full, waiting counts this many times over.
   int priority = 1;
   size_t size = 0;
-  State initial;
+  State initial{};
 };
 
 struct CommandType {
@@ -73,7 +75,14 @@ struct Cooldown {
   std::chrono::milliseconds duration{};
 };
 
-namespace detail {
+struct Declarations {
+  Kind controls;
+  Kind shared;
+  /// A deque, so that declaring one kind leaves the builders of the others valid.
+  std::deque<Kind> kinds;
+  std::vector<CommandType> commands;
+  std::vector<Cooldown> cooldowns;
+};
 
 template <class T>
 class FieldList {
@@ -106,6 +115,8 @@ class FieldList {
 /// when the writer did not know the field.
 template <class T>
 class StateFields : detail::FieldList<T> {
+  using Field = detail::Field;
+
  public:
   using detail::FieldList<T>::FieldList;
 
@@ -154,8 +165,10 @@ class StateFields : detail::FieldList<T> {
 /// Declares the members of the input struct, whose defaults mean "no key held".
 template <class T>
 class InputFields : detail::FieldList<T> {
+  using Field = detail::Field;
+
  public:
-  static_assert(sizeof(T) <= Input::kCapacity);
+  static_assert(sizeof(T) <= Input::kCapacity, "an input struct may take 64 bytes");
   using detail::FieldList<T>::FieldList;
 
   /// A control whose whole effect shows in the player's position. A change is sent when that effect grows too large.
@@ -183,14 +196,8 @@ class InputFields : detail::FieldList<T> {
   }
 };
 
-struct Schema {
-  Kind controls;
-  Kind shared;
-  /// A deque, so that declaring one kind leaves the builders of the others valid.
-  std::deque<Kind> kinds;
-  std::vector<CommandType> commands;
-  std::vector<Cooldown> cooldowns;
-
+/// What Game::declare() fills in. Its faults are reported when the settings are first checked.
+struct Schema : detail::Declarations {
   template <class T>
   InputFields<T> input() {
     controls.name = "input";
@@ -202,7 +209,7 @@ struct Schema {
   }
   template <class T>
   StateFields<T> kind(KindId id, const std::string& name) {
-    return StateFields<T>(kinds.emplace_back(Kind{.id = id, .name = name}));
+    return StateFields<T>(kinds.emplace_back(detail::Kind{.id = id, .name = name}));
   }
   /// State of the whole zone that step() may read, such as doors. Each change goes to every player reliably, so keep
   /// what changes often in entities.

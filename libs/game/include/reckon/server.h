@@ -11,14 +11,25 @@ struct ServerGame {
   /// `game` was made by `definition`, and outlives the rules.
   std::unique_ptr<Rules> (*create_rules)(const Game& game) = nullptr;
   /// Offered by `--behaviour`, beside Reckon's own.
-  std::vector<NamedBehaviour> behaviours;
+  std::vector<NamedBehaviour> behaviours{};
   /// What `up` sets when it is given no file, by full key, like "game.map".
-  SettingValues demo_settings;
+  SettingValues demo_settings{};
 };
+
+namespace detail {
+
+template <class R>
+concept InheritsVisible = std::is_same_v<decltype(&R::visible), decltype(&Rules::visible)>;
+template <class R>
+concept InheritsHidesEntities = std::is_same_v<decltype(&R::hides_entities), decltype(&Rules::hides_entities)>;
+
+}  // namespace detail
 
 /// For ServerGame::create_rules, where the rules' constructor takes the game as a `G`, or nothing.
 template <class R, class G = Game>
 std::unique_ptr<Rules> make_rules([[maybe_unused]] const Game& game) {
+  static_assert(detail::InheritsVisible<R> || !detail::InheritsHidesEntities<R>,
+                "visible() is never called unless hides_entities() is overridden too");
   if constexpr (std::is_constructible_v<R, const G&>) {
     return std::make_unique<R>(static_cast<const G&>(game));
   } else {

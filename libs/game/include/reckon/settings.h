@@ -10,6 +10,7 @@
 
 namespace reckon {
 
+/// Later versions may add alternatives.
 using SettingValue = std::variant<bool, double, std::string, std::array<double, 2>>;
 using SettingValues = std::map<std::string, SettingValue, std::less<>>;
 
@@ -24,7 +25,7 @@ class SettingsReader {
   double number(const std::string& key, double fallback, double min, double max);
   int integer(const std::string& key, int fallback, int min, int max);
   std::array<double, 2> pair(const std::string& key, std::array<double, 2> fallback, double min, double max);
-  /// The first option is the default.
+  /// The first option is the default, so there must be one.
   std::string choice(const std::string& key, const std::vector<std::string>& options);
   void reject(const std::string& key, const std::string& reason);
 
