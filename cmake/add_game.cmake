@@ -1,7 +1,8 @@
+# Functions whose names start with an underscore are internal.
 include(${CMAKE_CURRENT_LIST_DIR}/web.cmake)
 
 # Lets these targets go into a shared library, which then shows nothing of them.
-function(reckon_build_for_clients)
+function(_reckon_build_for_clients)
   set_target_properties(${ARGN} PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden
                                            VISIBILITY_INLINES_HIDDEN ON)
 endfunction()
@@ -35,7 +36,7 @@ function(reckon_add_game name)
   add_library(${name}_shared STATIC ${arg_SHARED})
   target_include_directories(${name}_shared PUBLIC ${absolute_INCLUDES})
   target_link_libraries(${name}_shared PUBLIC Reckon::game)
-  reckon_build_for_clients(${name}_shared)
+  _reckon_build_for_clients(${name}_shared)
 
   # Every game's library has one name, so that one binding loads any of them.
   set(folder ${CMAKE_BINARY_DIR}/lib/${name})
@@ -53,7 +54,7 @@ function(reckon_add_game name)
       LINKER:--no-undefined LINKER:--version-script=${CMAKE_CURRENT_FUNCTION_LIST_DIR}/client_symbols.map)
   endif()
 
-  reckon_add_wasm(${name} ${name}_shared ${absolute_SHARED})
+  _reckon_add_wasm(${name} ${name}_shared ${absolute_SHARED})
 
   if(TARGET Reckon::main)
     add_library(${name}_server STATIC ${arg_SERVER})

@@ -1,7 +1,7 @@
 # WebAssembly clients, and pages that a server program carries. They are built by a second compiler beside the project's
 # own, so these are custom commands.
 
-function(reckon_find_wasm_compiler)
+function(_reckon_find_wasm_compiler)
   find_program(RECKON_WASM_COMPILER NAMES clang++-19 clang++ DOC "A clang++ that can link for wasm32-wasi")
   if(RECKON_WASM_COMPILER AND NOT RECKON_WASM_COMPILER STREQUAL RECKON_WASM_COMPILER_TRIED)
     set(probe ${CMAKE_BINARY_DIR}/CMakeFiles/reckon_wasm_probe)
@@ -16,14 +16,14 @@ endfunction()
 
 option(RECKON_WEB "Build WebAssembly clients, if the tools are there" ON)
 if(RECKON_WEB)
-  reckon_find_wasm_compiler()
+  _reckon_find_wasm_compiler()
   if(NOT RECKON_WASM_COMPILER STREQUAL RECKON_WASM_COMPILER_TRIED)
     message(NOTICE "Reckon: no WebAssembly clients, as no clang++ here links for wasm32-wasi. See docs/browser.md.")
   endif()
 endif()
 
-# reckon_compile_wasm(OBJECT SOURCE [FLAGS...])
-function(reckon_compile_wasm object source)
+# _reckon_compile_wasm(OBJECT SOURCE [FLAGS...])
+function(_reckon_compile_wasm object source)
   cmake_path(GET object PARENT_PATH folder)
   file(MAKE_DIRECTORY ${folder})
   add_custom_command(OUTPUT ${object} DEPENDS ${source} DEPFILE ${object}.d COMMAND_EXPAND_LISTS VERBATIM
@@ -32,9 +32,9 @@ function(reckon_compile_wasm object source)
             "${ARGN}" -MD -MF ${object}.d -c ${source} -o ${object})
 endfunction()
 
-# reckon_add_wasm(NAME LIBRARY sources...): the target NAME_wasm, which makes web/NAME.wasm in the build folder from the
-# client core and these sources. They are compiled with the include folders and definitions of the target LIBRARY.
-function(reckon_add_wasm name library)
+# _reckon_add_wasm(NAME LIBRARY sources...): the target NAME_wasm, which makes web/NAME.wasm in the build folder from
+# the client core and these sources. They are compiled with the include folders and definitions of the target LIBRARY.
+function(_reckon_add_wasm name library)
   get_property(objects GLOBAL PROPERTY RECKON_WASM_CORE)
   if(NOT objects OR NOT RECKON_WEB OR NOT RECKON_WASM_COMPILER STREQUAL RECKON_WASM_COMPILER_TRIED)
     return()
@@ -46,8 +46,8 @@ function(reckon_add_wasm name library)
     list(LENGTH objects number)
     cmake_path(GET source STEM stem)
     set(object ${CMAKE_CURRENT_BINARY_DIR}/${name}_wasm.dir/${number}_${stem}.o)
-    reckon_compile_wasm(${object} ${source} "-I$<JOIN:${includes},$<SEMICOLON>-I>"
-                        "$<$<BOOL:${definitions}>:-D$<JOIN:${definitions},$<SEMICOLON>-D>>")
+    _reckon_compile_wasm(${object} ${source} "-I$<JOIN:${includes},$<SEMICOLON>-I>"
+                         "$<$<BOOL:${definitions}>:-D$<JOIN:${definitions},$<SEMICOLON>-D>>")
     list(APPEND objects ${object})
   endforeach()
 
@@ -56,7 +56,7 @@ function(reckon_add_wasm name library)
   # With the stack first, overflowing it traps and does not overwrite data.
   add_custom_command(OUTPUT ${module} DEPENDS ${objects} VERBATIM
     COMMAND ${RECKON_WASM_COMPILER} --target=wasm32-wasi -mexec-model=reactor -fno-exceptions ${objects} -o ${module}
-            -Wl,--export-dynamic,--export=malloc,--export=free,--strip-all,--stack-first,-z,stack-size=1048576)
+            ${RECKON_WASM_EXPORTS} -Wl,--export=malloc,--export=free,--strip-all,--stack-first,-z,stack-size=1048576)
   add_custom_target(${name}_wasm ALL DEPENDS ${module})
   if(TARGET reckon_wasm_core)
     add_dependencies(${name}_wasm reckon_wasm_core)

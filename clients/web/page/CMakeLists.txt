@@ -26,6 +26,6 @@ add_dependencies(reckon_page arena_wasm)
 
 if(RECKON_TESTS)
   set(arena ${PROJECT_SOURCE_DIR}/games/arena)
-  reckon_add_wasm(arena_next arena_shared ${arena}/game.cpp ${arena}/map.cpp
-                  ${CMAKE_CURRENT_SOURCE_DIR}/../test/next_version.cpp)
+  _reckon_add_wasm(arena_next arena_shared ${arena}/game.cpp ${arena}/map.cpp
+                   ${CMAKE_CURRENT_SOURCE_DIR}/../test/next_version.cpp)
 endif()
