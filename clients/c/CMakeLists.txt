@@ -12,4 +12,4 @@ target_include_directories(reckon_c PRIVATE .)
 target_compile_definitions(reckon_c PRIVATE RECKON_BUILDING_CLIENT $<$<PLATFORM_ID:Windows>:NOMINMAX>)
 target_link_libraries(reckon_c PUBLIC reckon_c_header reckon_client reckon_determinism reckon_sodium
                       $<$<PLATFORM_ID:Windows>:ws2_32>)
-reckon_build_for_clients(reckon_c)
+_reckon_build_for_clients(reckon_c)

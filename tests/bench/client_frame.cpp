@@ -24,7 +24,7 @@ void client_frame(benchmark::State& state, const char* link_text) {
     reckon_set_input(player.client, controls[0], cos_degrees(yaw) / 3);
     reckon_set_input(player.client, controls[1], sin_degrees(yaw) / 3);
     reckon_set_input(player.client, controls[2], yaw);
-    reckon_command(player.client, static_cast<uint32_t>(arena::kFireRifle), 0, nullptr);
+    reckon_send_command(player.client, static_cast<uint32_t>(arena::kFireRifle), 0, nullptr);
     reckon_entity entity{sizeof entity};
     reckon_get_self(player.client, &entity);
     for (uint32_t index = 0; reckon_get_other(player.client, index, &entity) == RECKON_OK; ++index, ++drawn) {

@@ -153,9 +153,9 @@ TEST_F(CApi, SeesAnotherPlayerShootsItAndReadsItsHealth) {
 
   uint32_t serial = 0;
   double value = 0;
-  ASSERT_EQ(reckon_command(client_, 0, 7, &serial), RECKON_OK);
-  EXPECT_EQ(reckon_command(client_, 0, 7, nullptr), RECKON_NONE);
-  EXPECT_EQ(reckon_get_cooldown(client_, 0, &value), RECKON_OK);
+  ASSERT_EQ(reckon_send_command(client_, 0, 7, &serial), RECKON_OK);
+  EXPECT_EQ(reckon_send_command(client_, 0, 7, nullptr), RECKON_NONE);
+  EXPECT_EQ(reckon_get_cooldown_seconds(client_, 0, &value), RECKON_OK);
   EXPECT_NEAR(value, 0.3, 0.01);
   scene_->run(1s);
   const std::vector<Event> heard = events();
@@ -268,7 +268,7 @@ TEST_F(CApi, BeforeAndAfterPlayThereIsNothingToRead) {
   connect();
   reckon_entity entity{sizeof entity};
   EXPECT_EQ(reckon_get_self(client_, &entity), RECKON_ERROR_NOT_PLAYING);
-  EXPECT_EQ(reckon_command(client_, 0, 0, nullptr), RECKON_ERROR_NOT_PLAYING);
+  EXPECT_EQ(reckon_send_command(client_, 0, 0, nullptr), RECKON_ERROR_NOT_PLAYING);
   EXPECT_EQ(end_reason(), "");
   scene_->run(2s);
   const EntityId was = id();
@@ -303,8 +303,8 @@ TEST_F(CApi, NullAndStaleHandlesAreErrorsInEveryCall) {
                                  reckon_get_state(bad, &state),
                                  reckon_get_end_reason(bad, &text),
                                  reckon_set_input(bad, 1, 0),
-                                 reckon_command(bad, 0, 0, &size),
-                                 reckon_get_cooldown(bad, 0, &value),
+                                 reckon_send_command(bad, 0, 0, &size),
+                                 reckon_get_cooldown_seconds(bad, 0, &value),
                                  reckon_send_message(bad, "", 0),
                                  reckon_get_self(bad, &entity),
                                  reckon_get_other(bad, 0, &entity),
@@ -353,22 +353,95 @@ TEST_F(CApi, BadArgumentsAreErrorsAndPlayGoesOn) {
   const reckon_field health = c_field(RECKON_KIND_PLAYER, "health");
   reckon_address address{sizeof address, 5};
   reckon_entity unsized{};
-  const std::vector results = {
-      reckon_set_input(client_, move, NAN),         reckon_advance(client_, INFINITY),
-      reckon_receive(client_, &address, "x", 1, 0), reckon_receive(client_, nullptr, "x", 1, 0),
-      reckon_get_self(client_, &unsized),           reckon_get_self(client_, nullptr),
-      reckon_get_state(client_, nullptr),           reckon_read_self(client_, health, nullptr),
-      reckon_send_message(client_, nullptr, 1),     reckon_next_event(client_, nullptr, nullptr),
-      reckon_set_options(client_, nullptr),         reckon_get_setting(client_, nullptr, nullptr),
-      reckon_get_cooldown(client_, 0, nullptr),     reckon_find_field(0, nullptr, nullptr),
-      reckon_create(nullptr, 0, 0, nullptr)};
+  const std::vector results = {reckon_set_input(client_, move, NAN),
+                               reckon_advance(client_, INFINITY),
+                               reckon_receive(client_, &address, "x", 1, 0),
+                               reckon_receive(client_, nullptr, "x", 1, 0),
+                               reckon_get_self(client_, &unsized),
+                               reckon_get_self(client_, nullptr),
+                               reckon_get_state(client_, nullptr),
+                               reckon_read_self(client_, health, nullptr),
+                               reckon_send_message(client_, nullptr, 1),
+                               reckon_next_event(client_, nullptr, nullptr),
+                               reckon_set_options(client_, nullptr),
+                               reckon_get_setting(client_, nullptr, nullptr),
+                               reckon_get_cooldown_seconds(client_, 0, nullptr),
+                               reckon_find_field(0, nullptr, nullptr),
+                               reckon_create(nullptr, 0, 0, nullptr)};
   EXPECT_THAT(results, ::testing::Each(RECKON_ERROR_ARGUMENT));
   EXPECT_EQ(reckon_set_input(client_, health, 1), RECKON_ERROR_NOT_FOUND);
-  EXPECT_EQ(reckon_command(client_, 256, 0, nullptr), RECKON_ERROR_NOT_FOUND);
+  EXPECT_EQ(reckon_send_command(client_, 256, 0, nullptr), RECKON_ERROR_NOT_FOUND);
   EXPECT_EQ(reckon_update(client_), RECKON_ERROR_TRANSPORT);
   press("move_x", 1e300);
   scene_->run(500ms);
   EXPECT_EQ(own("velocity.x"), 25);
+}
+
+TEST_F(CApi, TimesFromAnotherClockNeitherHangNorCrash) {
+  for (const double error_s : {-3.9e9, -1e6, -100.0, 100.0, 1e6, 2e9}) {
+    for (const bool in_arrivals : {false, true}) {
+      join();
+      press("move_x", 1);
+      (in_arrivals ? player_->arrival_error_s : player_->frame_error_s) = error_s;
+      scene_->run(2s);
+      player_->arrival_error_s = player_->frame_error_s = 0;
+      scene_->run(2s);
+      if (player_->state().status == RECKON_STATUS_ENDED) continue;
+      EXPECT_TRUE(std::isfinite(self().position[0])) << error_s;
+    }
+  }
+  EXPECT_EQ(reckon_advance(client_, 4e9), RECKON_ERROR_ARGUMENT);
+}
+
+TEST_F(CApi, ADatagramOfAnySizeIsNoError) {
+  join();
+  reckon_address server{sizeof server};
+  const uint8_t* data = nullptr;
+  uint32_t sent_size = 0;
+  press("jump", 1);
+  reckon_advance(client_, player_->now() + 0.04);
+  ASSERT_EQ(reckon_next_datagram(client_, &server, &data, &sent_size), RECKON_OK);
+  const std::vector<uint8_t> junk(100'000, data[0]);
+  for (const uint32_t size : {0, 1, 1200, 1201, 100'000}) {
+    EXPECT_EQ(reckon_receive(client_, &server, junk.data(), size, player_->now()), RECKON_OK);
+  }
+  scene_->run(1s);
+  EXPECT_EQ(player_->state().status, RECKON_STATUS_PLAYING);
+}
+
+TEST_F(CApi, NullPointersAndWildSizesAreErrors) {
+  join();
+  scene_->add({30, 30, 0});
+  reckon_address address{sizeof address, 4};
+  reckon_field_info info{sizeof info};
+  reckon_state oversized{1025};
+  const char* text = nullptr;
+  uint32_t number = 0;
+  uint64_t hash = 0;
+  char report = 0;
+  const std::vector results = {reckon_get_game(nullptr, &number),
+                               reckon_get_game(&text, nullptr),
+                               reckon_find_kind("player", nullptr),
+                               reckon_find_command(nullptr, &number),
+                               reckon_get_field(0, &info, nullptr),
+                               reckon_get_field(0, nullptr, &text),
+                               reckon_check_determinism(nullptr, 1, &hash, &report, 1),
+                               reckon_check_determinism("", 0, &hash, &report, 0),
+                               reckon_create(nullptr, 2048, 0, &number),
+                               reckon_create("", 0, NAN, &number),
+                               reckon_receive(client_, &address, nullptr, 1, 0),
+                               reckon_next_datagram(client_, &address, nullptr, &number),
+                               reckon_get_server_url(client_, &address, nullptr),
+                               reckon_get_server_url(client_, nullptr, &text),
+                               reckon_get_state(client_, &oversized),
+                               reckon_get_end_reason(client_, nullptr),
+                               reckon_get_other(client_, 0, nullptr),
+                               reckon_read_other(client_, 0, 1, nullptr),
+                               reckon_read_shared(client_, 1, nullptr),
+                               reckon_get_name(client_, 1, nullptr),
+                               reckon_get_link(client_, nullptr),
+                               reckon_get_options(client_, nullptr)};
+  EXPECT_THAT(results, ::testing::Each(RECKON_ERROR_ARGUMENT));
 }
 
 TEST_F(CApi, AProgramBuiltForALaterHeaderGetsZeroInTheMembersThatThisLibraryLacks) {

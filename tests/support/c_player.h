@@ -23,6 +23,9 @@ class CPlayer final : public LinkedPeer {
   }
 
   reckon_client client = 0;
+  /// Added to the times that the client is told.
+  double arrival_error_s = 0;
+  double frame_error_s = 0;
   /// After each frame.
   std::function<void()> on_frame;
   /// Called with true before each of the client's calls, and with false after it.
@@ -33,13 +36,13 @@ class CPlayer final : public LinkedPeer {
     reckon_address address{sizeof address, uint16_t(from.family == Address::Family::kIpv4 ? 4 : 6), from.port};
     std::ranges::copy(from.host, address.host);
     around_client(true);
-    reckon_receive(client, &address, datagram.data(), datagram.size(), now());
+    reckon_receive(client, &address, datagram.data(), datagram.size(), now() + arrival_error_s);
     around_client(false);
   }
 
   void frame() override {
     around_client(true);
-    reckon_advance(client, now());
+    reckon_advance(client, now() + frame_error_s);
     if (on_frame) on_frame();
     around_client(false);
     reckon_address to{sizeof to};

@@ -6,13 +6,24 @@ using namespace reckon::c_api;
 
 namespace {
 
+static_assert(RECKON_EVENT_MESSAGE == static_cast<int>(ClientEvent::Type::kMessage));
+static_assert(RECKON_EVENT_COMMAND_CONFIRMED == static_cast<int>(ClientEvent::Type::kCommandConfirmed));
 static_assert(RECKON_EVENT_COMMAND_TAKEN_BACK == static_cast<int>(ClientEvent::Type::kCommandTakenBack));
 static_assert(RECKON_EVENT_MOVED == static_cast<int>(ClientEvent::Type::kMoved));
 static_assert(RECKON_EVENT_RECOVERED == static_cast<int>(ClientEvent::Type::kRecovered));
 static_assert(RECKON_EVENT_NOTICE == static_cast<int>(ClientEvent::Type::kNotice));
 static_assert(RECKON_SEND_FIXED == static_cast<int>(SendConfig::Policy::kFixed) + 1);
 static_assert(RECKON_SEND_PAPER == static_cast<int>(SendConfig::Policy::kPaper) + 1);
+static_assert(RECKON_SMOOTHING_DECAY == static_cast<int>(Smoothing::kDecay));
 static_assert(RECKON_SMOOTHING_BLEND == static_cast<int>(Smoothing::kBlend));
+
+reckon_options options_of(const ClientOptions& held) {
+  return {.prediction = held.prediction,
+          .reconciliation = held.reconciliation,
+          .interpolation = held.interpolation,
+          .smoothing = static_cast<uint32_t>(held.smoothing),
+          .send_policy = held.send_policy ? static_cast<uint32_t>(*held.send_policy) + 1 : 0};
+}
 
 bool has_command(const Session& session, uint32_t command) {
   return command <= UINT8_MAX && session.model().command(static_cast<CommandId>(command)) != nullptr;
@@ -41,7 +52,7 @@ reckon_result reckon_set_input(reckon_client client, reckon_field field, double 
   });
 }
 
-reckon_result reckon_command(reckon_client client, uint32_t command, int32_t argument, uint32_t* serial) {
+reckon_result reckon_send_command(reckon_client client, uint32_t command, int32_t argument, uint32_t* serial) {
   return while_playing(client, [&](Session& session) -> reckon_result {
     if (!has_command(session, command)) return RECKON_ERROR_NOT_FOUND;
     const std::optional<uint16_t> issued = session.client().command({static_cast<CommandId>(command), argument});
@@ -50,7 +61,7 @@ reckon_result reckon_command(reckon_client client, uint32_t command, int32_t arg
   });
 }
 
-reckon_result reckon_get_cooldown(reckon_client client, uint32_t command, double* seconds) {
+reckon_result reckon_get_cooldown_seconds(reckon_client client, uint32_t command, double* seconds) {
   return while_playing(client, [&](Session& session) -> reckon_result {
     if (seconds == nullptr) return RECKON_ERROR_ARGUMENT;
     if (!has_command(session, command)) return RECKON_ERROR_NOT_FOUND;
@@ -130,27 +141,24 @@ reckon_result reckon_next_event(reckon_client client, reckon_event* event, const
 }
 
 reckon_result reckon_get_options(reckon_client client, reckon_options* options) {
-  return with_session(client, [&](Session& session) {
-    const ClientOptions& held = session.client().options;
-    return give(options,
-                {0, held.prediction, held.reconciliation, held.interpolation, static_cast<uint32_t>(held.smoothing),
-                 held.send_policy ? static_cast<uint32_t>(*held.send_policy) + 1 : 0});
-  });
+  return with_session(client, [&](Session& session) { return give(options, options_of(session.client().options)); });
 }
 
 reckon_result reckon_set_options(reckon_client client, const reckon_options* options) {
   return with_session(client, [&](Session& session) -> reckon_result {
-    if (!is_sized(options) || options->smoothing > RECKON_SMOOTHING_BLEND || options->send_policy > RECKON_SEND_PAPER) {
+    ClientOptions& held = session.client().options;
+    reckon_options wanted = options_of(held);
+    if (!take(options, wanted) || wanted.smoothing > RECKON_SMOOTHING_BLEND || wanted.send_policy > RECKON_SEND_PAPER) {
       return RECKON_ERROR_ARGUMENT;
     }
-    ClientOptions& held = session.client().options;
-    held.prediction = options->prediction != 0;
-    held.reconciliation = options->reconciliation != 0;
-    held.interpolation = options->interpolation != 0;
-    held.smoothing = static_cast<Smoothing>(options->smoothing);
+    held.prediction = wanted.prediction != 0;
+    held.reconciliation = wanted.reconciliation != 0;
+    held.interpolation = wanted.interpolation != 0;
+    held.smoothing = static_cast<Smoothing>(wanted.smoothing);
     held.send_policy.reset();
-    if (options->send_policy != RECKON_SEND_AS_CONFIGURED)
-      held.send_policy = static_cast<SendConfig::Policy>(options->send_policy - 1);
+    if (wanted.send_policy != RECKON_SEND_AS_CONFIGURED) {
+      held.send_policy = static_cast<SendConfig::Policy>(wanted.send_policy - 1);
+    }
     return RECKON_OK;
   });
 }

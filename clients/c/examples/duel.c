@@ -42,7 +42,7 @@ int main(void) {
       check(reckon_set_input(client, field(RECKON_KIND_INPUT, "yaw"), angle * 57.29578));
       check(reckon_set_input(client, field(RECKON_KIND_INPUT, "move_x"), cos(angle) / 4));
       check(reckon_set_input(client, field(RECKON_KIND_INPUT, "move_y"), sin(angle) / 4));
-      check(reckon_command(client, rifle, 0, NULL));
+      check(reckon_send_command(client, rifle, 0, NULL));
       break;
     }
     for (reckon_event event = {sizeof event}; reckon_next_event(client, &event, NULL) == RECKON_OK;) continue;

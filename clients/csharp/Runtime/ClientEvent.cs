@@ -22,7 +22,7 @@ namespace Reckon
     public struct ClientEvent
     {
         public ClientEventType Type { get; internal set; }
-        /// <summary>What TryCommand gave.</summary>
+        /// <summary>What TrySendCommand gave.</summary>
         public uint Serial { get; internal set; }
         public Command Command { get; internal set; }
         public int Argument { get; internal set; }

@@ -1,5 +1,3 @@
-using System.Runtime.InteropServices;
-
 namespace Reckon
 {
     /// <summary>How a correction to the player's own position is hidden.</summary>
@@ -7,21 +5,18 @@ namespace Reckon
 
     public enum SendPolicy : uint { AsConfigured, Bounded, Fixed, Paper }
 
-    /// <summary>Switches that may change at any time. Get them from the client, change some, and set them.</summary>
-    [StructLayout(LayoutKind.Sequential)]
+    /// <summary>
+    /// Switches that may change at any time. Get them from the client, change some, and set them. A client refuses ones
+    /// made with <c>new</c>, which would turn off whatever was not mentioned.
+    /// </summary>
     public struct ClientOptions
     {
-        internal static readonly uint NativeSize = (uint)Marshal.SizeOf<ClientOptions>();
+        internal Native.Options Raw;
 
-        internal uint size;
-        private uint prediction;
-        private uint reconciliation;
-        private uint interpolation;
-        public Smoothing Smoothing;
-        public SendPolicy SendPolicy;
-
-        public bool Prediction { get => prediction != 0; set => prediction = value ? 1u : 0u; }
-        public bool Reconciliation { get => reconciliation != 0; set => reconciliation = value ? 1u : 0u; }
-        public bool Interpolation { get => interpolation != 0; set => interpolation = value ? 1u : 0u; }
+        public bool Prediction { get => Raw.Prediction != 0; set => Raw.Prediction = value ? 1u : 0u; }
+        public bool Reconciliation { get => Raw.Reconciliation != 0; set => Raw.Reconciliation = value ? 1u : 0u; }
+        public bool Interpolation { get => Raw.Interpolation != 0; set => Raw.Interpolation = value ? 1u : 0u; }
+        public Smoothing Smoothing { get => Raw.Smoothing; set => Raw.Smoothing = value; }
+        public SendPolicy SendPolicy { get => Raw.SendPolicy; set => Raw.SendPolicy = value; }
     }
 }

@@ -63,7 +63,7 @@ namespace Reckon
             this.client = client;
         }
 
-        public int Count => client.OtherCount;
+        public int Count => client?.OtherCount ?? 0;
 
         public Entity this[int index] =>
             index >= 0 && index < Count ? client.Fetch(index) : throw new ArgumentOutOfRangeException(nameof(index));

@@ -70,7 +70,7 @@ namespace Reckon
         {
             if (trace == null) throw new ArgumentNullException(nameof(trace));
             var report = new byte[512];
-            Result result = Native.reckon_check_determinism(trace, trace.Length, out ulong hash, report, report.Length);
+            int result = Native.reckon_check_determinism(trace, trace.Length, out ulong hash, report, report.Length);
             ReckonException.Check(result, Encoding.UTF8.GetString(report).TrimEnd('\0'));
             return hash;
         }

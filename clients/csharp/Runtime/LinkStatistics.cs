@@ -1,28 +1,28 @@
-using System.Runtime.InteropServices;
-
 namespace Reckon
 {
-    [StructLayout(LayoutKind.Sequential)]
     public struct LinkStatistics
     {
-        internal static readonly LinkStatistics Blank =
-            new LinkStatistics { size = (uint)Marshal.SizeOf<LinkStatistics>() };
+        private readonly Native.Link link;
 
-        internal uint size;
+        internal LinkStatistics(Native.Link link)
+        {
+            this.link = link;
+        }
+
         /// <summary>How often reconciliation has moved the player by more than a centimetre.</summary>
-        public uint Corrections;
-        public float RttSeconds;
-        public float JitterSeconds;
+        public uint Corrections => link.Corrections;
+        public float RttSeconds => link.RttSeconds;
+        public float JitterSeconds => link.JitterSeconds;
         /// <summary>A share of about the last hundred packets.</summary>
-        public float LossUp;
-        public float LossDown;
+        public float LossUp => link.LossUp;
+        public float LossDown => link.LossDown;
         /// <summary>Between the last two frames that sent anything.</summary>
-        public float SendIntervalSeconds;
+        public float SendIntervalSeconds => link.SendIntervalSeconds;
         /// <summary>How far behind the zone's clock the others are drawn.</summary>
-        public float ViewDelaySeconds;
-        public ulong PacketsSent;
-        public ulong PacketsReceived;
-        public ulong BytesSent;
-        public ulong BytesReceived;
+        public float ViewDelaySeconds => link.ViewDelaySeconds;
+        public ulong PacketsSent => link.PacketsSent;
+        public ulong PacketsReceived => link.PacketsReceived;
+        public ulong BytesSent => link.BytesSent;
+        public ulong BytesReceived => link.BytesReceived;
     }
 }

@@ -54,61 +54,91 @@ namespace Reckon
             internal int DataSize;
         }
 
+        [StructLayout(LayoutKind.Sequential)]
+        internal struct Link
+        {
+            internal static readonly Link Blank = new Link { Size = (uint)Marshal.SizeOf<Link>() };
+            internal uint Size;
+            internal uint Corrections;
+            internal float RttSeconds;
+            internal float JitterSeconds;
+            internal float LossUp;
+            internal float LossDown;
+            internal float SendIntervalSeconds;
+            internal float ViewDelaySeconds;
+            internal ulong PacketsSent;
+            internal ulong PacketsReceived;
+            internal ulong BytesSent;
+            internal ulong BytesReceived;
+        }
+
+        [StructLayout(LayoutKind.Sequential)]
+        internal struct Options
+        {
+            internal static readonly Options Blank = new Options { Size = (uint)Marshal.SizeOf<Options>() };
+            internal uint Size;
+            internal uint Prediction;
+            internal uint Reconciliation;
+            internal uint Interpolation;
+            internal Smoothing Smoothing;
+            internal SendPolicy SendPolicy;
+        }
+
         [DllImport(Library, CallingConvention = C)]
-        internal static extern IntPtr reckon_result_text(Result result);
+        internal static extern IntPtr reckon_result_text(int result);
         [DllImport(Library, CallingConvention = C)]
-        internal static extern Result reckon_get_game(out IntPtr name, out uint version);
+        internal static extern int reckon_get_game(out IntPtr name, out uint version);
         [DllImport(Library, CallingConvention = C)]
-        internal static extern Result reckon_find_kind(byte[] name, out Kind kind);
+        internal static extern int reckon_find_kind(byte[] name, out Kind kind);
         [DllImport(Library, CallingConvention = C)]
-        internal static extern Result reckon_find_field(Kind kind, byte[] name, out Field field);
+        internal static extern int reckon_find_field(Kind kind, byte[] name, out Field field);
         [DllImport(Library, CallingConvention = C)]
-        internal static extern Result reckon_find_command(byte[] name, out Command command);
+        internal static extern int reckon_find_command(byte[] name, out Command command);
         [DllImport(Library, CallingConvention = C)]
-        internal static extern Result reckon_check_determinism(
+        internal static extern int reckon_check_determinism(
             byte[] trace, int size, out ulong hash, [Out] byte[] report, int capacity);
         [DllImport(Library, CallingConvention = C)]
-        internal static extern Result reckon_connect(byte[] token, int size, out uint client);
+        internal static extern int reckon_connect(byte[] token, int size, out uint client);
         [DllImport(Library, CallingConvention = C)]
-        internal static extern Result reckon_update(uint client);
+        internal static extern int reckon_update(uint client);
         [DllImport(Library, CallingConvention = C)]
-        internal static extern Result reckon_disconnect(uint client);
+        internal static extern int reckon_disconnect(uint client);
         [DllImport(Library, CallingConvention = C)]
-        internal static extern Result reckon_destroy(uint client);
+        internal static extern int reckon_destroy(uint client);
         [DllImport(Library, CallingConvention = C)]
-        internal static extern Result reckon_get_state(uint client, ref State state);
+        internal static extern int reckon_get_state(uint client, ref State state);
         [DllImport(Library, CallingConvention = C)]
-        internal static extern Result reckon_get_end_reason(uint client, out IntPtr reason);
+        internal static extern int reckon_get_end_reason(uint client, out IntPtr reason);
         [DllImport(Library, CallingConvention = C)]
-        internal static extern Result reckon_set_input(uint client, Field field, double value);
+        internal static extern int reckon_set_input(uint client, Field field, double value);
         [DllImport(Library, CallingConvention = C)]
-        internal static extern Result reckon_command(uint client, Command command, int argument, out uint serial);
+        internal static extern int reckon_send_command(uint client, Command command, int argument, out uint serial);
         [DllImport(Library, CallingConvention = C)]
-        internal static extern Result reckon_get_cooldown(uint client, Command command, out double seconds);
+        internal static extern int reckon_get_cooldown_seconds(uint client, Command command, out double seconds);
         [DllImport(Library, CallingConvention = C)]
-        internal static extern Result reckon_send_message(uint client, ref byte data, int size);
+        internal static extern int reckon_send_message(uint client, ref byte data, int size);
         [DllImport(Library, CallingConvention = C)]
-        internal static extern Result reckon_get_self(uint client, ref Entity self);
+        internal static extern int reckon_get_self(uint client, ref Entity self);
         [DllImport(Library, CallingConvention = C)]
-        internal static extern Result reckon_get_other(uint client, int index, ref Entity other);
+        internal static extern int reckon_get_other(uint client, int index, ref Entity other);
         [DllImport(Library, CallingConvention = C)]
-        internal static extern Result reckon_read_self(uint client, Field field, out double value);
+        internal static extern int reckon_read_self(uint client, Field field, out double value);
         [DllImport(Library, CallingConvention = C)]
-        internal static extern Result reckon_read_other(uint client, int index, Field field, out double value);
+        internal static extern int reckon_read_other(uint client, int index, Field field, out double value);
         [DllImport(Library, CallingConvention = C)]
-        internal static extern Result reckon_read_shared(uint client, Field field, out double value);
+        internal static extern int reckon_read_shared(uint client, Field field, out double value);
         [DllImport(Library, CallingConvention = C)]
-        internal static extern Result reckon_get_name(uint client, uint entity, out IntPtr name);
+        internal static extern int reckon_get_name(uint client, uint entity, out IntPtr name);
         [DllImport(Library, CallingConvention = C)]
-        internal static extern Result reckon_get_setting(uint client, byte[] key, out IntPtr json);
+        internal static extern int reckon_get_setting(uint client, byte[] key, out IntPtr json);
         [DllImport(Library, CallingConvention = C)]
-        internal static extern Result reckon_next_event(uint client, ref Event next, out IntPtr data);
+        internal static extern int reckon_next_event(uint client, ref Event next, out IntPtr data);
         [DllImport(Library, CallingConvention = C)]
-        internal static extern Result reckon_get_link(uint client, ref LinkStatistics link);
+        internal static extern int reckon_get_link(uint client, ref Link link);
         [DllImport(Library, CallingConvention = C)]
-        internal static extern Result reckon_get_options(uint client, ref ClientOptions options);
+        internal static extern int reckon_get_options(uint client, ref Options options);
         [DllImport(Library, CallingConvention = C)]
-        internal static extern Result reckon_set_options(uint client, ref ClientOptions options);
+        internal static extern int reckon_set_options(uint client, ref Options options);
 
         // .NET Standard 2.0 does not marshal UTF-8.
 

@@ -59,9 +59,9 @@ namespace Reckon
         {
             get
             {
-                LinkStatistics link = LinkStatistics.Blank;
+                Native.Link link = Native.Link.Blank;
                 Check(Native.reckon_get_link(handle, ref link));
-                return link;
+                return new LinkStatistics(link);
             }
         }
 
@@ -69,14 +69,14 @@ namespace Reckon
         {
             get
             {
-                var options = new ClientOptions { size = ClientOptions.NativeSize };
-                Check(Native.reckon_get_options(handle, ref options));
+                var options = new ClientOptions { Raw = Native.Options.Blank };
+                Check(Native.reckon_get_options(handle, ref options.Raw));
                 return options;
             }
             set
             {
-                value.size = ClientOptions.NativeSize;
-                Check(Native.reckon_set_options(handle, ref value));
+                if (value.Raw.Size == 0) throw new ArgumentException("Start from the client's Options.", nameof(value));
+                Check(Native.reckon_set_options(handle, ref value.Raw));
             }
         }
 
@@ -100,33 +100,33 @@ namespace Reckon
         /// Issues a command in the next tick. False while it is cooling down or not allowed, or the client is not
         /// playing, so call it on every frame for which its button is held.
         /// </summary>
-        public bool TryCommand(Command command, int argument = 0) => TryCommand(command, argument, out _);
+        public bool TrySendCommand(Command command, int argument = 0) => TrySendCommand(command, argument, out _);
 
         /// <summary>The same. Its event will carry <paramref name="serial"/>.</summary>
-        public bool TryCommand(Command command, int argument, out uint serial)
+        public bool TrySendCommand(Command command, int argument, out uint serial)
         {
-            Result result = Native.reckon_command(handle, command, argument, out serial);
-            return result != Result.NotPlaying && Check(result) == Result.Ok;
+            int result = Native.reckon_send_command(handle, command, argument, out serial);
+            return result != (int)ErrorCode.NotPlaying && Check(result);
         }
 
         /// <summary>Zero when it is ready.</summary>
         public double GetCooldownSeconds(Command command)
         {
-            Check(Native.reckon_get_cooldown(handle, command, out double seconds));
+            Check(Native.reckon_get_cooldown_seconds(handle, command, out double seconds));
             return seconds;
         }
 
         /// <summary>Up to 16 kB, reliably and in order. False while 64 kB are waiting, or it is not playing.</summary>
-        public bool TrySend(byte[] message) => TrySend(new ArraySegment<byte>(message));
+        public bool TrySendMessage(byte[] message) => TrySendMessage(new ArraySegment<byte>(message));
 
         /// <summary>The same, for part of an array.</summary>
-        public bool TrySend(ArraySegment<byte> message)
+        public bool TrySendMessage(ArraySegment<byte> message)
         {
             byte nothing = 0;
-            Result result = message.Count == 0
+            int result = message.Count == 0
                 ? Native.reckon_send_message(handle, ref nothing, 0)
                 : Native.reckon_send_message(handle, ref message.Array[message.Offset], message.Count);
-            return result != Result.NotPlaying && result != Result.Full && Check(result) == Result.Ok;
+            return result != (int)ErrorCode.NotPlaying && result != (int)ErrorCode.Full && Check(result);
         }
 
         /// <summary>Take them all on each frame: the zone drops a player whose messages pile up.</summary>
@@ -134,7 +134,7 @@ namespace Reckon
         {
             next = default(ClientEvent);
             Native.Event head = Native.Event.Blank;
-            if (Check(Native.reckon_next_event(handle, ref head, out IntPtr data)) != Result.Ok) return false;
+            if (!Check(Native.reckon_next_event(handle, ref head, out IntPtr data))) return false;
             if (head.DataSize > eventData.Length) eventData = new byte[head.DataSize];
             if (head.DataSize > 0) Marshal.Copy(data, eventData, 0, head.DataSize);
             next.Type = head.Type;
@@ -192,13 +192,13 @@ namespace Reckon
         }
 
         /// <summary>A call that failed may have ended the client, so the state is read first.</summary>
-        private void Refresh(Result result)
+        private void Refresh(int result)
         {
             Native.reckon_get_state(handle, ref state);
             Check(result);
         }
 
-        private string Text(Result result, IntPtr text)
+        private string Text(int result, IntPtr text)
         {
             Check(result);
             string copy = Native.FromUtf8(text);
@@ -206,11 +206,11 @@ namespace Reckon
             return copy;
         }
 
-        private Result Check(Result result)
+        private bool Check(int result)
         {
             // Otherwise the finalizer could run during the call that gave this result.
             GC.KeepAlive(this);
-            if (result == Result.BadHandle) throw new ObjectDisposedException(nameof(ReckonClient));
+            if (result == (int)ErrorCode.Handle) throw new ObjectDisposedException(nameof(ReckonClient));
             return ReckonException.Check(result);
         }
     }

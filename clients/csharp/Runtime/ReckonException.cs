@@ -2,14 +2,12 @@ using System;
 
 namespace Reckon
 {
-    /// <summary>What a call into the library came to. Errors are negative.</summary>
-    public enum Result
+    /// <summary>The C API's <c>RECKON_ERROR_</c> values. A later library may have more.</summary>
+    public enum ErrorCode
     {
-        Ok = 0,
-        None = 1,
-        BadHandle = -1,
-        BadArgument = -2,
-        BadToken = -3,
+        Handle = -1,
+        Argument = -2,
+        Token = -3,
         NotPlaying = -4,
         NotFound = -5,
         Full = -6,
@@ -22,15 +20,16 @@ namespace Reckon
     /// <summary>A call that could not be carried out. A lost connection is not one: it is a status.</summary>
     public sealed class ReckonException : Exception
     {
-        internal ReckonException(Result result, string detail)
+        private ReckonException(int result, string detail)
             : base(Native.FromUtf8(Native.reckon_result_text(result)) + (detail == null ? "" : ": " + detail))
         {
-            Result = result;
+            Code = (ErrorCode)result;
         }
 
-        public Result Result { get; }
+        public ErrorCode Code { get; }
 
-        internal static Result Check(Result result, string detail = null) =>
-            result >= Result.Ok ? result : throw new ReckonException(result, detail);
+        /// <summary>Throws for an error. False for <c>RECKON_NONE</c>.</summary>
+        internal static bool Check(int result, string detail = null) =>
+            result >= 0 ? result == 0 : throw new ReckonException(result, detail);
     }
 }

@@ -41,7 +41,7 @@ internal static class ClientTests
     private static void JoinsAndSeesAnotherPlayer()
     {
         Expect(ada.Status == ClientStatus.Connecting && ada.Others.Count == 0, "nothing is in view at first");
-        Expect(!ada.TryCommand(Rifle) && !ada.TrySend(Message), "nothing can be done at first");
+        Expect(!ada.TrySendCommand(Rifle) && !ada.TrySendMessage(Message), "nothing can be done at first");
         PlayUntil(() => ada.IsPlaying && bob.IsPlaying && Sees(ada, bob) && Sees(bob, ada), "they see each other");
         Expect(Seen(ada, bob).Kind == Kind.Player && Seen(ada, bob)[Health] == 100, "the other is a healthy player");
         PlayUntil(() => ada.GetName(bob.Self.Id) == "bøb", "it learns the other's name");
@@ -64,8 +64,8 @@ internal static class ClientTests
         ada.SetInput(Yaw, Math.Atan2(to.Y - from.Y, to.X - from.X) * 180 / Math.PI);
         long tick = ada.Tick;
         PlayUntil(() => ada.Tick > tick + 10, "it has turned");
-        Expect(ada.TryCommand(Rifle, 7, out uint serial), "the rifle is ready");
-        Expect(!ada.TryCommand(Rifle) && ada.GetCooldownSeconds(Rifle) > 0, "then it cools down");
+        Expect(ada.TrySendCommand(Rifle, 7, out uint serial), "the rifle is ready");
+        Expect(!ada.TrySendCommand(Rifle) && ada.GetCooldownSeconds(Rifle) > 0, "then it cools down");
         ClientEvent answer = default(ClientEvent);
         PlayUntil(() => ada.TryNextEvent(out answer), "the zone answers");
         Expect(answer.Type == ClientEventType.CommandConfirmed && answer.Serial == serial && answer.Argument == 7,
@@ -106,8 +106,8 @@ internal static class ClientTests
         {
             ada.SetInput(MoveY, Math.Sin(frame / 20.0) / 4);
             ada.SetInput(Jump, frame % 50 == 0);
-            ada.TryCommand(Rifle);
-            if (frame % 20 == 0) Expect(ada.TrySend(Message), "a message is taken");
+            ada.TrySendCommand(Rifle);
+            if (frame % 20 == 0) Expect(ada.TrySendMessage(Message), "a message is taken");
             Frame(5);
             read += ada.Self[Health] + ada.Link.RttSeconds + ada.GetCooldownSeconds(Rifle);
             foreach (Entity other in ada.Others) read += other.Kind == Kind.Player ? other[Health] : other.Position.X;
@@ -118,13 +118,17 @@ internal static class ClientTests
 
     private static void MistakesThrowAndPlayGoesOn()
     {
-        Expect(Thrown<ReckonException>(() => new ReckonClient("nonsense")).Result == Result.BadToken, "a bad token");
+        Expect(Thrown<ReckonException>(() => new ReckonClient("nonsense")).Code == ErrorCode.Token, "a bad token");
         Expect(Thrown<ReckonException>(() => Game.FindCommand("dance")).Message.EndsWith("dance"), "a wrong name");
-        Expect(Thrown<ReckonException>(() => ada.SetInput(Health, 1)).Result == Result.NotFound, "not an input");
+        Expect(Thrown<ReckonException>(() => ada.SetInput(Health, 1)).Code == ErrorCode.NotFound, "not an input");
         Thrown<ReckonException>(() => ada.SetInput(MoveX, double.NaN));
-        Thrown<ReckonException>(() => ada.TrySend(new byte[20000]));
+        Thrown<ReckonException>(() => ada.TrySendMessage(new byte[20000]));
         Thrown<ArgumentNullException>(() => ada.GetSetting(null));
         Thrown<ArgumentOutOfRangeException>(() => Console.Write(ada.Others[-1]));
+        Thrown<ArgumentNullException>(() => ada.TrySendMessage(null));
+        Thrown<ArgumentException>(() => ada.Options = new ClientOptions { Smoothing = Smoothing.Snap });
+        Thrown<InvalidOperationException>(() => Console.Write(default(Entity)[Health]));
+        Expect(default(EntityList).Count == 0, "a list of no client is empty");
         Entity earlier = ada.Self;
         Frame(5);
         Thrown<InvalidOperationException>(() => Console.Write(earlier[Health]));

@@ -35,15 +35,15 @@ export interface World {
 
 export function worldOf(client: ArenaClient): World {
   const pair = (key: string): Point => {
-    const value = client.setting(key);
+    const value = client.getSetting(key);
     return typeof value === 'object' ? { x: value[0], y: value[1] } : { x: 1, y: 1 };
   };
   return {
     size: pair('world.size_m'),
     grid: pair('world.grid'),
-    viewRadius: Number(client.setting('world.view_radius_m')),
-    pillars: client.setting('game.map') === 'pillars',
-    maxSpeed: Number(client.setting('game.max_speed_mps')),
+    viewRadius: Number(client.getSetting('world.view_radius_m')),
+    pillars: client.getSetting('game.map') === 'pillars',
+    maxSpeed: Number(client.getSetting('game.max_speed_mps')),
   };
 }
 

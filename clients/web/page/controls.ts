@@ -73,7 +73,7 @@ export class Controls {
       jump: this.#pressed.has('Space'),
     });
     this.#pressed.clear();
-    return active.flatMap((code) => COMMANDS.get(code) ?? []).filter((name) => client.command(name) !== undefined);
+    return active.flatMap((code) => COMMANDS.get(code) ?? []).filter((name) => client.sendCommand(name) !== undefined);
   }
 
   #set(code: string, down: boolean): void {

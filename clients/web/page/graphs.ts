@@ -1,4 +1,4 @@
-import type { Link } from '../src/index.js';
+import type { LinkStatistics } from '../src/index.js';
 import { find, setText, Surface } from './dom.js';
 import { COLOURS, label, line } from './paint.js';
 
@@ -90,7 +90,7 @@ export class Graphs {
     1000,
   );
   readonly #totals = find('#totals', HTMLElement);
-  #history: { readonly at: number; readonly link: Link }[] = [];
+  #history: { readonly at: number; readonly link: LinkStatistics }[] = [];
   #packetsSent = 0;
 
   /** For a new client, whose totals start from zero. */
@@ -98,8 +98,8 @@ export class Graphs {
     this.#history = [];
   }
 
-  update(link: Link, now: number): void {
-    if (link.packetsSent !== this.#packetsSent) this.#interval.add(now, link.sendInterval * 1000);
+  update(link: LinkStatistics, now: number): void {
+    if (link.packetsSent !== this.#packetsSent) this.#interval.add(now, link.sendIntervalSeconds * 1000);
     this.#packetsSent = link.packetsSent;
     if (now - (this.#history.at(-1)?.at ?? 0) < SAMPLE_MS) return;
 
@@ -107,8 +107,8 @@ export class Graphs {
     const oldest = this.#history[0];
     this.#history.push({ at: now, link });
     if (!oldest) return;
-    const rate = (total: keyof Link) => ((link[total] - oldest.link[total]) * 1000) / (now - oldest.at);
-    this.#rtt.add(now, link.rtt * 1000);
+    const rate = (total: keyof LinkStatistics) => ((link[total] - oldest.link[total]) * 1000) / (now - oldest.at);
+    this.#rtt.add(now, link.rttSeconds * 1000);
     this.#bytes.add(now, rate('bytesReceived'), rate('bytesSent'));
     for (const graph of [this.#rtt, this.#interval, this.#bytes]) graph.draw(now);
     const loss = Math.round(link.lossDown * 100);

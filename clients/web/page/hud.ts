@@ -36,7 +36,7 @@ export class Hud {
 
   draw(client: ArenaClient, frame: ArenaFrame, world: World, now: number): void {
     for (const command of ARENA.commands) {
-      const left = client.cooldown(command);
+      const left = client.getCooldownSeconds(command);
       const full = left === 0 ? 0 : Math.max(left, this.#fullCooldowns.get(command) ?? 0);
       this.#fullCooldowns.set(command, full);
       find(`#${command}`, HTMLElement).style.setProperty('--ready', `${Math.round(100 - (100 * left) / (full || 1))}%`);
@@ -59,7 +59,7 @@ export class Hud {
     shown.forEach((player, index) => {
       const row = this.#scores.rows[index] ?? this.#scores.insertRow();
       row.classList.toggle('self', player === frame.self);
-      setText(row.cells[0] ?? row.insertCell(), client.nameOf(player.id));
+      setText(row.cells[0] ?? row.insertCell(), client.getName(player.id));
       setText(row.cells[1] ?? row.insertCell(), String(player.fields.score));
     });
   }

@@ -73,11 +73,11 @@ function runFrame(play: Play, now: number): void {
   if (frame) {
     const world = (play.world ??= worldOf(client));
     if (issued.includes('rifle')) scene.showShot(frame, world, now);
-    scene.draw(frame, world, settings.overlays, (entity) => client.nameOf(entity), now);
+    scene.draw(frame, world, settings.overlays, (entity) => client.getName(entity), now);
     play.onCanvas = scene.camera.toScreen(frame.self.position);
     hud.draw(client, frame, world, now);
     graphs.update(client.link, now);
-    settings.showZonePolicy(client.setting('send.policy'));
+    settings.showZonePolicy(client.getSetting('send.policy'));
   }
   handleEvents(play);
 }

@@ -1,4 +1,4 @@
-import type { Options } from '../src/index.js';
+import type { ClientOptions } from '../src/index.js';
 import type { ArenaClient } from './arena.js';
 import { find } from './dom.js';
 import type { Overlays } from './scene.js';
@@ -68,8 +68,8 @@ export class Settings {
       prediction: this.#input('prediction').checked,
       reconciliation: this.#input('reconciliation').checked,
       interpolation: this.#input('interpolation').checked,
-      smoothing: this.#value('smoothing') as Options['smoothing'],
-      sendPolicy: this.#policyChosen ? (this.#value('policy') as Options['sendPolicy']) : 'configured',
+      smoothing: this.#value('smoothing') as ClientOptions['smoothing'],
+      sendPolicy: this.#policyChosen ? (this.#value('policy') as ClientOptions['sendPolicy']) : 'asConfigured',
     });
   }
 }

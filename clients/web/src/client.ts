@@ -1,28 +1,37 @@
 import { numberOf, type Catalogue } from './catalogue.js';
 import { ERROR_FULL, ERROR_NOT_FOUND, ERROR_NOT_PLAYING, type Core } from './core.js';
+import { ReckonError } from './error.js';
 import { readFrame, takeEvents } from './frame.js';
-import { ImpairedLink, type Impairment } from './impaired_link.js';
+import { checkedImpairment, ImpairedLink } from './impaired_link.js';
 import type { Admission } from './join.js';
 import { Sockets, type Datagram } from './sockets.js';
 import { readAddress, readLink, readOptions, readState, writeAddress, writeOptions } from './structs.js';
-import type { ClientEvent, Declaration, Frame, Link, Options, Setting, Status } from './types.js';
+import type {
+  ClientEvent,
+  ClientOptions,
+  ClientStatus,
+  Declaration,
+  Frame,
+  Impairment,
+  LinkStatistics,
+  Setting,
+} from './types.js';
 
 /** A hidden tab gets no frames and few timers, so after this long without a frame, datagrams and a timer run it. */
 const UNATTENDED_MS = 100;
 const MAX_FAILED_OPENS = 3;
 
 /**
- * One player's connection. On each frame: setInput() and command(), then update(), then takeEvents(). Call close() when
+ * One player's connection. On each frame: setInput() and sendCommand(), then update(), then takeEvents(). Call close() when
  * done with it, even if it has ended; any use after that throws.
  */
 export class Client<D extends Declaration> {
-  impairment: Impairment = { lagMs: 0, jitterMs: 0, loss: 0 };
-
   readonly #core: Core;
   readonly #catalogue: Catalogue;
   readonly #sockets: Sockets;
   readonly #inbound = new ImpairedLink<Datagram>();
   readonly #outbound = new ImpairedLink<Datagram>();
+  #impairment = checkedImpairment({ lagMs: 0, jitterMs: 0, loss: 0 });
   #handle: number;
   #timer: ReturnType<typeof setTimeout> | undefined;
   #framed = performance.now();
@@ -30,7 +39,7 @@ export class Client<D extends Declaration> {
   #failedOpens = 0;
   #unreachable = '';
 
-  /** Use Game.connect(). */
+  /** @internal */
   constructor(core: Core, catalogue: Catalogue, { token, wsUrl }: Admission) {
     const bytes = typeof token === 'string' ? new TextEncoder().encode(token) : token;
     core.check(core.api.reckon_create(core.put(bytes), bytes.length, this.#framed / 1000, core.first));
@@ -49,11 +58,11 @@ export class Client<D extends Declaration> {
       received: (datagram) => this.#onDatagram(datagram),
       failed: (reason) => this.#onFailedOpen(reason),
     });
-    this.#pulse = setInterval(() => this.#advanceIfUnattended(), UNATTENDED_MS);
     this.#advance();
+    this.#pulse = setInterval(() => this.#advanceIfUnattended(), UNATTENDED_MS);
   }
 
-  get status(): Status {
+  get status(): ClientStatus {
     const at = this.#core.struct();
     this.#core.check(this.#core.api.reckon_get_state(this.#handle, at));
     return readState(this.#core, at).status;
@@ -64,20 +73,29 @@ export class Client<D extends Declaration> {
     return this.#unreachable || this.#text(this.#core.api.reckon_get_end_reason(this.#handle, this.#core.first));
   }
 
-  get link(): Link {
+  get link(): LinkStatistics {
     const at = this.#core.struct();
     this.#core.check(this.#core.api.reckon_get_link(this.#handle, at));
     return readLink(this.#core, at);
   }
 
-  get options(): Options {
+  get options(): ClientOptions {
     const at = this.#core.struct();
     this.#core.check(this.#core.api.reckon_get_options(this.#handle, at));
     return readOptions(this.#core, at);
   }
 
-  setOptions(changes: Partial<Options>): void {
-    const options = { ...this.options, ...changes };
+  get impairment(): Impairment {
+    return this.#impairment;
+  }
+
+  set impairment(impairment: Impairment) {
+    this.#impairment = checkedImpairment(impairment);
+  }
+
+  setOptions(changes: Partial<ClientOptions>): void {
+    const given = Object.entries<unknown>(changes).filter(([, value]) => value !== undefined);
+    const options = { ...this.options, ...Object.fromEntries(given) };
     const at = writeOptions(this.#core, this.#core.struct(), options);
     this.#core.check(this.#core.api.reckon_set_options(this.#handle, at));
   }
@@ -95,9 +113,10 @@ export class Client<D extends Declaration> {
    * Issues it in the next tick, and returns the serial that its event will carry. Undefined while it is cooling down or
    * not allowed, so call it on every frame for which its button is held.
    */
-  command(name: D['commands'][number], argument = 0): number | undefined {
+  sendCommand(name: D['commands'][number], argument = 0): number | undefined {
+    if ((argument | 0) !== argument) throw new ReckonError(`An argument must be a 32-bit integer, not ${argument}.`);
     const core = this.#core;
-    const result = core.api.reckon_command(
+    const result = core.api.reckon_send_command(
       this.#handle,
       numberOf(this.#catalogue.commands, name),
       argument,
@@ -106,10 +125,14 @@ export class Client<D extends Declaration> {
     return core.check(result, ERROR_NOT_PLAYING) ? core.u32(core.first) : undefined;
   }
 
-  /** Seconds until it is ready. */
-  cooldown(name: D['commands'][number]): number {
+  /** Zero when it is ready. */
+  getCooldownSeconds(name: D['commands'][number]): number {
     const core = this.#core;
-    const result = core.api.reckon_get_cooldown(this.#handle, numberOf(this.#catalogue.commands, name), core.first);
+    const result = core.api.reckon_get_cooldown_seconds(
+      this.#handle,
+      numberOf(this.#catalogue.commands, name),
+      core.first,
+    );
     return core.check(result, ERROR_NOT_PLAYING) ? core.f64(core.first) : 0;
   }
 
@@ -136,12 +159,12 @@ export class Client<D extends Declaration> {
   }
 
   /** Empty if it is not known. It is that user's own text, so never use it as markup. */
-  nameOf(entity: number): string {
+  getName(entity: number): string {
     return this.#text(this.#core.api.reckon_get_name(this.#handle, entity, this.#core.first));
   }
 
   /** A setting of the zone, like `game.map` or `world.size_m`, while it is playing. */
-  setting(key: string): Setting | undefined {
+  getSetting(key: string): Setting | undefined {
     const json = this.#text(this.#core.api.reckon_get_setting(this.#handle, this.#core.putText(key), this.#core.first));
     return json ? (JSON.parse(json) as Setting) : undefined;
   }
@@ -163,7 +186,7 @@ export class Client<D extends Declaration> {
   }
 
   #onDatagram(datagram: Datagram): void {
-    this.#inbound.put(datagram, performance.now(), this.impairment);
+    this.#inbound.put(datagram, performance.now(), this.#impairment);
     this.#advanceIfUnattended();
   }
 
@@ -187,7 +210,7 @@ export class Client<D extends Declaration> {
       core.check(core.api.reckon_receive(this.#handle, from, core.put(item.bytes), item.bytes.length, due / 1000));
     }
     core.check(core.api.reckon_advance(this.#handle, now / 1000));
-    for (const datagram of this.#takeDatagrams()) this.#outbound.put(datagram, now, this.impairment);
+    for (const datagram of this.#takeDatagrams()) this.#outbound.put(datagram, now, this.#impairment);
     this.#sendDue();
   }
 

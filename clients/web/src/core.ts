@@ -43,8 +43,8 @@ interface Exports {
   reckon_get_state(client: Handle, state: Pointer): Result;
   reckon_get_end_reason(client: Handle, reason: Pointer): Result;
   reckon_set_input(client: Handle, field: number, value: number): Result;
-  reckon_command(client: Handle, command: number, argument: number, serial: Pointer): Result;
-  reckon_get_cooldown(client: Handle, command: number, seconds: Pointer): Result;
+  reckon_send_command(client: Handle, command: number, argument: number, serial: Pointer): Result;
+  reckon_get_cooldown_seconds(client: Handle, command: number, seconds: Pointer): Result;
   reckon_send_message(client: Handle, data: Pointer, size: number): Result;
   reckon_get_self(client: Handle, self: Pointer): Result;
   reckon_get_other(client: Handle, index: number, other: Pointer): Result;

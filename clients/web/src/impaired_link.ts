@@ -1,16 +1,23 @@
-/** A worse link than the real one, to see how a game holds up. */
-export interface Impairment {
-  /** Added to the round trip, half each way. */
-  readonly lagMs: number;
-  /** Each datagram's delay varies by up to this much either way. None overtakes another. */
-  readonly jitterMs: number;
-  /** The share of datagrams lost, each way. */
-  readonly loss: number;
-}
+import { ReckonError } from './error.js';
+import type { Impairment } from './types.js';
 
+const MAX_DELAY_MS = 10_000;
 const MAX_WAITING = 1024;
 
-/** One direction of such a link. Times are milliseconds. */
+/** A copy that cannot change. Throws if a value is out of range. */
+export function checkedImpairment({ lagMs, jitterMs, loss }: Impairment): Impairment {
+  const within = (name: string, value: number, max: number) => {
+    if (Number.isFinite(value) && value >= 0 && value <= max) return value;
+    throw new ReckonError(`${name} must be from 0 to ${max}, not ${value}.`);
+  };
+  return Object.freeze({
+    lagMs: within('lagMs', lagMs, MAX_DELAY_MS),
+    jitterMs: within('jitterMs', jitterMs, MAX_DELAY_MS),
+    loss: within('loss', loss, 1),
+  });
+}
+
+/** One direction of an impaired link. Times are milliseconds. */
 export class ImpairedLink<Item> {
   readonly #waiting: { readonly due: number; readonly item: Item }[] = [];
 

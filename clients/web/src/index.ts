@@ -2,5 +2,16 @@ export type { Client } from './client.js';
 export { ReckonError } from './error.js';
 export { Game, type Determinism } from './game.js';
 export { join, type Admission, type JoinRequest } from './join.js';
-export type { Impairment } from './impaired_link.js';
-export type { ClientEvent, Declaration, Entity, Frame, Link, Options, Other, Setting, Status, Vec3 } from './types.js';
+export type {
+  ClientEvent,
+  ClientOptions,
+  ClientStatus,
+  Declaration,
+  Entity,
+  Frame,
+  Impairment,
+  LinkStatistics,
+  Other,
+  Setting,
+  Vec3,
+} from './types.js';

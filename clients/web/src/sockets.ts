@@ -48,9 +48,10 @@ export class Sockets {
       line = undefined;
     }
     line ??= this.#open(server, now);
-    if (line?.socket.readyState === WebSocket.CONNECTING) {
+    if (!line) return;
+    if (line.socket.readyState === WebSocket.CONNECTING) {
       if (line.waiting.push(bytes) > MAX_WAITING_TO_OPEN) line.waiting.shift();
-    } else if (line?.socket.readyState === WebSocket.OPEN) {
+    } else if (line.socket.readyState === WebSocket.OPEN) {
       line.unansweredSince ??= now;
       line.lastSent = now;
       if (line.socket.bufferedAmount < MAX_UNSENT_BYTES) line.socket.send(bytes);

@@ -1,8 +1,12 @@
 // Where each member of the C API's structs lies. Members are only ever added at the end.
 import type { Core } from './core.js';
-import { SEND_POLICIES, SMOOTHINGS, type Link, type Options, type Status, type Vec3 } from './types.js';
+import type { ClientOptions, ClientStatus, LinkStatistics, Vec3 } from './types.js';
 
-const STATUSES: readonly Status[] = ['connecting', 'playing', 'ended'];
+// In the order of their numbers.
+const SMOOTHINGS: readonly ClientOptions['smoothing'][] = ['snap', 'decay', 'blend'];
+const SEND_POLICIES: readonly ClientOptions['sendPolicy'][] = ['asConfigured', 'bounded', 'fixed', 'paper'];
+const STATUSES: readonly ClientStatus[] = ['connecting', 'playing', 'ended'];
+
 const ADDRESS_BYTES = 20;
 
 function vector(core: Core, at: number): Vec3 {
@@ -16,6 +20,7 @@ export function readState(core: Core, at: number) {
     zone: core.u64(at + 16),
     tick: Number(core.u64(at + 24)),
     zonePosition: vector(core, at + 32),
+    tickSeconds: core.f32(at + 44),
   };
 }
 
@@ -41,15 +46,15 @@ export function readEvent(core: Core, at: number) {
   };
 }
 
-export function readLink(core: Core, at: number): Link {
+export function readLink(core: Core, at: number): LinkStatistics {
   return {
     corrections: core.u32(at + 4),
-    rtt: core.f32(at + 8),
-    jitter: core.f32(at + 12),
+    rttSeconds: core.f32(at + 8),
+    jitterSeconds: core.f32(at + 12),
     lossUp: core.f32(at + 16),
     lossDown: core.f32(at + 20),
-    sendInterval: core.f32(at + 24),
-    viewDelay: core.f32(at + 28),
+    sendIntervalSeconds: core.f32(at + 24),
+    viewDelaySeconds: core.f32(at + 28),
     packetsSent: Number(core.u64(at + 32)),
     packetsReceived: Number(core.u64(at + 40)),
     bytesSent: Number(core.u64(at + 48)),
@@ -57,17 +62,17 @@ export function readLink(core: Core, at: number): Link {
   };
 }
 
-export function readOptions(core: Core, at: number): Options {
+export function readOptions(core: Core, at: number): ClientOptions {
   return {
     prediction: core.u32(at + 4) !== 0,
     reconciliation: core.u32(at + 8) !== 0,
     interpolation: core.u32(at + 12) !== 0,
     smoothing: SMOOTHINGS[core.u32(at + 16)] ?? 'blend',
-    sendPolicy: SEND_POLICIES[core.u32(at + 20)] ?? 'configured',
+    sendPolicy: SEND_POLICIES[core.u32(at + 20)] ?? 'asConfigured',
   };
 }
 
-export function writeOptions(core: Core, at: number, options: Options): number {
+export function writeOptions(core: Core, at: number, options: ClientOptions): number {
   const { prediction, reconciliation, interpolation, smoothing, sendPolicy } = options;
   [prediction, reconciliation, interpolation, SMOOTHINGS.indexOf(smoothing), SEND_POLICIES.indexOf(sendPolicy)].forEach(
     (value, index) => core.view.setUint32(at + 4 + 4 * index, Number(value), true),

@@ -1,4 +1,4 @@
-// Distances are metres with z up, angles are degrees, and times are seconds unless a name says otherwise.
+// Distances are metres with z up, and angles are degrees.
 
 /**
  * The names, from the game's `declare()`, that a program uses. They are checked when the game is loaded, and give
@@ -47,12 +47,14 @@ export interface Frame<D extends Declaration> {
   readonly zone: bigint;
   /** The newest tick that has been predicted. */
   readonly tick: number;
+  readonly tickSeconds: number;
   /** It has lost its server and is looking for the zone. Play goes on by prediction. */
   readonly resuming: boolean;
 }
 
-export type Status = 'connecting' | 'playing' | 'ended';
+export type ClientStatus = 'connecting' | 'playing' | 'ended';
 
+/** Ignore a type that you do not know: a later version may have more. */
 export type ClientEvent<D extends Declaration> =
   | { readonly type: 'message'; readonly data: Uint8Array }
   | {
@@ -68,16 +70,16 @@ export type ClientEvent<D extends Declaration> =
   /** From the operator. */
   | { readonly type: 'notice'; readonly text: string };
 
-export interface Link {
-  readonly rtt: number;
-  readonly jitter: number;
+export interface LinkStatistics {
+  readonly rttSeconds: number;
+  readonly jitterSeconds: number;
   /** Shares of about the last hundred packets. */
   readonly lossUp: number;
   readonly lossDown: number;
   /** Between the last two frames that sent anything. */
-  readonly sendInterval: number;
+  readonly sendIntervalSeconds: number;
   /** How far behind the zone's clock the others are drawn. */
-  readonly viewDelay: number;
+  readonly viewDelaySeconds: number;
   /** How often reconciliation has moved the player by more than a centimetre. */
   readonly corrections: number;
   /** Totals of datagrams, without what WebSocket, TLS and TCP add. */
@@ -87,16 +89,23 @@ export interface Link {
   readonly bytesReceived: number;
 }
 
-// In the order of their numbers in the C API.
-export const SMOOTHINGS = ['snap', 'decay', 'blend'] as const;
-export const SEND_POLICIES = ['configured', 'bounded', 'fixed', 'paper'] as const;
+/** A worse link than the real one, to see how a game holds up. */
+export interface Impairment {
+  /** Added to the round trip, half each way. Up to 10,000. */
+  readonly lagMs: number;
+  /** Each datagram's delay varies by up to this much either way. None overtakes another. Up to 10,000. */
+  readonly jitterMs: number;
+  /** The share of datagrams lost, each way, from 0 to 1. */
+  readonly loss: number;
+}
 
-export interface Options {
+export interface ClientOptions {
   readonly prediction: boolean;
   readonly reconciliation: boolean;
   readonly interpolation: boolean;
-  readonly smoothing: (typeof SMOOTHINGS)[number];
-  readonly sendPolicy: (typeof SEND_POLICIES)[number];
+  readonly smoothing: 'snap' | 'decay' | 'blend';
+  readonly sendPolicy: 'asConfigured' | 'bounded' | 'fixed' | 'paper';
 }
 
+/** A later version may have more types. */
 export type Setting = boolean | number | string | readonly [number, number];

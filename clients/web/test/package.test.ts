@@ -5,8 +5,8 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { ARENA } from '../page/arena.js';
 import { ImpairedLink } from '../src/impaired_link.js';
-import { Game } from '../src/index.js';
-import { BUILD, run, scratch } from './programs.js';
+import { Game, join as joinWorld } from '../src/index.js';
+import { BUILD, Fleet, run, scratch } from './programs.js';
 
 const code = readFileSync(join(BUILD, 'web/arena.wasm'));
 
@@ -48,6 +48,32 @@ test('what is not a client, or not a token, is refused', async () => {
   for (const token of ['', 'not base64!', new Uint8Array(2048), new Uint8Array(100_000)]) {
     assert.throws(() => game.connect({ token, wsUrl: 'ws://127.0.0.1:0' }), { name: 'ReckonError' });
   }
+});
+
+test('values that are out of range are refused, and a closed client throws', async (t) => {
+  const fleet = new Fleet(t);
+  await fleet.addZoneServer();
+  const { token } = await joinWorld({ player: 'ada', url: new URL('v1/join', await fleet.url({})) });
+  const client = (await Game.load(code, ARENA)).connect({ token, wsUrl: '' });
+  const mistakes = [
+    () => client.setInput({ move_x: NaN }),
+    () => client.sendCommand('rifle', 0.5),
+    () => client.sendCommand('rifle', 2 ** 31),
+    () => client.sendMessage(new Uint8Array(16 * 1024 + 1)),
+    () => client.setOptions({ smoothing: 'soft' as 'snap' }),
+    () => (client.impairment = { lagMs: NaN, jitterMs: 0, loss: 0 }),
+    () => (client.impairment = { lagMs: 0, jitterMs: 0, loss: 5 }),
+  ];
+  try {
+    for (const mistake of mistakes) assert.throws(mistake, { name: 'ReckonError' }, String(mistake));
+    client.setOptions({ prediction: undefined, interpolation: false });
+    assert.deepEqual([client.options.prediction, client.options.interpolation], [true, false]);
+    assert.equal(client.update(), undefined);
+  } finally {
+    client.close();
+  }
+  client.close();
+  assert.throws(() => client.update(), { name: 'ReckonError' });
 });
 
 test('an impaired link delays by half the lag, loses its share, and keeps the order', () => {

@@ -37,7 +37,7 @@ test('at 200 ms RTT, a key moves the player on the next frame with prediction, a
   const fleet = new Fleet(t);
   await fleet.addZoneServer();
   const tab = await Tab.playing(t, await fleet.url({ player: 'ada', lag: '200' }));
-  await eventually('the RTT to be measured', async () => (await tab.link()).rtt >= 0.2);
+  await eventually('the RTT to be measured', async () => (await tab.link()).rttSeconds >= 0.2);
 
   for (const prediction of [true, false]) {
     await tab.settle();
@@ -104,8 +104,8 @@ test('every switch and slider reaches the client, and the graphs follow', async 
   await page.getByRole('slider', { name: 'Loss' }).fill('20');
   await eventually('the lag to show', async () => (await shown('#rtt')) > 280);
   await eventually('jitter and loss to be measured', async () => {
-    const { jitter, lossUp, lossDown } = await tab.link();
-    return jitter > 0.01 && lossUp > 0.05 && lossDown > 0.05;
+    const { jitterSeconds, lossUp, lossDown } = await tab.link();
+    return jitterSeconds > 0.01 && lossUp > 0.05 && lossDown > 0.05;
   });
   await tab.walk();
 

@@ -5,7 +5,7 @@ import { after, type TestContext } from 'node:test';
 import { chromium, type Browser, type Page } from 'playwright-core';
 import { distance, type ArenaFrame, type Point } from '../page/arena.js';
 import type {} from '../page/play.js';
-import type { Link } from '../src/index.js';
+import type { LinkStatistics } from '../src/index.js';
 import { eventually, PATIENCE_MS } from './programs.js';
 
 function findChromium(): string {
@@ -53,7 +53,7 @@ export class Tab {
     });
   }
 
-  link(): Promise<Link> {
+  link(): Promise<LinkStatistics> {
     return eventually('the link', () => this.page.evaluate(() => globalThis.reckon?.client.link));
   }
 

@@ -1,7 +1,7 @@
 // Reckon's client, for C and for any language that can call C. Each game builds its own copy of the library.
 //
 //   reckon_connect(); then on each frame, at any rate:
-//     reckon_set_input(), reckon_command()   what the player is doing
+//     reckon_set_input(), reckon_send_command()   what the player is doing
 //     reckon_update()                        receives, predicts, sends, and works out the frame
 //     reckon_get_*(), reckon_read_*()        the frame, which stands still until the next update
 //     reckon_next_event()                    until it returns RECKON_NONE
@@ -11,7 +11,8 @@
 // different threads. Distances are metres with z up, angles are degrees, times are seconds, and text is UTF-8.
 //
 // Every struct starts with its size, which the caller sets to sizeof the struct, so that later versions can add
-// members. No struct holds a pointer, so each has one layout on every platform.
+// members at its end. A library that lacks a member gives zero for it. No struct holds a pointer, so each has one
+// layout on every platform. Later versions may also add calls, and values to every enum but the statuses.
 //
 // Any call returns RECKON_ERROR_HANDLE for a null or destroyed client, and RECKON_ERROR_ARGUMENT for a null pointer,
 // a size that was not set, or a number that is not finite. Other failures are given with each call.
@@ -38,7 +39,7 @@ typedef uint32_t reckon_client;
 /// A declared field, from reckon_find_field(). It holds for every client, and across reconnections.
 typedef uint32_t reckon_field;
 
-/// Errors are negative.
+/// Errors are negative, including any that a later version adds.
 typedef int32_t reckon_result;
 enum {
   RECKON_OK = 0,
@@ -92,7 +93,8 @@ RECKON_API reckon_result reckon_check_determinism(const void* trace, uint32_t tr
 // ---- A client with a UDP socket of its own
 
 /// Starts connecting. `token` is the 2,048 bytes of a connect token, or their base64 as the join route gives it.
-/// RECKON_ERROR_TOKEN, RECKON_ERROR_SOCKET, or RECKON_ERROR_FULL if the process has 4,096 clients.
+/// RECKON_ERROR_TOKEN, RECKON_ERROR_SOCKET, or RECKON_ERROR_FULL if the process has 4,096 clients. On an error,
+/// `client` gets zero.
 RECKON_API reckon_result reckon_connect(const void* token, uint32_t token_size, reckon_client* client);
 /// Runs a frame. It succeeds whatever the status, which reckon_get_state() gives, until a RECKON_ERROR_INTERNAL.
 RECKON_API reckon_result reckon_update(reckon_client client);
@@ -108,7 +110,7 @@ typedef struct reckon_address {
   uint8_t host[16];
 } reckon_address;
 
-/// As reckon_connect(). `now` is on any steady clock, the same one in every call.
+/// As reckon_connect(). `now` is on any steady clock, the same one in every call, and within 4e9 s of its zero.
 RECKON_API reckon_result reckon_create(const void* token, uint32_t token_size, double now, reckon_client* client);
 /// Hands in a datagram, with the time that it arrived. One that is not genuine is dropped, and that is no error.
 RECKON_API reckon_result reckon_receive(reckon_client client, const reckon_address* from, const void* data,
@@ -158,12 +160,13 @@ RECKON_API reckon_result reckon_get_end_reason(reckon_client client, const char*
 RECKON_API reckon_result reckon_set_input(reckon_client client, reckon_field field, double value);
 /// Issues a command in the next tick. RECKON_NONE while it is cooling down or not allowed, so call it on every frame
 /// for which its button is held. `serial`, which may be null, gets the number that its event will carry.
-/// RECKON_ERROR_NOT_PLAYING, RECKON_ERROR_NOT_FOUND.
-RECKON_API reckon_result reckon_command(reckon_client client, uint32_t command, int32_t argument, uint32_t* serial);
+/// Serials start again after 65,535. RECKON_ERROR_NOT_PLAYING, RECKON_ERROR_NOT_FOUND.
+RECKON_API reckon_result reckon_send_command(reckon_client client, uint32_t command, int32_t argument,
+                                             uint32_t* serial);
 /// Zero when it is ready. RECKON_ERROR_NOT_PLAYING, RECKON_ERROR_NOT_FOUND.
-RECKON_API reckon_result reckon_get_cooldown(reckon_client client, uint32_t command, double* seconds);
+RECKON_API reckon_result reckon_get_cooldown_seconds(reckon_client client, uint32_t command, double* seconds);
 /// To the game's rules, reliably and in order. RECKON_ERROR_ARGUMENT if it is over 16 kB, RECKON_ERROR_FULL while 64 kB
-/// are waiting, RECKON_ERROR_NOT_PLAYING.
+/// are waiting, RECKON_ERROR_NOT_PLAYING. The zone removes a client that keeps sending over 100 a second.
 RECKON_API reckon_result reckon_send_message(reckon_client client, const void* data, uint32_t data_size);
 
 /// An entity as it is to be drawn in this frame.
@@ -181,7 +184,7 @@ typedef struct reckon_entity {
 } reckon_entity;
 
 // These return RECKON_ERROR_NOT_PLAYING unless it is playing, and RECKON_ERROR_NOT_FOUND for a field of another kind,
-// or one that the server's build of the game lacks.
+// or one that the server's build of the game lacks. The others may include kinds that only that build knows.
 
 RECKON_API reckon_result reckon_get_self(reckon_client client, reckon_entity* self);
 /// Count from 0 until RECKON_NONE. Indices hold for one frame: follow an entity by its id.
@@ -266,6 +269,7 @@ typedef struct reckon_options {
 } reckon_options;
 
 RECKON_API reckon_result reckon_get_options(reckon_client client, reckon_options* options);
+/// RECKON_ERROR_ARGUMENT for a smoothing or a policy that this library does not have.
 RECKON_API reckon_result reckon_set_options(reckon_client client, const reckon_options* options);
 
 // NOLINTEND(modernize-use-using)

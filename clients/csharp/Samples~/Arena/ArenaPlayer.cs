@@ -53,7 +53,7 @@ public sealed class ArenaPlayer : MonoBehaviour
         client.SetInput(moveY, run.z / 3);
         client.SetInput(yaw, 90 - transform.eulerAngles.y);
         client.SetInput(jump, Input.GetButtonDown("Jump"));
-        if (Input.GetButton("Fire1")) client.TryCommand(rifle);
+        if (Input.GetButton("Fire1")) client.TrySendCommand(rifle);
 
         client.Update();
         while (client.TryNextEvent(out ClientEvent next))
