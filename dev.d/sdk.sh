@@ -86,29 +86,44 @@ sdk_expect() {
   awk "BEGIN { exit !($value $3) }" || sdk_fail "expected $2 $3, and it is $value"
 }
 
+# sdk_compile_csharp SOURCE: the binding, and $work/program.exe, which uses it.
 sdk_compile_csharp() {
   local flags=(-nologo -noconfig -langversion:7 -warn:4 -warnaserror -optimize)
   mcs "${flags[@]}" -target:library -doc:"$work/Reckon.xml" -nowarn:1591 -out:"$work/Reckon.dll" \
     clients/csharp/Runtime/*.cs
-  mcs "${flags[@]}" -r:System.dll -r:System.Core.dll -r:"$work/Reckon.dll" -out:"$work/tests.exe" \
-    clients/csharp/Tests~/*.cs
+  mcs "${flags[@]}" -r:System.dll -r:System.Core.dll -r:"$work/Reckon.dll" -out:"$work/program.exe" "$1"
 }
+
+# What has been released is all still there, and nothing has become public by accident.
+sdk_promises() (
+  sdk_begin
+  local promises=tests/promises
+  nm -D --defined-only --format=just-symbols build/release/lib/arena/libreckon_client.so |
+    $promises/compare.sh $promises/c_symbols.txt
+  $promises/c_declarations.sh clients/c/include/reckon/client.h | $promises/compare.sh $promises/c_declarations.txt
+  sdk_compile_csharp $promises/CSharpMembers.cs
+  mono "$work/program.exe" | $promises/compare.sh $promises/csharp.txt
+  c++ -std=c++20 -fsyntax-only -Wall -Wextra -Wpedantic -Werror -Ilibs/game/include $promises/game.cpp || {
+    echo "sdk: released games would no longer compile. Mend the headers, and leave $promises/game.cpp as it is." >&2
+    exit 1
+  }
+  $promises/unused_game_names.sh
+)
 
 sdk_clients() (
   sdk_begin
   local program=$root/build/release/bin/reckon library=$root/build/release/lib/arena
   ! ldd "$library/libreckon_client.so" | grep -E 'grpc|protobuf|libuv' ||
     sdk_fail "the client links the server's libraries"
-  ! nm -D --defined-only "$library/libreckon_client.so" | grep -v ' reckon_' || sdk_fail "the client shows its insides"
   (($(wc -l <clients/c/examples/duel.c) < 60)) || sdk_fail "the C example is no longer under 60 lines"
 
   sdk_start_matchmaker "$program"
   sdk_start_zone "$program" first
-  sdk_compile_csharp
+  sdk_compile_csharp clients/csharp/Tests~/ClientTests.cs
   "$program" check-determinism --save "$work/arena.trace" >"$work/arena.hash"
   sdk_token ada >"$work/ada.token"
   sdk_token bøb >"$work/bob.token"
-  sdk_start csharp env LD_LIBRARY_PATH="$library" mono "$work/tests.exe" "$work"
+  sdk_start csharp env LD_LIBRARY_PATH="$library" mono "$work/program.exe" "$work"
   sdk_eventually "the C# test asks for its server to be stopped" test -f "$work/stop"
   sdk_start_zone "$program" second
   sdk_stop first
@@ -132,7 +147,7 @@ sdk_tutorial() (
   ! grep -rlF "$root" "$work/prefix" --include='*.cmake' || sdk_fail "the package names the source tree"
   cp -r games/ships "$work/source"
   cmake -S "$work/source" -B "$work/build" -G Ninja -DCMAKE_PREFIX_PATH="$work/prefix" -DCMAKE_BUILD_TYPE=Release \
-    -DCMAKE_CXX_FLAGS='-Wall -Wextra -Wno-missing-field-initializers -Werror' >"$work/build.log" 2>&1 ||
+    -DCMAKE_CXX_FLAGS='-Wall -Wextra -Werror' >"$work/build.log" 2>&1 ||
     sdk_fail "ships does not configure"
   cmake --build "$work/build" >>"$work/build.log" || sdk_fail "ships does not build"
   local ships=$work/build/ships
@@ -181,6 +196,7 @@ sdk_tutorial() (
 sdk_test() {
   install "${SDK_PACKAGES[@]}"
   build release reckon duel
+  sdk_promises
   sdk_clients
   sdk_tutorial
   echo "sdk: passed"

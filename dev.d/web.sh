@@ -26,4 +26,5 @@ web_test() {
   web_install
   build release reckon arena_next_wasm
   npm --prefix clients/web test --silent
+  (cd clients/web && node .test/test/declarations.js) | tests/promises/compare.sh tests/promises/typescript.txt
 }
