@@ -15,15 +15,15 @@ struct Helm {
 };
 
 struct Ship {
-  reckon::Vec3 position;
-  reckon::Vec3 velocity;
-  reckon::Aim heading;
+  reckon::Vec3 position{};
+  reckon::Vec3 velocity{};
+  reckon::Aim heading{};
   int32_t hull = kFullHull;
   int32_t score = 0;
 };
 
 struct Torpedo {
-  reckon::Vec3 position;
-  reckon::Vec3 velocity;
+  reckon::Vec3 position{};
+  reckon::Vec3 velocity{};
   float age_s = 0;
 };
