@@ -26,10 +26,10 @@ Problem load_recording(LinkConfig& link, const std::string& path, const LinkConf
 }
 
 Problem apply(LinkConfig& link, std::string_view key, std::string_view value, const LinkConfig::FileReader& read_file) {
-  if (key == "rtt") return assign(link.rtt, parse_duration(value));
-  if (key == "jitter") return assign(link.jitter, parse_duration(value));
+  if (key == "rtt") return assign(link.rtt, parse_duration(value, 0s, 1min));
+  if (key == "jitter") return assign(link.jitter, parse_duration(value, 0s, 1min));
   if (key == "loss") return assign(link.loss, parse_percentage(value));
-  if (key == "burst") return assign(link.burst, parse_duration(value));
+  if (key == "burst") return assign(link.burst, parse_duration(value, 0s, 1h));
   if (key == "duplicate") return assign(link.duplicate, parse_percentage(value));
   if (key == "reorder") return assign(link.reorder, parse_percentage(value));
   if (key == "rate") return assign(link.bytes_per_s, parse_byte_rate(value));
@@ -37,28 +37,28 @@ Problem apply(LinkConfig& link, std::string_view key, std::string_view value, co
   if (key != "blackout") return Error{"not one of rtt, jitter, loss, burst, duplicate, reorder, rate, blackout, file"};
   const std::vector<std::string_view> parts = split(value, '@');
   if (parts.size() != 2) return Error{quote(value) + " is not a length and a start, like 2s@10s"};
-  if (Problem problem = assign(link.blackout, parse_duration(parts[0]))) return problem;
-  return assign(link.blackout_at, parse_duration(parts[1]));
+  if (Problem problem = assign(link.blackout, parse_duration(parts[0], 0s, 24h))) return problem;
+  return assign(link.blackout_at, parse_duration(parts[1], 0s, 30 * 24h));
 }
 
 }  // namespace
 
 Result<LinkRecording> LinkRecording::parse(std::string_view text) {
-  const Result<Table> table = Table::parse(text, {"t_ms", "rtt_ms"});
-  if (!table) return table.error();
   LinkRecording recording;
   std::optional<double> first_ms;
-  for (const Table::Row& row : table->rows()) {
-    const Result<double> t_ms = table->number(row, 0, 0, 4e12);
-    const Result<double> rtt_ms = table->number(row, 1, 0, 600000);
+  const Problem problem = read_table(text, {"t_ms", "rtt_ms"}, [&](const TableRow& row) -> Problem {
+    const Result<double> t_ms = row.number(0, 0, kMaxTableTimeMs);
+    const Result<double> rtt_ms = row.number(1, 0, 600000);
     if (!t_ms || !rtt_ms) return t_ms ? rtt_ms.error() : t_ms.error();
     first_ms = first_ms.value_or(*t_ms);
     const Duration at = from_seconds((*t_ms - *first_ms) / 1000);
     if (!recording.samples_.empty() && at < recording.samples_.back().at) {
-      return table->fault(row, 0, "is earlier than the row before");
+      return row.fault(0, "is earlier than the row before");
     }
     recording.samples_.push_back({at, from_seconds(*rtt_ms / 1000)});
-  }
+    return std::nullopt;
+  });
+  if (problem) return *problem;
   if (recording.samples_.empty()) return Error{"there are no rows under the header"};
   return recording;
 }

@@ -2,15 +2,21 @@
 
 #include <charconv>
 #include <cmath>
+#include <span>
 
 #include "reckon/settings.h"
 
 namespace reckon {
 namespace {
 
-using Units = std::initializer_list<std::pair<std::string_view, double>>;
+using Unit = std::pair<std::string_view, double>;
 
-std::optional<double> parse_with_unit(std::string_view text, Units units) {
+constexpr std::array<Unit, 5> kTimeUnits = {{{"d", 86400}, {"h", 3600}, {"m", 60}, {"s", 1}, {"ms", 1e-3}}};
+constexpr std::array<Unit, 1> kShareUnits = {{{"%", 0.01}}};
+constexpr std::array<Unit, 5> kRateUnits = {
+    {{"B/s", 1}, {"kB/s", 1e3}, {"MB/s", 1e6}, {"kbit/s", 125}, {"Mbit/s", 125e3}}};
+
+std::optional<double> parse_with_unit(std::string_view text, std::span<const Unit> units) {
   text = trimmed(text);
   const size_t unit_start = std::min(text.find_first_not_of("0123456789."), text.size());
   const std::optional<double> number = parse_number(text.substr(0, unit_start));
@@ -22,38 +28,6 @@ std::optional<double> parse_with_unit(std::string_view text, Units units) {
 
 }  // namespace
 
-std::string_view trimmed(std::string_view text) {
-  constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
-  for (size_t size = 0; size != text.size();) {
-    size = text.size();
-    text.remove_prefix(std::min(text.find_first_not_of(" \t\r\n"), text.size()));
-    text = text.substr(0, text.find_last_not_of(" \t\r\n") + 1);
-    if (text.starts_with(kNoBreakSpace)) text.remove_prefix(kNoBreakSpace.size());
-    if (text.ends_with(kNoBreakSpace)) text.remove_suffix(kNoBreakSpace.size());
-  }
-  return text;
-}
-
-std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-  return lower;
-}
-
-std::vector<std::string_view> split(std::string_view text, char separator) {
-  std::vector<std::string_view> parts;
-  for (size_t end = 0; (end = text.find(separator)) != std::string_view::npos; text.remove_prefix(end + 1)) {
-    parts.push_back(text.substr(0, end));
-  }
-  parts.push_back(text);
-  return parts;
-}
-
-std::string quote(std::string_view text) {
-  constexpr size_t kLongest = 60;
-  return to_text(std::string(text.substr(0, kLongest)) + (text.size() > kLongest ? "..." : ""));
-}
-
 std::optional<double> parse_number(std::string_view text) {
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
   double value = 0;
@@ -62,23 +36,35 @@ std::optional<double> parse_number(std::string_view text) {
   return value;
 }
 
-Result<Duration> parse_duration(std::string_view text) {
-  const std::optional<double> seconds = parse_with_unit(text, {{"ms", 1e-3}, {"s", 1}, {"m", 60}, {"h", 3600}});
+Result<Duration> parse_duration(std::string_view text, Duration least, Duration most) {
+  const std::optional<double> seconds = parse_with_unit(text, kTimeUnits);
   if (!seconds) return Error{quote(text) + " is not a duration like 500ms, 20s or 5m"};
-  if (*seconds > 30 * 86400) return Error{quote(text) + " is longer than 30 days"};
+  if (*seconds > to_seconds(most) + 1 || from_seconds(*seconds) < least || from_seconds(*seconds) > most) {
+    return Error{quote(text) + " is not from " + duration_text(least) + " to " + duration_text(most)};
+  }
   return from_seconds(*seconds);
 }
 
+std::string duration_text(Duration duration) {
+  if (duration == Duration::zero()) return "0s";
+  for (const auto& [name, seconds] : kTimeUnits) {
+    const Duration unit = from_seconds(seconds);
+    if (duration % unit == Duration::zero()) return std::to_string(duration / unit).append(name);
+  }
+  return to_text(to_milliseconds(duration)) + "ms";
+}
+
 Result<double> parse_percentage(std::string_view text) {
-  const std::optional<double> share = parse_with_unit(text, {{"%", 0.01}});
+  const std::optional<double> share = parse_with_unit(text, kShareUnits);
   if (!share || *share > 1) return Error{quote(text) + " is not a percentage from 0% to 100%"};
   return *share;
 }
 
 Result<double> parse_byte_rate(std::string_view text) {
-  const std::optional<double> rate =
-      parse_with_unit(text, {{"B/s", 1}, {"kB/s", 1e3}, {"MB/s", 1e6}, {"kbit/s", 125}, {"Mbit/s", 125e3}});
-  if (!rate || *rate < 100) return Error{quote(text) + " is not a rate of 100B/s or more, like 5kB/s or 40kbit/s"};
+  const std::optional<double> rate = parse_with_unit(text, kRateUnits);
+  if (!rate || *rate < 100 || *rate > 1e10) {
+    return Error{quote(text) + " is not a rate from 100B/s to 10000MB/s, like 5kB/s or 40kbit/s"};
+  }
   return *rate;
 }
 

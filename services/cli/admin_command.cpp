@@ -19,9 +19,9 @@ struct AdminArguments {
   std::string zone;
   std::string server;
   std::string reason;
-  std::string length;
-  std::string wait = "30s";
-  std::string interval = "1s";
+  Duration length{};
+  Duration wait = 30s;
+  Duration interval = 1s;
   std::vector<std::string> settings;
   bool reset = false;
   int count = 0;
@@ -99,7 +99,7 @@ void show_bans(AdminSession& session, const AdminArguments&) {
 
 void show_top(AdminSession& session, const AdminArguments& arguments) {
   v1::WatchFleetRequest request;
-  *request.mutable_interval() = to_message(length_flag("--interval", arguments.interval));
+  *request.mutable_interval() = to_message(arguments.interval);
   const bool terminal = isatty(STDOUT_FILENO) != 0;
   v1::WatchFleetResponse fleet;
   int shown = 0;
@@ -129,7 +129,7 @@ void ban_player(AdminSession& session, const AdminArguments& arguments) {
   v1::BanRequest request;
   request.set_player(arguments.subject);
   request.set_reason(arguments.reason);
-  if (!arguments.length.empty()) *request.mutable_duration() = to_message(length_flag("--for", arguments.length));
+  if (arguments.length > 0s) *request.mutable_duration() = to_message(arguments.length);
   const auto banned = session.call<v1::BanResponse>(request);
   session.print(banned, fmt::format("Banned {}{}.\n", for_terminal(arguments.subject),
                                     banned.ban().has_until() ? " until " + clock_time(banned.ban().until()) : ""));
@@ -169,12 +169,11 @@ bool wait_until(Duration patience, const std::function<bool()>& condition) {
 }
 
 void drain_server(AdminSession& session, const AdminArguments& arguments) {
-  const Duration patience = duration_flag("--wait", arguments.wait);
   v1::DrainRequest request;
   request.set_server(arguments.subject);
   auto draining = session.call<v1::DrainResponse>(request);
   v1::Server& server = *draining.mutable_server();
-  const bool emptied = wait_until(patience, [&] {
+  const bool emptied = wait_until(arguments.wait, [&] {
     const auto listed = session.list<v1::ListServersResponse>(v1::ListServersRequest());
     const auto found = std::ranges::find(listed.servers(), arguments.subject, &v1::Server::id);
     if (found == listed.servers().end()) server.set_zones(0);
@@ -183,25 +182,24 @@ void drain_server(AdminSession& session, const AdminArguments& arguments) {
   });
   const std::string text =
       fmt::format("Server {} is draining, and has {} zones left", for_terminal(server.id()), server.zones());
-  if (!emptied && patience > 0s) throw Failure(text + " after " + arguments.wait);
+  if (!emptied && arguments.wait > 0s) throw Failure(text + " after " + duration_text(arguments.wait));
   session.print(draining, text + ".\n");
 }
 
 void order_zone_move(AdminSession& session, const AdminArguments& arguments) {
-  const Duration patience = duration_flag("--wait", arguments.wait);
   v1::MoveZoneRequest request;
   request.set_zone(arguments.subject);
   request.set_server(arguments.server);
   const auto moving = session.call<v1::MoveZoneResponse>(request);
   const std::string target = for_terminal(moving.server());
-  if (patience == 0s) return session.print(moving, "The zone is moving to server " + target + ".\n");
+  if (arguments.wait == 0s) return session.print(moving, "The zone is moving to server " + target + ".\n");
 
   // The page that starts just before it.
   v1::ListZonesRequest page;
   page.set_page_size(1);
   page.set_page_token(fmt::format("{:016x}", *parse_zone_id("zone", arguments.subject) - 1));
   v1::Zone zone;
-  const bool over = wait_until(patience, [&] {
+  const bool over = wait_until(arguments.wait, [&] {
     const auto listed = session.call<v1::ListZonesResponse>(page);
     if (listed.zones().empty() || *parse_zone_id("", listed.zones(0).id()) != *parse_zone_id("", arguments.subject)) {
       throw Failure("the zone has ended");
@@ -209,7 +207,7 @@ void order_zone_move(AdminSession& session, const AdminArguments& arguments) {
     zone = listed.zones(0);
     return zone.moving_to().empty();
   });
-  if (!over) throw Failure("the zone is still moving after " + arguments.wait);
+  if (!over) throw Failure("the zone is still moving after " + duration_text(arguments.wait));
   if (zone.server() != moving.server())
     throw Failure("the move failed, and the zone is on server " + for_terminal(zone.server()));
   session.print(moving, "The zone is now on server " + target + ".\n");
@@ -258,7 +256,8 @@ void show_or_set_policy(AdminSession& session, const AdminArguments& arguments) 
 }  // namespace
 
 void add_admin_command(Subcommand program, const ServerGame& game) {
-  Subcommand admin = program.add("admin", "Look at a running fleet, and change it", "--key-file admin.key players");
+  Subcommand admin = program.add("admin", "Look at a running fleet, and change it",
+                                 "--key-file admin.key players\n--key-file admin.key --json servers");
   auto& flags = admin.keep<AdminFlags>();
   add_target_flags(admin, flags.matchmaker);
   admin.option("--key-file", "FILE", flags.key_file, "Required. It holds the admin key");
@@ -283,12 +282,12 @@ void add_admin_command(Subcommand program, const ServerGame& game) {
   add("queues", "List the queues", "--json", show_queues);
   add("bans", "List the bans", "--json", show_bans);
   Subcommand top = add("top", "Show the fleet's statistics as they change", "--interval 2s", show_top);
-  top.option("--interval", "TIME", given.interval, "From 200ms to 1m").show_default();
-  top.option("--count", "N", given.count, "Stop after this many").range(1, INT32_MAX);
+  top.time("--interval", given.interval, {200ms, 1min}, "The time between two").show_default();
+  top.integer("--count", given.count, {1, 1'000'000'000}, "Stop after this many");
 
   Subcommand kick = add("kick", "End a player's session", "ada --reason 'Idle for too long'", kick_player);
   Subcommand ban = add("ban", "Kick a player, and refuse its joins", "ada --for 24h --reason Cheating", ban_player);
-  ban.option("--for", "TIME", given.length, "By default, until it is lifted");
+  ban.time("--for", given.length, {1s, 3650 * 24h}, "By default, until it is lifted");
   for (Subcommand command : {kick, ban}) command.option("--reason", "TEXT", given.reason, "Shown to the player");
   for (Subcommand command : {kick, ban, add("unban", "Lift a ban", "ada", unban_player)}) {
     command.argument("player", given.subject, "Its name");
@@ -309,7 +308,7 @@ void add_admin_command(Subcommand program, const ServerGame& game) {
   move.argument("zone", given.subject, "Its id");
   move.option("--to", "SERVER", given.server, "By default, the least loaded");
   for (Subcommand command : {drain, move}) {
-    command.option("--wait", "TIME", given.wait, "Fail unless it is done by then; 0s returns at once").show_default();
+    command.time("--wait", given.wait, {0s, 24h}, "Fail unless it is done by then; 0s returns at once").show_default();
   }
   Subcommand policy = add("policy", "Show the send policy, or change it live", "policy=paper k=10", show_or_set_policy);
   policy.argument("settings", given.settings, "KEY=VALUE, as under [send]");

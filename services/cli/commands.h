@@ -6,18 +6,20 @@
 
 namespace reckon {
 
+/// All of them, in the order of `--help`.
+void add_commands(Subcommand program, const ServerGame& game);
+
 void add_up_command(Subcommand program, const ServerGame& game);
-/// keygen, credential, check-config and replay.
-void add_file_commands(Subcommand program, const ServerGame& game);
 void add_matchmaker_command(Subcommand program, const ServerGame& game);
 void add_zone_command(Subcommand program, const ServerGame& game);
+void add_admin_command(Subcommand program, const ServerGame& game);
+/// keygen and credential.
+void add_key_commands(Subcommand program);
 void add_swarm_command(Subcommand program, const ServerGame& game);
 void add_worker_command(Subcommand program, const ServerGame& game);
-void add_admin_command(Subcommand program, const ServerGame& game);
 void add_lab_command(Subcommand program, const ServerGame& game);
+void add_replay_command(Subcommand program, const ServerGame& game);
+void add_check_config_command(Subcommand program, const ServerGame& game);
 void add_determinism_command(Subcommand program, const ServerGame& game);
-
-/// In the order of `--help`.
-extern const std::vector<void (*)(Subcommand, const ServerGame&)> kCommands;
 
 }  // namespace reckon

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "cli/commands.h"
+#include "cli/flags.h"
 #include "common/config_file.h"
 #include "common/failure.h"
 #include "common/files.h"
@@ -18,22 +18,10 @@ struct DeterminismFlags {
   std::string against;
 };
 
-/// Stops a little past the limit, which compare_with_trace() then refuses.
-std::vector<uint8_t> read_trace(const std::string& path) {
-  constexpr size_t kChunkBytes = 1 << 20;
-  const File file(std::fopen(path.c_str(), "rbe"));
-  std::vector<uint8_t> bytes;
-  while (file && std::feof(file.get()) == 0 && std::ferror(file.get()) == 0 && bytes.size() <= kMaxTraceBytes) {
-    const size_t size = bytes.size();
-    bytes.resize(size + kChunkBytes);
-    bytes.resize(size + std::fread(bytes.data() + size, 1, kChunkBytes, file.get()));
-  }
-  if (!file || std::ferror(file.get()) != 0) throw UsageError("cannot read " + path + ": " + last_system_error());
-  return bytes;
-}
-
 int check_against_trace(const ServerGame& game, const std::string& path) {
-  const Result<Verdict> verdict = compare_with_trace(game.definition, read_trace(path));
+  const std::string trace = value_or_throw(read_binary_file(path, kMaxTraceBytes));
+  const Result<Verdict> verdict =
+      compare_with_trace(game.definition, {reinterpret_cast<const uint8_t*>(trace.data()), trace.size()});
   if (!verdict) throw UsageError(path + ": " + verdict.error().message);
   if (verdict->difference) throw Failure(verdict->difference->message);
   fmt::print("{} ticks match the trace, with state hash {:016x}.\n", verdict->ticks, verdict->state_hash);
@@ -60,15 +48,12 @@ int check_this_build(const ServerGame& game, const DeterminismFlags& flags) {
 
 void add_determinism_command(Subcommand program, const ServerGame& game) {
   Subcommand command = program.add("check-determinism", "Check that the game gives the same bits every time",
-                                   "--config reckon.toml --save linux.trace");
+                                   "--config reckon.toml --save linux.trace\n--against linux.trace");
   auto& flags = command.keep<DeterminismFlags>();
   const auto against = command.option("--against", "FILE", flags.against, "Compare with the trace of another build");
   command.option("--config", "FILE", flags.config, "Settings (TOML)").excludes(against);
-  command.option("--ticks", "N", flags.ticks, "How many to play")
-      .range(1, kMaxRehearsalTicks)
-      .show_default()
-      .excludes(against);
-  command.option("--seed", "N", flags.seed, "Chooses the inputs").show_default().excludes(against);
+  command.integer("--ticks", flags.ticks, {1, kMaxRehearsalTicks}, "How many to play").show_default().excludes(against);
+  command.integer("--seed", flags.seed, kSeeds, "Chooses the inputs").show_default().excludes(against);
   command.option("--save", "FILE", flags.save, "Write a trace, for another build or a client library to compare with")
       .excludes(against);
   command.runs(

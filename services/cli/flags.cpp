@@ -3,19 +3,28 @@
 #include "common/failure.h"
 #include "common/files.h"
 #include "common/net_address.h"
-#include "lab/units.h"
 
 namespace reckon {
 
-Subcommand::Option add_bot_flags(Subcommand& command, BotFlags& flags, int least) {
-  const auto bots = command.option("--bots", "N", flags.bots, "How many bots").range(least, kMaxBots);
-  const auto tracks = command.option("--tracks", "FILE", flags.tracks, "Recorded play for the bots to follow (CSV)");
-  command.option("--behaviour", "NAMES", flags.behaviours, "wander, straight, strafe, idle, or the game's own")
-      .list()
-      .excludes(tracks);
+Subcommand::Option add_behaviour_flags(Subcommand& command, BotFlags& flags) {
+  const auto behaviour =
+      command.option("--behaviour", "NAME", flags.behaviours, "wander, straight, strafe, idle, or the game's own")
+          .list();
   command.option("--link", "LINK", flags.link, "A modelled link, like rtt=100ms,jitter=10ms,loss=5%");
-  command.option("--seed", "N", flags.seed, "Seeds the bots and their links").range(0, INT64_MAX);
+  command.integer("--seed", flags.seed, kSeeds, "Seeds the bots and their links").show_default();
+  return behaviour;
+}
+
+Subcommand::Option add_bot_flags(Subcommand& command, BotFlags& flags, int least) {
+  const auto bots = command.integer("--bots", flags.bots, {least, kMaxBots}, "How many bots");
+  const auto tracks = command.option("--tracks", "FILE", flags.tracks, "Recorded play for the bots to follow (CSV)");
+  add_behaviour_flags(command, flags).excludes(tracks);
   return bots;
+}
+
+void add_metrics_flag(Subcommand& command, std::string& address) {
+  command.address("--metrics", address,
+                  std::string("For /metrics, /healthz and /readyz") + (address.empty() ? "; off unless given" : ""));
 }
 
 void add_target_flags(Subcommand& command, TargetFlags& flags) {
@@ -26,7 +35,7 @@ void add_target_flags(Subcommand& command, TargetFlags& flags) {
 MatchmakerClient::Target target_for(const TargetFlags& flags) {
   MatchmakerClient::Target target{.replicas = MatchmakerClient::parse_replicas(flags.replicas)};
   if (flags.ca.empty()) return target;
-  target.trusted_certificates = read_text_or_throw(flags.ca, kMaxTableFileBytes);
+  target.trusted_certificates = read_text_or_throw(flags.ca, kMaxSettingsFileBytes);
   if (target.trusted_certificates.find("-----BEGIN CERTIFICATE-----") == std::string::npos) {
     throw UsageError("--matchmaker-ca: " + flags.ca + " holds no PEM certificate");
   }
@@ -35,16 +44,6 @@ MatchmakerClient::Target target_for(const TargetFlags& flags) {
 
 Address address_flag(const std::string& flag, std::string_view text) {
   return value_or_throw(resolve_address(text), flag);
-}
-
-Duration duration_flag(const std::string& flag, const std::string& text) {
-  return value_or_throw(parse_duration(text), flag);
-}
-
-Duration length_flag(const std::string& flag, const std::string& text) {
-  const Duration length = duration_flag(flag, text);
-  if (length <= Duration::zero()) throw UsageError(flag + ": it must be longer than zero");
-  return length;
 }
 
 LinkConfig link_flag(const std::string& text) {

@@ -10,6 +10,7 @@
 namespace reckon {
 
 inline constexpr int kMaxBots = 60000;
+inline constexpr Subcommand::Range<uint64_t> kSeeds{0, INT64_MAX};
 
 /// What the bots do, and over what kind of link.
 struct BotFlags {
@@ -19,8 +20,12 @@ struct BotFlags {
   std::string link;
   uint64_t seed = 1;
 };
-/// Returns `--bots`, which must be at least `least`.
+/// Adds `--link` and `--seed` too, and returns `--behaviour`.
+Subcommand::Option add_behaviour_flags(Subcommand& command, BotFlags& flags);
+/// Adds those, and `--tracks`. Returns `--bots`, which must be at least `least`.
 Subcommand::Option add_bot_flags(Subcommand& command, BotFlags& flags, int least);
+
+void add_metrics_flag(Subcommand& command, std::string& address);
 
 /// Where the matchmaker is, and whether it speaks TLS.
 struct TargetFlags {
@@ -32,9 +37,6 @@ void add_target_flags(Subcommand& command, TargetFlags& flags);
 MatchmakerClient::Target target_for(const TargetFlags& flags);
 
 Address address_flag(const std::string& flag, std::string_view text);
-Duration duration_flag(const std::string& flag, const std::string& text);
-/// One that must be longer than zero.
-Duration length_flag(const std::string& flag, const std::string& text);
 LinkConfig link_flag(const std::string& text);
 Casting casting_for(const ServerGame& game, const BotFlags& flags);
 

@@ -7,7 +7,7 @@
 #include "common/failure.h"
 #include "common/files.h"
 #include "common/report.h"
-#include "lab/units.h"
+#include "lab/text.h"
 #include "transport/sodium_cipher.h"
 
 namespace reckon {
@@ -41,15 +41,13 @@ class Lab {
   Lab(const ServerGame& game, const LabFlags& flags)
       : game_(game),
         flags_(flags),
-        duration_(length_flag("--duration", flags.duration)),
-        warm_up_(duration_flag("--warm-up", flags.warm_up)),
         runs_(plan_runs(game, flags)),
         casting_(casting_for(game, flags.bots)),
         options_(options_without(flags.without)) {
     if (runs_.size() > 1 && !(flags.trace.empty() && flags.record.empty())) {
       throw UsageError("--trace and --record are of one run, and this is " + std::to_string(runs_.size()));
     }
-    if (flags.paper_error && to_seconds(duration_) * 128 * flags.bots.bots > kMaxPaperSamples) {
+    if (flags.paper_error && to_seconds(flags_.duration) * 128 * flags.bots.bots > kMaxPaperSamples) {
       throw UsageError("--paper-error keeps a whole run in memory: use fewer bots, or a shorter one");
     }
     if (!flags.report.empty()) report_.emplace(flags.report);
@@ -68,7 +66,8 @@ class Lab {
     if (runs_.size() == 1) fmt::print("{}\n", to_summary(runs_.front().result));
     fmt::print("{}", to_table(runs_));
     std::fflush(stdout);
-    if (report_) report_->write(to_json(runs_));
+    if (report_)
+      report_->write(flags_.compare.empty() && flags_.sweeps.empty() ? to_json(runs_.front()) : to_json(runs_));
     if (packets_plot_) packets_plot_->write(plot_packets(runs_).to_svg());
     if (paths_plot_) paths_plot_->write(plot_paths(runs_.back(), path_).to_svg());
     for (std::optional<OutputFile>* file : {&report_, &trace_, &record_, &packets_plot_, &paths_plot_}) {
@@ -90,8 +89,8 @@ class Lab {
                           std::move(recording));
     experiment.on_row = std::move(on_row);
     experiment.admit_bots();
-    experiment.network().run_for(warm_up_);
-    run.result = experiment.measure(duration_);
+    experiment.network().run_for(flags_.warm_up);
+    run.result = experiment.measure(flags_.duration);
     run.longest_wait_s = experiment.network().host().stats().longest_record_wait;
   }
 
@@ -121,8 +120,6 @@ class Lab {
 
   const ServerGame& game_;
   const LabFlags& flags_;
-  Duration duration_;
-  Duration warm_up_;
   std::vector<LabRun> runs_;
   Casting casting_;
   ClientOptions options_;
@@ -137,23 +134,26 @@ class Lab {
 }  // namespace
 
 void add_lab_command(Subcommand program, const ServerGame& game) {
-  Subcommand command = program.add("lab", "Measure a zone and its clients on virtual time",
-                                   "--bots 50 --duration 1m --link rtt=100ms,loss=2% --compare fixed,paper,bounded");
+  Subcommand command =
+      program.add("lab", "Measure a zone and its clients on virtual time",
+                  "--bots 50 --duration 1m --link rtt=100ms,loss=2% --compare fixed,paper,bounded\n"
+                  "--bots 50 --duration 1m --tracks tracks.csv --sweep link.loss=0%,2%,5% --report report.json");
   auto& flags = command.keep<LabFlags>();
   add_bot_flags(command, flags.bots, 1).required();
-  command.option("--duration", "TIME", flags.duration, "How long to measure once all are in, like 20s").required();
-  command.option("--warm-up", "TIME", flags.warm_up, "Play this long before measuring");
+  command.time("--duration", flags.duration, {1ms, 24h}, "How long to measure once all are in, like 20s").required();
+  command.time("--warm-up", flags.warm_up, {0s, 24h}, "Play this long before measuring");
   command.option("--config", "FILE", flags.config, "Settings (TOML)");
   command.option("--set", "KEY=VALUE", flags.set, "Change one setting, like send.k=10");
-  command.option("--compare", "POLICIES", flags.compare, "A run for each of fixed, paper and bounded").list();
+  command.option("--compare", "fixed|paper|bounded", flags.compare, "A run for each of these send policies").list();
   command.option("--sweep", "KEY=A,B,C", flags.sweeps, "A run for each value of a setting, or of link.KEY");
   command.flag("--paper-error", flags.paper_error,
                "Also measure each run against a fixed-rate one that does not presume");
-  command.option("--without", "PARTS", flags.without, "Switch off reconciliation or interpolation").list();
+  command.option("--without", "reconciliation|interpolation", flags.without, "Switch off these parts of the client")
+      .list();
   command.option("--report", "FILE", flags.report, "Write the figures as JSON");
   command.option("--trace", "FILE", flags.trace, "Write a row for each bot and tick, as CSV");
   command.option("--plots", "FOLDER", flags.plots, "Draw packets.svg and paths.svg there");
-  command.option("--record", "FILE", flags.record, "Record the zone, for `reckon replay`");
+  command.option("--record", "FILE", flags.record, "Record the zone, for `replay`");
   command.runs([&] { return Lab(game, flags).run(); });
 }
 

@@ -21,7 +21,7 @@ nlohmann::ordered_json report_of(const LabRun& run) {
   report["position_error_m"]["mean"] = rounded(measured.position_error_m.mean());
   report["view_error_m"] = to_report(measured.view_error_m);
   report["view_delay_ms"] = to_report(measured.view_delay_ms);
-  report["longest_wait_ms"] = rounded(run.longest_wait_s * 1000);
+  report["longest_update_wait_ms"] = rounded(run.longest_wait_s * 1000);
   report["speed_mean_mps"] = rounded(measured.speed_mps.mean());
   if (run.paper_error_m) report["paper_error_share"] = rounded(share_of_speed(run, *run.paper_error_m));
   return report;
@@ -60,6 +60,8 @@ std::string to_table(const std::vector<LabRun>& runs) {
   return table;
 }
 
+std::string to_json(const LabRun& run) { return report_of(run).dump(2) + "\n"; }
+
 std::string to_json(const std::vector<LabRun>& runs) {
   nlohmann::ordered_json report;
   for (const LabRun& run : runs) {
@@ -67,7 +69,6 @@ std::string to_json(const std::vector<LabRun>& runs) {
     named.update(report_of(run));
     report["runs"].push_back(named);
   }
-  if (runs.size() == 1) report = report_of(runs.front());
   return report.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n";
 }
 

@@ -11,7 +11,8 @@ inline constexpr std::string_view kTraceHeader =
 std::string to_trace_line(const TraceRow& row);
 
 std::string to_table(const std::vector<LabRun>& runs);
-/// One run's keys; or for several, `{"runs": [...]}`.
+std::string to_json(const LabRun& run);
+/// `{"runs": [...]}`.
 std::string to_json(const std::vector<LabRun>& runs);
 
 Plot plot_packets(const std::vector<LabRun>& runs);

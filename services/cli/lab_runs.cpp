@@ -2,7 +2,7 @@
 
 #include "cli/flags.h"
 #include "common/failure.h"
-#include "lab/units.h"
+#include "lab/text.h"
 
 namespace reckon {
 namespace {
@@ -45,6 +45,10 @@ std::string link_with(const std::string& link, const std::string& key, const std
 
 std::string policy_of(const Model& model) { return std::get<std::string>(model.settings().at("send.policy")); }
 
+void check_count(const std::vector<LabRun>& runs) {
+  if (runs.size() > kMaxRuns) throw UsageError("--compare and --sweep ask for more than 200 runs");
+}
+
 void add_sweep(std::vector<LabRun>& runs, const ServerGame& game, const ConfigFile& base, const LabFlags& flags,
                const std::string& sweep) {
   const auto [key, values] = key_and_value("--sweep", sweep);
@@ -61,7 +65,7 @@ void add_sweep(std::vector<LabRun>& runs, const ServerGame& game, const ConfigFi
     const std::shared_ptr<const Model> model = config.model(game.definition);
     runs.push_back(
         {policy_of(*model), key.substr(key.rfind('.') + 1).append("=").append(value), model, link_flag(link)});
-    if (runs.size() > kMaxRuns) throw UsageError("--sweep: that is more than 200 runs");
+    check_count(runs);
   }
 }
 
@@ -80,6 +84,7 @@ std::vector<LabRun> plan_runs(const ServerGame& game, const LabFlags& flags) {
     for (const std::string& sweep : flags.sweeps) add_sweep(runs, game, config, flags, sweep);
     const std::shared_ptr<const Model> model = config.model(game.definition);
     if (runs.size() == before) runs.push_back({policy_of(*model), "", model, link_flag(flags.bots.link)});
+    check_count(runs);
   }
   return runs;
 }

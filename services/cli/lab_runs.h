@@ -6,11 +6,10 @@
 
 namespace reckon {
 
-/// As they were typed.
 struct LabFlags {
   BotFlags bots;
-  std::string duration;
-  std::string warm_up = "0s";
+  Duration duration{};
+  Duration warm_up{};
   std::string config;
   std::vector<std::string> set;
   std::vector<std::string> compare;

@@ -17,10 +17,10 @@ namespace {
 struct LoadTestFlags {
   BotFlags bots;
   bool tracks = false;
-  std::string duration;
-  std::string ramp = "0s";
-  std::string max_tick_p99;
-  std::string max_rtt_p99;
+  Duration duration{};
+  Duration ramp{};
+  Duration max_tick_p99{};
+  Duration max_rtt_p99{};
   int max_drops = 0;
   std::string report;
   bool detach = false;
@@ -31,16 +31,14 @@ v1::LoadTestPlan plan_for(const ServerGame& game, const LoadTestFlags& flags) {
   value_or_throw(Casting::named(game, flags.bots.behaviours), "--behaviour");
   v1::LoadTestPlan plan;
   plan.set_bots(flags.bots.bots);
-  *plan.mutable_duration() = to_message(length_flag("--duration", flags.duration));
-  *plan.mutable_ramp() = to_message(duration_flag("--ramp", flags.ramp));
+  *plan.mutable_duration() = to_message(flags.duration);
+  *plan.mutable_ramp() = to_message(flags.ramp);
   plan.set_link(flags.bots.link);
   for (const std::string& name : flags.bots.behaviours) plan.add_behaviours(name);
   plan.set_tracks(flags.tracks);
   plan.set_seed(flags.bots.seed);
-  if (!flags.max_tick_p99.empty())
-    *plan.mutable_max_tick_p99() = to_message(length_flag("--max-tick-p99", flags.max_tick_p99));
-  if (!flags.max_rtt_p99.empty())
-    *plan.mutable_max_rtt_p99() = to_message(length_flag("--max-rtt-p99", flags.max_rtt_p99));
+  if (flags.max_tick_p99 > 0s) *plan.mutable_max_tick_p99() = to_message(flags.max_tick_p99);
+  if (flags.max_rtt_p99 > 0s) *plan.mutable_max_rtt_p99() = to_message(flags.max_rtt_p99);
   plan.set_max_drops(flags.max_drops);
   return plan;
 }
@@ -120,18 +118,14 @@ int follow_load_test(AdminSession& session, const std::string& id, std::optional
 }
 
 void add_plan_flags(Subcommand& start, LoadTestFlags& flags) {
-  start.option("--bots", "N", flags.bots.bots, "How many bots, in all").range(1, 10'000'000).required();
-  start.option("--duration", "TIME", flags.duration, "How long to play once all are in, like 5m").required();
-  start.option("--ramp", "TIME", flags.ramp, "Spread the joins over this long");
-  start.option("--behaviour", "NAMES", flags.bots.behaviours, "wander, straight, strafe, idle, or the game's own")
-      .list();
+  start.integer("--bots", flags.bots.bots, {1, 10'000'000}, "How many bots, in all").required();
+  start.time("--duration", flags.duration, {1ms, 24h}, "How long to play once all are in, like 5m").required();
+  start.time("--ramp", flags.ramp, {0s, 24h}, "Spread the joins over this long");
+  add_behaviour_flags(start, flags.bots);
   start.flag("--follow-tracks", flags.tracks, "Follow the --tracks that the workers have");
-  start.option("--link", "LINK", flags.bots.link, "A modelled link, like rtt=100ms,jitter=10ms,loss=5%");
-  start.option("--seed", "N", flags.bots.seed, "Seeds the bots and their links").range(0, INT64_MAX);
-  start.option("--max-tick-p99", "TIME", flags.max_tick_p99, "Fail if the zone servers' ticks take longer");
-  start.option("--max-rtt-p99", "TIME", flags.max_rtt_p99, "Fail if the bots' round trips take longer");
-  start.option("--max-drops", "N", flags.max_drops, "Fail if more bots are dropped or never get in")
-      .range(0, INT32_MAX)
+  start.time("--max-tick-p99", flags.max_tick_p99, {1us, 24h}, "Fail if the zone servers' ticks take longer");
+  start.time("--max-rtt-p99", flags.max_rtt_p99, {1us, 24h}, "Fail if the bots' round trips take longer");
+  start.integer("--max-drops", flags.max_drops, {0, 10'000'000}, "Fail if more bots are dropped or never get in")
       .show_default();
   start.flag("--detach", flags.detach, "Print its id, and do not wait for it");
 }

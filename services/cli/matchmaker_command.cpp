@@ -39,13 +39,13 @@ std::optional<double> rate_flag(const std::string& flag, const std::string& text
   if (text.empty()) return std::nullopt;
   const std::optional<double> rate = parse_number(text);
   if (rate && (*rate == 0 || (*rate >= 0.001 && *rate <= 1e6))) return rate;
-  throw UsageError(flag + ": it must be from 0.001 to 1000000, or 0 for no limit");
+  throw UsageError(flag + ": " + quote(text) + " is not a number from 0.001 to 1000000, or 0 for no limit");
 }
 
 std::string store_password(const MatchmakerFlags& flags) {
   if (flags.store_password_file.empty()) return flags.store_password;
   std::string password = read_text_or_throw(flags.store_password_file, kMaxSettingsFileBytes);
-  return password.erase(password.find_last_not_of("\r\n") + 1);
+  return password.erase(password.find_last_not_of('\n') + 1);
 }
 
 PlayerTrust player_trust(const MatchmakerFlags& flags) {
@@ -74,7 +74,7 @@ int run_matchmaker(const ServerGame& game, const MatchmakerFlags& flags) {
        .deny_anonymous = flags.deny_anonymous,
        .queues = config.queues(*model),
        .store_password = store_password(flags),
-       .grpc_tls = certificate_flags("--tls", flags.grpc_tls),
+       .grpc_tls = certificate_flags("--grpc", flags.grpc_tls),
        .web_tls = certificate_flags("--web", flags.web_tls),
        .players = player_trust(flags),
        .join_rate = rate_flag("--join-rate", flags.join_rate),
@@ -88,12 +88,14 @@ int run_matchmaker(const ServerGame& game, const MatchmakerFlags& flags) {
 }  // namespace
 
 void add_matchmaker_command(Subcommand program, const ServerGame& game) {
-  Subcommand command = program.add("matchmaker", "Seat players, make matches, and lease zones to zone servers",
-                                   "--key-file root.key --web 127.0.0.1:7401");
+  Subcommand command =
+      program.add("matchmaker", "Seat players, make matches, and lease zones to zone servers",
+                  "--key-file root.key --web 127.0.0.1:7401\n"
+                  "--key-file matchmaker.key --config reckon.toml --grpc 0.0.0.0:7400 --store redis://redis:6379");
   auto& flags = command.keep<MatchmakerFlags>();
-  command.option("--key-file", "FILE", flags.key_file, "From `reckon keygen`").required();
+  command.option("--key-file", "FILE", flags.key_file, "From `keygen`").required();
   command.address("--grpc", flags.grpc, "For backends, operators, zone servers and workers");
-  command.address("--metrics", flags.metrics, "For /metrics, /healthz and /readyz");
+  add_metrics_flag(command, flags.metrics);
   command.address("--web", flags.web, "For POST /v1/join; off unless given");
   command.option("--config", "FILE", flags.config, "Settings (TOML)");
   command.option("--store", "STORE", flags.store, "memory, or redis://HOST:PORT for several replicas").show_default();
@@ -101,8 +103,8 @@ void add_matchmaker_command(Subcommand program, const ServerGame& game) {
       command.option("--store-password", "TEXT", flags.store_password, "For Redis; best given in the environment");
   command.option("--store-password-file", "FILE", flags.store_password_file, "The same, from a file")
       .excludes(password);
-  command.option("--tls-cert", "FILE", flags.grpc_tls.chain, "Serve gRPC over TLS with this chain (PEM)");
-  command.option("--tls-key", "FILE", flags.grpc_tls.key, "Its private key (PEM)");
+  command.option("--grpc-cert", "FILE", flags.grpc_tls.chain, "Serve --grpc over TLS with this chain (PEM)");
+  command.option("--grpc-key", "FILE", flags.grpc_tls.key, "Its private key (PEM)");
   command.option("--web-cert", "FILE", flags.web_tls.chain, "Serve --web over TLS with this chain (PEM)");
   command.option("--web-key", "FILE", flags.web_tls.key, "Its private key (PEM)");
   command.flag("--allow-anonymous", flags.allow_anonymous, "Let anyone join, even off loopback");
@@ -111,12 +113,14 @@ void add_matchmaker_command(Subcommand program, const ServerGame& game) {
                  "Public keys that sign players' JWTs (PEM; RS256 or ES256)");
   command.option("--player-audience", "NAME", flags.players.audience, "The aud claim of a player's JWT").show_default();
   command.option("--player-issuer", "NAME", flags.players.issuer, "Its iss claim; by default, any");
-  command.option("--join-rate", "N", flags.join_rate, "Joins a second for one player or anonymous address (2)");
+  command.option("--join-rate", "N", flags.join_rate,
+                 "Joins a second for one player or anonymous address: 0.001 to 1000000, or 0 for any; 2 by default");
   command.option("--backend-join-rate", "N", flags.backend_join_rate,
-                 "Joins and tickets a second for one backend key (20000)");
+                 "Joins and tickets a second for one backend key: the same range; 20000 by default");
   command
-      .option("--trusted-proxies", "N", flags.trusted_proxies, "How many proxies before --web add to X-Forwarded-For")
-      .range(0, 8);
+      .integer("--trusted-proxies", flags.trusted_proxies, {0, 8},
+               "How many proxies before --web add to X-Forwarded-For")
+      .show_default();
   command.runs([&] { return run_matchmaker(game, flags); });
 }
 

@@ -5,6 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "cli/completion.h"
+#include "wire/time.h"
+
 namespace CLI {
 class App;
 class Option;
@@ -21,13 +24,19 @@ class Subcommand {
     explicit Option(CLI::Option* option) : option_(option) {}
     Option required();
     Option show_default();
-    Option range(int64_t least, int64_t most);
     /// Commas part the values.
     Option list();
     Option excludes(Option other);
 
    private:
     CLI::Option* option_;
+  };
+
+  /// Both ends are allowed.
+  template <class T>
+  struct Range {
+    T least;
+    T most;
   };
 
   /// What the commands of one command line share.
@@ -38,8 +47,8 @@ class Subcommand {
 
   Subcommand(CLI::App& app, Shared& shared) : app_(&app), shared_(&shared) {}
 
-  /// `example` is what follows its name.
-  Subcommand add(const std::string& name, const std::string& purpose, const std::string& example);
+  /// Each line of `examples` is what follows its name.
+  Subcommand add(const std::string& name, const std::string& purpose, const std::string& examples);
 
   /// Somewhere to put the flags, which lasts as long as the command line.
   template <class Flags>
@@ -47,22 +56,42 @@ class Subcommand {
     return *static_cast<Flags*>(shared_->flags.emplace_back(std::make_shared<Flags>()).get());
   }
 
-  /// For a string, a vector of strings, an int, a uint64_t or a double.
-  template <class Value>
-  Option option(const std::string& flag, const std::string& type, Value& value, const std::string& help);
+  /// `type` stands for the value in the help. The shells complete FILE, FOLDER and `one|two`.
+  Option option(const std::string& flag, const std::string& type, std::string& value, const std::string& help);
+  Option option(const std::string& flag, const std::string& type, std::vector<std::string>& values,
+                const std::string& help);
+  /// For an int or a uint64_t.
+  template <class Integer>
+  Option integer(const std::string& flag, Integer& value, Range<std::type_identity_t<Integer>> range,
+                 const std::string& help);
+  Option time(const std::string& flag, Duration& value, Range<Duration> range, const std::string& help);
   Option address(const std::string& flag, std::string& value, const std::string& help) {
     return option(flag, "ADDR", value, help).show_default();
   }
   void flag(const std::string& name, bool& value, const std::string& help);
-  Option argument(const std::string& name, std::string& value, const std::string& help);
+  Option argument(const std::string& name, std::string& value, const std::string& help,
+                  const std::string& type = "TEXT");
   Option argument(const std::string& name, std::vector<std::string>& values, const std::string& help);
 
   /// `run` returns the exit status.
   void runs(const std::function<int()>& run);
 
+  [[nodiscard]] CommandOutline outline() const;
+
  private:
   CLI::App* app_;
   Shared* shared_;
 };
+
+struct Program {
+  std::string name;
+  std::string purpose;
+  std::string version;
+  std::string examples;
+  std::function<void(Subcommand)> add_commands;
+};
+
+/// Runs the command that the arguments name, and returns its exit status. Or a UsageError.
+int run_command_line(const Program& program, int argc, char** argv);
 
 }  // namespace reckon

@@ -15,8 +15,8 @@ struct SwarmFlags {
   TargetFlags matchmaker;
   std::string key_file;
   BotFlags bots;
-  std::string duration;
-  std::string ramp = "0s";
+  Duration duration{};
+  Duration ramp{};
   std::string report;
   std::string metrics;
 };
@@ -52,8 +52,8 @@ Swarm::Status play(Swarm& swarm, const std::string& metrics_address) {
 int run_swarm(const ServerGame& game, const SwarmFlags& flags) {
   Swarm::Options options{.matchmaker = target_for(flags.matchmaker),
                          .bots = flags.bots.bots,
-                         .duration = length_flag("--duration", flags.duration),
-                         .ramp = duration_flag("--ramp", flags.ramp),
+                         .duration = flags.duration,
+                         .ramp = flags.ramp,
                          .casting = casting_for(game, flags.bots),
                          .link = link_flag(flags.bots.link),
                          .seed = flags.bots.seed};
@@ -90,16 +90,17 @@ int run_swarm(const ServerGame& game, const SwarmFlags& flags) {
 }  // namespace
 
 void add_swarm_command(Subcommand program, const ServerGame& game) {
-  Subcommand command =
-      program.add("swarm", "Play bots against a running fleet", "--bots 500 --duration 1m --link rtt=100ms");
+  Subcommand command = program.add(
+      "swarm", "Play bots against a running fleet",
+      "--bots 500 --duration 1m --link rtt=100ms\n--bots 1000 --duration 5m --tracks tracks.csv --report report.json");
   auto& flags = command.keep<SwarmFlags>();
   add_target_flags(command, flags.matchmaker);
   command.option("--key-file", "FILE", flags.key_file, "Needed unless the matchmaker allows anonymous joins");
   add_bot_flags(command, flags.bots, 1).required();
-  command.option("--duration", "TIME", flags.duration, "How long to play once all are in, like 20s").required();
-  command.option("--ramp", "TIME", flags.ramp, "Spread the joins over this long");
+  command.time("--duration", flags.duration, {1ms, 30 * 24h}, "How long to play once all are in, like 20s").required();
+  command.time("--ramp", flags.ramp, {0s, 24h}, "Spread the joins over this long");
   command.option("--report", "FILE", flags.report, "Write the figures as JSON");
-  command.address("--metrics", flags.metrics, "For /metrics; off unless given");
+  add_metrics_flag(command, flags.metrics);
   command.runs([&] { return run_swarm(game, flags); });
 }
 

@@ -1,12 +1,11 @@
 #include <fmt/format.h>
 
-#include <fstream>
-
 #include "cli/flags.h"
 #include "cli/status_line.h"
 #include "common/config_file.h"
 #include "common/failure.h"
 #include "common/log.h"
+#include "common/net_address.h"
 #include "common/system.h"
 #include "matchmaker/matchmaker.h"
 #include "matchmaker/page.h"
@@ -37,33 +36,6 @@ Address usual_or_free(Address address, const UpFlags& flags, int offset) {
     address.port = 0;
   }
   return address;
-}
-
-/// The interface of the default route, or empty.
-std::string routed_interface() {
-  std::ifstream routes("/proc/net/route");
-  for (std::string name, destination, rest; routes >> name >> destination && std::getline(routes, rest);) {
-    if (destination == "00000000") return name;
-  }
-  return "";
-}
-
-/// What others on the network would call this machine. Of several interfaces, those that only lead to containers and
-/// virtual machines have no default route.
-Address reachable(const Address& bound) {
-  if (!is_wildcard(bound)) return bound;
-  uv_interface_address_t* interfaces = nullptr;
-  int count = 0;
-  if (uv_interface_addresses(&interfaces, &count) != 0) count = 0;
-  const std::string routed = routed_interface();
-  std::optional<Address> found;
-  for (const uv_interface_address_t& each : std::span(interfaces, count)) {
-    const bool usable = each.is_internal == 0 && each.address.address4.sin_family == AF_INET;
-    if (usable && (!found || each.name == routed)) found = from_socket_address({.v4 = each.address.address4});
-    if (usable && each.name == routed) break;
-  }
-  uv_free_interface_addresses(interfaces, count);
-  return {found.value_or(kLoopback).host, bound.port, Address::Family::kIpv4};
 }
 
 /// With no file, and no tracks to follow, a world to look around in: four zones, with bots about as dense as 1,000 are
@@ -179,15 +151,14 @@ int run_up(const ServerGame& game, const UpFlags& flags) {
 }  // namespace
 
 void add_up_command(Subcommand program, const ServerGame& game) {
-  Subcommand command = program.add("up", "Run a matchmaker, two zone servers and bots", "--bots 200 --behaviour fight");
+  Subcommand command = program.add("up", "Run a matchmaker, two zone servers and bots",
+                                   "\n--bots 200 --link rtt=100ms,loss=2%\n--config reckon.toml --bind 0.0.0.0");
   auto& flags = command.keep<UpFlags>();
   command.option("--config", "FILE", flags.config, "Settings (TOML)");
   add_bot_flags(command, flags.bots, 0).show_default();
   command.option("--bind", "HOST", flags.bind, "Where players may join from; 0.0.0.0 hosts for the local network")
       .show_default();
-  command.option("--port", "N", flags.port, "The first port to try; 0 takes any that are free")
-      .range(0, 65000)
-      .show_default();
+  command.integer("--port", flags.port, {0, 65000}, "The first port to try; 0 takes any that are free").show_default();
   command.runs([&] { return run_up(game, flags); });
 }
 

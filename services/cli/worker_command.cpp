@@ -32,13 +32,13 @@ int run_worker(const ServerGame& game, const WorkerFlags& flags) {
 }  // namespace
 
 void add_worker_command(Subcommand program, const ServerGame& game) {
-  Subcommand command = program.add("worker", "Run bots for the load tests of `reckon admin loadtest`",
+  Subcommand command = program.add("worker", "Run bots for the load tests of `admin loadtest`",
                                    "--key-file swarm.key --matchmaker 127.0.0.1:7400");
   auto& flags = command.keep<WorkerFlags>();
   add_target_flags(command, flags.matchmaker);
   command.option("--key-file", "FILE", flags.key_file, "It holds the worker and backend keys").required();
-  command.address("--metrics", flags.metrics, "For /metrics, /healthz and /readyz");
-  command.option("--max-bots", "N", flags.max_bots, "The most that it will run").range(1, kMaxBots).show_default();
+  add_metrics_flag(command, flags.metrics);
+  command.integer("--max-bots", flags.max_bots, {1, kMaxBots}, "The most that it will run").show_default();
   command.option("--tracks", "FILE", flags.tracks, "Recorded play, for load tests that ask for it (CSV)");
   command.runs([&] { return run_worker(game, flags); });
 }

@@ -2,7 +2,7 @@
 #include "common/failure.h"
 #include "common/log.h"
 #include "common/system.h"
-#include "lab/units.h"
+#include "lab/text.h"
 #include "placement/player_name.h"
 #include "zone/zone_server.h"
 
@@ -21,7 +21,7 @@ struct ZoneFlags {
   std::string ws;
   BrowserPort::Options browsers;
   std::string region;
-  std::string drain_timeout = "20s";
+  Duration drain_timeout = 20s;
   std::string record;
 };
 
@@ -35,7 +35,6 @@ int run_zone(const ServerGame& game, const ZoneFlags& flags) {
                               .region = flags.region,
                               .ws = flags.browsers};
   if (!flags.ws.empty()) options.ws.address = address_flag("--ws", flags.ws);
-  const Duration drain_timeout = duration_flag("--drain-timeout", flags.drain_timeout);
   if (!flags.advertise_peer.empty())
     options.advertised_to_peers = address_flag("--advertise-peer", flags.advertise_peer);
   if (const auto refusal = flags.region.empty() ? std::nullopt : check_text("--region:", flags.region, kMaxRegionBytes))
@@ -50,7 +49,7 @@ int run_zone(const ServerGame& game, const ZoneFlags& flags) {
     }
   }
   log::info("stopping");
-  server->terminate(drain_timeout);
+  server->terminate(flags.drain_timeout);
   while (!server->has_stopped()) std::this_thread::sleep_for(10ms);
   return 0;
 }
@@ -58,15 +57,16 @@ int run_zone(const ServerGame& game, const ZoneFlags& flags) {
 }  // namespace
 
 void add_zone_command(Subcommand program, const ServerGame& game) {
-  Subcommand command = program.add("zone", "Run the zones that the matchmaker leases to this server",
-                                   "--key-file root.key --matchmaker 127.0.0.1:7400");
+  Subcommand command =
+      program.add("zone", "Run the zones that the matchmaker leases to this server",
+                  "--key-file root.key --matchmaker 127.0.0.1:7400\n"
+                  "--key-file zone.key --matchmaker matchmaker:7400 --udp 0.0.0.0:7410 --advertise 203.0.113.5:7410");
   auto& flags = command.keep<ZoneFlags>();
-  command.option("--key-file", "FILE", flags.key_file, "From `reckon keygen`").required();
+  command.option("--key-file", "FILE", flags.key_file, "From `keygen`").required();
   add_target_flags(command, flags.matchmaker);
   command.address("--udp", flags.udp, "For players");
-  command.address("--metrics", flags.metrics, "For /metrics, /healthz and /readyz");
-  command.option("--advertise", "ADDRS", flags.advertise,
-                 "Where players reach --udp, if not there; commas part several");
+  add_metrics_flag(command, flags.metrics);
+  command.option("--advertise", "ADDR,...", flags.advertise, "Where players reach --udp, if not there");
   command.address("--advertise-peer", flags.advertise_peer,
                   "Where other zone servers reach --udp, if not where players do");
   command.address("--ws", flags.ws, "For browsers, over WebSocket");
@@ -75,9 +75,11 @@ void add_zone_command(Subcommand program, const ServerGame& game) {
   command.option("--ws-cert", "FILE", flags.browsers.certificate_file, "Use TLS on --ws, with this chain (PEM)");
   command.option("--ws-key", "FILE", flags.browsers.key_file, "The certificate's key (PEM)");
   command.option("--region", "NAME", flags.region, "Zones stay in their region when they can");
-  command.option("--drain-timeout", "TIME", flags.drain_timeout,
-                 "After SIGTERM, how long to play on while zones are moved away (20s)");
-  command.option("--record", "FOLDER", flags.record, "Record each zone there, for `reckon replay`");
+  command
+      .time("--drain-timeout", flags.drain_timeout, {0s, 24h},
+            "After SIGTERM, how long to play on while zones are moved away")
+      .show_default();
+  command.option("--record", "FOLDER", flags.record, "Record each zone there, for `replay`");
   command.runs([&] { return run_zone(game, flags); });
 }
 

@@ -3,12 +3,17 @@
 #include <fmt/format.h>
 #include <toml++/toml.h>
 
+#include <ranges>
+
 #include "common/failure.h"
 #include "common/files.h"
 #include "lab/units.h"
 
 namespace reckon {
 namespace {
+
+/// The parser recurses once for each dot in a key.
+constexpr size_t kMaxSettingsLineBytes = 4096;
 
 std::optional<SettingValue> to_value(const toml::node& node) {
   if (node.is_boolean()) return *node.value<bool>();
@@ -27,19 +32,50 @@ std::string printable(std::string_view key) {
   return quoted.substr(1, quoted.size() - 2);
 }
 
+/// The key that a line sets. Empty unless it looks like one, since a key file may have been given by mistake.
+std::string_view key_on(std::string_view line) {
+  const std::string_view key = trimmed(line.substr(0, line.find_first_of("=:")));
+  const bool plain = key.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_.-") == std::string_view::npos;
+  return plain ? key : "";
+}
+
+toml::table parse_toml_file(const std::string& path) {
+  const std::string text = read_text_or_throw(path, kMaxSettingsFileBytes);
+  const std::vector<std::string_view> lines = split(text, '\n');
+  for (size_t i = 0; i < lines.size(); ++i) {
+    if (lines[i].size() > kMaxSettingsLineBytes) {
+      throw UsageError(fmt::format("{}: line {}: it is longer than {} bytes", path, i + 1, kMaxSettingsLineBytes));
+    }
+  }
+  try {
+    return toml::parse(text);
+  } catch (const toml::parse_error& error) {
+    const size_t line = std::clamp<size_t>(error.source().begin.line, 1, lines.size());
+    const std::string_view key = key_on(lines[line - 1]);
+    if (key.empty()) throw UsageError(fmt::format("{}: line {}: {}", path, line, error.description()));
+    throw UsageError(fmt::format(R"({}: line {}: {}: {}. Give each key once, like a = 0.5, b = "text" or c = [1, 2])",
+                                 path, line, key, error.description()));
+  }
+}
+
+/// For a key that is in the wrong table or the wrong case, or lacks its unit.
+std::string suggestion_for(const std::string& unknown, const SettingValues& known) {
+  const auto last_part = [](const std::string& key) { return key.substr(key.rfind('.') + 1); };
+  std::string name = lower_case(last_part(unknown));
+  std::ranges::replace(name, '-', '_');
+  for (const auto& [key, value] : known) {
+    if ((last_part(key) + "_").starts_with(name + "_")) return "; did you mean " + key + "?";
+  }
+  return "";
+}
+
 }  // namespace
 
 ConfigFile ConfigFile::load(const std::string& path) {
   ConfigFile config;
   if (path.empty()) return config;
   const auto at = [&](const toml::source_region& where) { return fmt::format("{}: line {}", path, where.begin.line); };
-  toml::table root;
-  try {
-    root = toml::parse(read_text_or_throw(path, kMaxSettingsFileBytes));
-  } catch (const toml::parse_error& error) {
-    throw UsageError(fmt::format("{}: {}", at(error.source()), error.description()));
-  }
-
+  const toml::table root = parse_toml_file(path);
   std::vector<std::pair<std::string, const toml::table*>> tables = {{"", &root}};
   while (!tables.empty()) {
     const auto [prefix, table] = tables.back();
@@ -47,8 +83,11 @@ ConfigFile ConfigFile::load(const std::string& path) {
     for (const auto& [name, node] : *table) {
       const std::string key = prefix + printable(name.str());
       if (node.is_table()) {
+        config.sources_[key] = at(node.source());
         if (prefix == "queues.") config.queue_names_.insert(printable(name.str()));
-        if (prefix == "queues.") config.sources_[key] = at(node.source());
+        if (config.queue_names_.size() > Queue::kMaxQueues) {
+          throw UsageError(fmt::format("{}: {} is one more than {} queues", at(node.source()), key, Queue::kMaxQueues));
+        }
         tables.emplace_back(key + ".", node.as_table());
         continue;
       }
@@ -83,12 +122,16 @@ std::shared_ptr<const Model> ConfigFile::model(const GameDefinition& game) const
         queue_names_, [&](const std::string& name) { return setting.first.starts_with("queues." + name + "."); });
   });
   const auto model = Model::create(game, of_world);
-  if (!model) reject(model.error());
-  return *model;
+  if (model) return *model;
+  std::string message = model.error().message;
+  const auto defaults = Model::create(game, {});
+  const size_t unknown = message.find(" is not a known setting");
+  if (defaults && unknown != std::string::npos)
+    message += suggestion_for(message.substr(0, unknown), (*defaults)->settings());
+  reject({message});
 }
 
 Queues ConfigFile::queues(const Model& world) const {
-  if (queue_names_.size() > Queue::kMaxQueues) throw UsageError("queues: there are more than 64");
   Queues queues;
   for (const std::string& name : queue_names_.empty() ? std::set<std::string>{"default"} : queue_names_) {
     const Result<Queue> queue = Queue::read(name, values_, world);
@@ -99,9 +142,11 @@ Queues ConfigFile::queues(const Model& world) const {
 }
 
 void ConfigFile::reject(const Error& error) const {
+  // A default that another setting has made wrong is on no line, so its table's is given.
   const std::string& message = error.message;
-  for (const auto& [key, source] : sources_) {
-    if (message.starts_with(key + " ")) throw UsageError(fmt::format("{}: {}", source, message));
+  for (const auto& [key, source] : sources_ | std::views::reverse) {
+    if (message.starts_with(key + " ") || message.starts_with(key + "."))
+      throw UsageError(fmt::format("{}: {}", source, message));
   }
   throw UsageError(message);
 }

@@ -18,6 +18,12 @@ class UsageError : public Failure {
   using Failure::Failure;
 };
 
+template <class T>
+T value_or_throw(Result<T> result) {
+  if (!result) throw UsageError(result.error().message);
+  return std::move(*result);
+}
+
 /// The value, or a UsageError that starts with `source`: a flag or a file.
 template <class T>
 T value_or_throw(Result<T> result, const std::string& source) {

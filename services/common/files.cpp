@@ -2,6 +2,7 @@
 
 #include <array>
 #include <filesystem>
+#include <locale>
 #include <system_error>
 
 #include "common/failure.h"
@@ -10,40 +11,39 @@
 namespace reckon {
 namespace {
 
-void append_utf8(std::string& out, char32_t point) {
-  const int more = point < 0x80 ? 0 : point < 0x800 ? 1 : point < 0x10000 ? 2 : 3;
-  out += static_cast<char>((more == 0 ? 0 : 0xFF80 >> more) | point >> (6 * more));
-  for (int i = more - 1; i >= 0; --i) out += static_cast<char>(0x80 | (point >> (6 * i) & 0x3F));
-}
-
-std::string from_utf16(std::string_view bytes, bool big_endian) {
-  const auto unit = [&](size_t at) {
-    return char32_t{static_cast<uint8_t>(bytes[at + (big_endian ? 0 : 1)])} << 8 |
-           static_cast<uint8_t>(bytes[at + (big_endian ? 1 : 0)]);
-  };
-  std::string text;
-  for (size_t at = 0; at + 1 < bytes.size(); at += 2) {
-    char32_t point = unit(at);
-    if (point >> 10 == 0x36 && at + 3 < bytes.size())
-      point = 0x10000 + ((point & 0x3FF) << 10 | (unit(at += 2) & 0x3FF));
-    append_utf8(text, point);
+/// `bytes` start with a byte-order mark. iconv would need modules that the container image does not have.
+std::optional<std::string> from_utf16(std::string_view bytes) {
+  const size_t high = bytes.front() == '\xFE' ? 0 : 1;
+  std::u16string units(bytes.size() / 2, 0);
+  for (size_t i = 0; i < units.size(); ++i) {
+    units[i] = static_cast<uint8_t>(bytes[2 * i + high]) << 8 | static_cast<uint8_t>(bytes[2 * i + 1 - high]);
   }
-  return text;
+  using Converter = std::codecvt<char16_t, char8_t, std::mbstate_t>;
+  std::u8string text(units.size() * 3, 0);
+  std::mbstate_t state{};
+  const char16_t* read = nullptr;
+  char8_t* written = nullptr;
+  const auto result =
+      std::use_facet<Converter>(std::locale::classic())
+          .out(state, units.data(), units.data() + units.size(), read, text.data(), text.data() + text.size(), written);
+  return result == Converter::ok ? std::optional(std::string(text.data(), written)) : std::nullopt;
 }
 
-std::string to_utf8(std::string bytes) {
-  if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) bytes = from_utf16(bytes, bytes[0] == '\xFE');
-  if (bytes.starts_with("\xEF\xBB\xBF")) bytes.erase(0, 3);
-  // Some Windows tools still end a file with Ctrl-Z.
-  if (bytes.ends_with('\x1A')) bytes.pop_back();
-  return bytes;
+void unify_line_ends(std::string& text) {
+  size_t kept = 0;
+  for (size_t at = 0; at < text.size(); ++at) {
+    if (text[at] != '\r' || text[at + 1] != '\n') text[kept++] = text[at] == '\r' ? '\n' : text[at];
+  }
+  text.resize(kept);
 }
 
 }  // namespace
 
 std::string last_system_error() { return std::generic_category().message(errno); }
 
-Result<std::string> read_text_file(const std::string& path, size_t max_bytes) {
+Result<std::string> read_binary_file(const std::string& path, size_t max_bytes) {
+  // A variable like RECKON_KEY_FILE is easily set to the secret itself, which an error must not repeat.
+  if (path.find('\n') != std::string::npos) return Error{"a file's contents were given in place of its path"};
   const File file(std::fopen(path.c_str(), "rbe"));
   std::string bytes;
   std::array<char, 65536> block{};
@@ -52,13 +52,24 @@ Result<std::string> read_text_file(const std::string& path, size_t max_bytes) {
     if (bytes.size() > max_bytes) return Error{path + " is larger than " + std::to_string(max_bytes >> 20) + " MiB"};
   }
   if (!file || std::ferror(file.get()) != 0) return Error{"cannot read " + path + ": " + last_system_error()};
-  return to_utf8(std::move(bytes));
+  return bytes;
+}
+
+Result<std::string> read_text_file(const std::string& path, size_t max_bytes) {
+  Result<std::string> bytes = read_binary_file(path, max_bytes);
+  if (!bytes) return bytes;
+  const bool utf16 = bytes->starts_with("\xFF\xFE") || bytes->starts_with("\xFE\xFF");
+  std::optional<std::string> text = utf16 ? from_utf16(*bytes) : std::move(*bytes);
+  if (!text || text->find('\0') != std::string::npos) return Error{path + " is not text: save it as UTF-8"};
+  if (text->starts_with("\xEF\xBB\xBF")) text->erase(0, 3);
+  // Some Windows tools still end a file with Ctrl-Z.
+  if (text->ends_with('\x1A')) text->pop_back();
+  unify_line_ends(*text);
+  return std::move(*text);
 }
 
 std::string read_text_or_throw(const std::string& path, size_t max_bytes) {
-  Result<std::string> text = read_text_file(path, max_bytes);
-  if (!text) throw UsageError(text.error().message);
-  return std::move(*text);
+  return value_or_throw(read_text_file(path, max_bytes));
 }
 
 OutputFile::OutputFile(std::string path) : path_(std::move(path)) {

@@ -8,13 +8,15 @@
 
 namespace reckon {
 
-/// A text file as UTF-8, whether it was saved as that, with a byte-order mark, or as UTF-16. Errors name the path.
+/// Errors name the path.
+Result<std::string> read_binary_file(const std::string& path, size_t max_bytes);
+/// As UTF-8 with LF, whether it was saved as that, with a byte-order mark, as UTF-16, or with CRLF or CR.
 Result<std::string> read_text_file(const std::string& path, size_t max_bytes);
 /// The same, or a UsageError.
 std::string read_text_or_throw(const std::string& path, size_t max_bytes);
 
 inline constexpr size_t kMaxSettingsFileBytes = 1 << 20;
-inline constexpr size_t kMaxTableFileBytes = 256 << 20;
+inline constexpr size_t kMaxTableFileBytes = 64 << 20;
 
 struct FileCloser {
   void operator()(FILE* file) const { std::fclose(file); }

@@ -1,11 +1,11 @@
 #include "common/keys.h"
 
 #include <fmt/format.h>
-#include <sodium.h>
 
 #include <map>
 #include <sstream>
 
+#include "common/base64.h"
 #include "common/failure.h"
 #include "common/files.h"
 #include "lab/units.h"
@@ -22,7 +22,8 @@ Result<NamedKey> parse_line(std::string_view line) {
   std::string secret;
   std::string extra;
   NamedKey key;
-  if (!(words >> use >> key.id >> secret) || words >> extra) return Error{"a key is three words: use, id and secret"};
+  if (!(words >> use >> key.id >> secret) || words >> extra)
+    return Error{"a key is three words: use, id and secret; a comment starts with #"};
   const auto* known = std::ranges::find(kUseNames, lower_case(use));
   if (known == kUseNames.end()) return Error{"the use is not token, fleet, backend, admin, player or worker"};
   key.use = static_cast<KeyUse>(known - kUseNames.begin());
@@ -51,10 +52,9 @@ KeyRing KeyRing::generate(Entropy& entropy) {
 }
 
 Result<KeyRing> KeyRing::parse(std::string_view text) {
-  const bool old_mac = text.find('\n') == std::string_view::npos;
   KeyRing ring;
   size_t number = 0;
-  for (std::string_view line : split(text, old_mac ? '\r' : '\n')) {
+  for (std::string_view line : split(text, '\n')) {
     ++number;
     line = trimmed(line.substr(0, line.find('#')));
     if (line.empty()) continue;
@@ -71,7 +71,10 @@ Result<KeyRing> KeyRing::parse(std::string_view text) {
 }
 
 KeyRing KeyRing::load(const std::string& path) {
-  return value_or_throw(parse(read_text_or_throw(path, kMaxSettingsFileBytes)), path);
+  if (parse(path)) throw UsageError("--key-file: keys were given in place of their file's path");
+  KeyRing ring = value_or_throw(parse(read_text_or_throw(path, kMaxSettingsFileBytes)), path);
+  ring.source_ = path;
+  return ring;
 }
 
 KeyRing KeyRing::for_role(const std::string& role) const {
@@ -133,26 +136,8 @@ std::vector<NamedKey> KeyRing::all(KeyUse use) const {
 
 NamedKey KeyRing::first(KeyUse use) const {
   const auto found = std::ranges::find(keys_, use, &NamedKey::use);
-  if (found == keys_.end()) throw UsageError(fmt::format("the key file has no {} key", to_string(use)));
+  if (found == keys_.end()) throw UsageError(fmt::format("{} has no {} key", source_, to_string(use)));
   return *found;
-}
-
-std::string to_base64(Bytes bytes) {
-  std::string text(sodium_base64_encoded_len(bytes.size(), sodium_base64_VARIANT_ORIGINAL), '\0');
-  sodium_bin2base64(text.data(), text.size(), bytes.data(), bytes.size(), sodium_base64_VARIANT_ORIGINAL);
-  text.pop_back();
-  return text;
-}
-
-std::optional<std::vector<uint8_t>> from_base64(std::string_view text) {
-  std::vector<uint8_t> bytes(text.size() + 1);
-  size_t size = 0;
-  if (sodium_base642bin(bytes.data(), bytes.size(), text.data(), text.size(), nullptr, &size, nullptr,
-                        sodium_base64_VARIANT_ORIGINAL) != 0) {
-    return std::nullopt;
-  }
-  bytes.resize(size);
-  return bytes;
 }
 
 }  // namespace reckon

@@ -31,7 +31,7 @@ class KeyRing {
  public:
   /// One key of every use.
   static KeyRing generate(Entropy& entropy);
-  /// Errors start with the line, and never repeat what is on it.
+  /// Lines end with LF. Errors start with the line, and never repeat what is on it.
   static Result<KeyRing> parse(std::string_view text);
   /// Or a UsageError.
   static KeyRing load(const std::string& path);
@@ -50,9 +50,7 @@ class KeyRing {
 
  private:
   std::vector<NamedKey> keys_;
+  std::string source_ = "the key file";
 };
-
-std::string to_base64(Bytes bytes);
-std::optional<std::vector<uint8_t>> from_base64(std::string_view text);
 
 }  // namespace reckon

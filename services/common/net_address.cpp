@@ -2,13 +2,27 @@
 
 #include <arpa/inet.h>
 #include <netdb.h>
+#include <uv.h>
 
 #include <charconv>
+#include <fstream>
 #include <memory>
 
-#include "lab/units.h"
+#include "lab/text.h"
 
 namespace reckon {
+namespace {
+
+/// The interface of the default route, or empty.
+std::string routed_interface() {
+  std::ifstream routes("/proc/net/route");
+  for (std::string name, destination, rest; routes >> name >> destination && std::getline(routes, rest);) {
+    if (destination == "00000000") return name;
+  }
+  return "";
+}
+
+}  // namespace
 
 Result<HostPort> split_host_port(std::string_view text) {
   const Error malformed{quote(text) + " is not host:port or [v6]:port"};
@@ -61,6 +75,23 @@ bool is_loopback(const Address& address) {
 }
 
 bool is_wildcard(const Address& address) { return address.host == Address{}.host; }
+
+Address reachable(const Address& bound) {
+  if (!is_wildcard(bound)) return bound;
+  uv_interface_address_t* interfaces = nullptr;
+  int count = 0;
+  if (uv_interface_addresses(&interfaces, &count) != 0) count = 0;
+  // Interfaces that only lead to containers and virtual machines have no default route.
+  const std::string routed = routed_interface();
+  std::optional<Address> found;
+  for (const uv_interface_address_t& each : std::span(interfaces, count)) {
+    const bool usable = each.is_internal == 0 && each.address.address4.sin_family == AF_INET;
+    if (usable && (!found || each.name == routed)) found = from_socket_address({.v4 = each.address.address4});
+    if (usable && each.name == routed) break;
+  }
+  uv_free_interface_addresses(interfaces, count);
+  return {found.value_or(Address{{127, 0, 0, 1}}).host, bound.port, Address::Family::kIpv4};
+}
 
 socklen_t to_socket_address(const Address& address, SocketAddress& out) {
   if (address.family == Address::Family::kIpv4) {

@@ -23,6 +23,8 @@ std::string to_string(const Address& address);
 bool is_loopback(const Address& address);
 /// 0.0.0.0 or ::.
 bool is_wildcard(const Address& address);
+/// What others on the network would call a socket that is bound there.
+Address reachable(const Address& bound);
 
 union SocketAddress {
   sockaddr any;

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "common/base64.h"
 #include "lab/units.h"
 #include "matchmaker/page.h"
 

@@ -6,7 +6,7 @@
 
 #include <utility>
 
-#include "common/keys.h"
+#include "common/base64.h"
 
 namespace reckon {
 namespace {

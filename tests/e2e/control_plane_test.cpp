@@ -92,12 +92,13 @@ TEST_F(ControlPlane, BothPortsSpeakTlsAndTakeUpARenewedCertificate) {
   make_certificate("new");
   const std::string chain = scratch_.write("live.crt", read_file(scratch_.path("old.crt")));
   const std::string key = scratch_.write("live.key", read_file(scratch_.path("old.key")));
-  EXPECT_EQ(run(reckon({"matchmaker", "--grpc", kFreePort, "--tls-cert", chain, "--tls-key", scratch_.path("new.key")}),
-                environment_)
-                .status,
-            2);
+  EXPECT_EQ(
+      run(reckon({"matchmaker", "--grpc", kFreePort, "--grpc-cert", chain, "--grpc-key", scratch_.path("new.key")}),
+          environment_)
+          .status,
+      2);
   const Process& matchmaker =
-      start_matchmaker({"--tls-cert", chain, "--tls-key", key, "--web-cert", chain, "--web-key", key});
+      start_matchmaker({"--grpc-cert", chain, "--grpc-key", key, "--web-cert", chain, "--web-key", key});
   const auto over_https = [&](const std::string& trusted) {
     return run({"curl", "-q", "-s", "--cacert", scratch_.path(trusted), "-d", R"({"player": "ann"})",
                 "https://" + matchmaker.logged("web") + "/v1/join"})

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <thread>
 
+#include "common/base64.h"
 #include "common/credentials.h"
 #include "common/udp_socket.h"
 #include "support/redis.h"
@@ -236,6 +237,7 @@ TEST_F(Programs, EachMistakeGivesOneLineThatNamesItsCause) {
   expect_one_line({"zone"}, 2, "--key-file is required");
   expect_one_line({"zone", "--key-file", scratch_.path("missing.key")}, 2, "missing.key: No such file");
   expect_one_line({"zone", "--keyfile", keys_}, 2, "--keyfile");
+  expect_one_line({"matchmaker", "--store-pasword=sesame"}, 2, R"("--store-pasword" is not expected)");
   expect_one_line(zone("nonsense"), 2, "--matchmaker");
   expect_one_line({"swarm", "--bots", "0", "--duration", "1s"}, 2, "--bots");
   expect_one_line({"lab", "--bots", "1", "--duration", "10"}, 2, "--duration");
@@ -244,6 +246,23 @@ TEST_F(Programs, EachMistakeGivesOneLineThatNamesItsCause) {
   expect_one_line({"check-config", scratch_.write("bad.toml", "[send]\nrate = 5\n")}, 2, "line 2: send.rate");
   expect_one_line({"replay", keys_}, 1, "not a Reckon recording");
   expect_one_line({}, 2, "subcommand");
+}
+
+TEST_F(Programs, ANumberOutsideItsRangeIsRefusedWithTheRange) {
+  for (const std::string bad : {"nan", "inf", "-1", "1e3", "0x10", "99999999999999999999"}) {
+    expect_one_line({"check-determinism", "--seed=" + bad}, 2, "is not a whole number from 0 to 9223372036854775807");
+    expect_one_line({"lab", "--bots", "1", "--duration=" + bad + "s"}, 2, "--duration: \"" + bad + "s\" is not");
+  }
+  expect_one_line({"lab", "--bots", "1", "--duration", "25h"}, 2, "is not from 1ms to 1d");
+  EXPECT_THAT(output_of({"lab", "--bots", "010", "--duration", "1ms"}), HasSubstr("10 of 10"));
+}
+
+TEST_F(Programs, AVariableConcernsOnlyTheCommandsThatHaveItsFlag) {
+  const std::map<std::string, std::string> kubernetes = {{"RECKON_PORT", "tcp://127.0.0.1:7400"}};
+  EXPECT_EQ(Process(reckon({"keygen"}), kubernetes).wait(), 0);
+  Process up(reckon({"up"}), kubernetes);
+  EXPECT_EQ(up.wait(), 2);
+  EXPECT_THAT(up.err(), HasSubstr("RECKON_PORT is set"));
 }
 
 TEST_F(Programs, UpRunsEverythingAndStopsCleanly) {

@@ -47,6 +47,26 @@ TEST(TrackFile, AMistakeNamesItsLineAndColumn) {
   EXPECT_THAT(error_for(header), HasSubstr("no track"));
 }
 
+TEST(TrackFile, AQuoteThatIsNotClosedDoesNotSwallowTheRowsAfterIt) {
+  const std::string rows = "track,t_ms,x,y,yaw_deg,pitch_deg,note\n1,0,0,0,0,0\n1,1,0,0,0,0,\"oops\n1,2,0,0,0,0\n";
+  EXPECT_EQ(parse_tracks("\"A title\n" + rows).error().message, "line 4: the quote in cell 7 is not closed");
+  EXPECT_EQ(LinkRecording::parse("t_ms,rtt_ms\n" + std::string(70000, ',')).error().message,
+            "line 2: it is longer than 64 KiB");
+}
+
+TEST(LinkFile, ThreeDigitsAfterAMarkAreDecimalsOnlyIfThatIsTheFilesDecimalMark) {
+  for (const char* text : {"t_ms,rtt_ms\n0,23.456\n", "t_ms;rtt_ms\n0;23,456\n", "t_ms;rtt_ms\n0;23.456\n9;1.500\n",
+                           "t_ms\trtt_ms\n0\t23,456\n9\t0,125\n", "t_ms,rtt_ms\n0,\"23,456\"\n9,\"1,5\"\n"}) {
+    const Result<LinkRecording> recording = LinkRecording::parse(text);
+    ASSERT_TRUE(recording) << recording.error().message;
+    EXPECT_EQ(recording->rtt_at(0s), 23456us);
+  }
+  for (const char* text :
+       {"t_ms;rtt_ms\n0;1.250\n9;80\n", "t_ms,rtt_ms\n0,\"1,250\"\n9,80\n", "t_ms\trtt_ms\n0\t1.250\n9\t1,5\n"}) {
+    EXPECT_THAT(LinkRecording::parse(text).error().message, AllOf(HasSubstr("line 2: rtt_ms"), HasSubstr("thousands")));
+  }
+}
+
 TEST(LinkText, AMistakeNamesItsKey) {
   const auto error_for = [](std::string_view text) { return LinkConfig::parse(text, nullptr).error().message; };
   EXPECT_THAT(error_for("rtt=100"), HasSubstr(R"("rtt": "100" is not a duration)"));
@@ -55,7 +75,16 @@ TEST(LinkText, AMistakeNamesItsKey) {
   EXPECT_THAT(error_for("lag=5ms"), HasSubstr(R"("lag": not one of)"));
   EXPECT_THAT(error_for("rtt=1s,rtt=2s"), HasSubstr("twice"));
   EXPECT_THAT(error_for("burst=1s"), HasSubstr("needs loss"));
-  EXPECT_EQ(*parse_duration(" 1.5m"), 90s);
+  EXPECT_EQ(*parse_duration(" 1.5m", 0s, 1h), 90s);
+  EXPECT_EQ(*parse_duration("90d", 0s, 90 * 24h), 90 * 24h);
+  EXPECT_EQ(error_for("rtt=61s"), R"("rtt": "61s" is not from 0s to 1m)");
+  for (const char* key : {"rtt", "jitter", "loss", "burst", "duplicate", "reorder", "rate", "blackout"}) {
+    for (const char* number : {"nan", "inf", "-1", "1e9", "99999999999999999999999999"}) {
+      for (const char* unit : {"s", "%", "B/s", "s@1s"}) {
+        EXPECT_THAT(error_for(fmt::format("{}={}{}", key, number, unit)), HasSubstr(key));
+      }
+    }
+  }
 }
 
 struct Carried {

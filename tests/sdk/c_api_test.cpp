@@ -3,7 +3,7 @@
 
 #include <thread>
 
-#include "common/keys.h"
+#include "common/base64.h"
 #include "determinism/check.h"
 #include "support/c_player.h"
 

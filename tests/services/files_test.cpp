@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "common/base64.h"
 #include "common/config_file.h"
 #include "common/credentials.h"
 #include "common/failure.h"
@@ -31,8 +32,10 @@ std::string as_utf16(std::string_view ascii) {
 }
 
 std::vector<std::string> as_people_save_it(const std::string& text) {
-  return {text,           text.substr(0, text.size() - 1), "\xEF\xBB\xBF" + text, with_crlf(text),
-          as_utf16(text), "\n# note\n" + text + "\n\n"};
+  std::string with_cr = text;
+  std::ranges::replace(with_cr, '\n', '\r');
+  return {with_cr,         text,           text.substr(0, text.size() - 1), "\xEF\xBB\xBF" + text,
+          with_crlf(text), as_utf16(text), "\n# note\n" + text + "\n\n"};
 }
 
 class Files : public ::testing::Test {
@@ -70,6 +73,36 @@ TEST_F(Files, AMistakeInAConfigurationNamesTheFileTheLineAndTheKey) {
   fails_with("[send]\nk = nan\n", "line 2: send.k must be");
   fails_with("[send]\nk = 1\nk = 2\n", "line 3");
   fails_with("[game]\nmap = \"moon\"\n", "line 2: game.map must be one of");
+  fails_with("[send]\nposition_tolerance_m = 0,15\n", "line 2: position_tolerance_m: ");
+  fails_with("[send]\npolicy = fixed\n", "line 2: policy: ");
+  fails_with("[World]\nGrid = [2, 2]\n", "line 2: World.Grid is not a known setting; did you mean world.grid?");
+  fails_with("tick_rate = 60\n", "line 1: tick_rate is not a known setting; did you mean world.tick_rate_hz?");
+  fails_with("\n" + std::string(5000, 'a') + " = 1\n", "line 2: it is longer than 4096 bytes");
+  std::string queues;
+  for (int i = 100; i <= 164; ++i) queues += "[queues.q" + std::to_string(i) + "]\n";
+  fails_with(queues, "line 65: queues.q164 is one more than 64 queues");
+}
+
+TEST_F(Files, EveryNumberInTheSettingsHasARange) {
+  const auto world = load("");
+  SettingValues all = world->settings();
+  all.merge(ConfigFile().queues(*world).at("default").in_effect);
+  for (const auto& [key, value] : all) {
+    for (const std::string bad : {"nan", "inf", "-inf", "-1", "1e30", "9223372036854775807"}) {
+      const std::string text = std::holds_alternative<std::array<double, 2>>(value) ? "[8, " + bad + "]" : bad;
+      const ConfigFile config = ConfigFile::load(scratch_.write("reckon.toml", key + " = " + text));
+      const auto read = [&] { (void)config.queues(*config.model(test_game().definition)); };
+      EXPECT_THAT(read, ThrowsMessage<UsageError>(HasSubstr("reckon.toml: line 1: " + key + " must be")));
+    }
+  }
+}
+
+TEST_F(Files, TextIsDecodedOrRefusedWhole) {
+  using namespace std::string_literals;
+  const auto read = [&](const std::string& bytes) { return read_text_file(scratch_.write("f", bytes), 1 << 20); };
+  EXPECT_EQ(*read("\xFE\xFF\0\xE9\xD8\x3D\xDE\0"s), "\u00E9\U0001F600");
+  EXPECT_THAT(read("PK\3\4\0\0"s).error().message, EndsWith("/f is not text: save it as UTF-8"));
+  EXPECT_THAT(read(std::string((1 << 20) + 1, ' ')).error().message, EndsWith("/f is larger than 1 MiB"));
 }
 
 TEST_F(Files, AKeyFileReadsTheSameHoweverItWasSaved) {
@@ -84,6 +117,15 @@ TEST_F(Files, AnErrorInAKeyFileDoesNotRepeatTheSecret) {
     const std::string message = KeyRing::parse("\n" + line).error().message;
     EXPECT_THAT(message, HasSubstr("line 2: "));
     EXPECT_THAT(message, Not(HasSubstr(secret.substr(10, 8))));
+  }
+}
+
+TEST_F(Files, KeysInTheWrongPlaceAreNotRepeated) {
+  const std::string secret = to_base64(system_entropy().draw<Key>());
+  const auto keeps_it = ThrowsMessage<UsageError>(Not(HasSubstr(secret.substr(10, 8))));
+  for (const std::string& text : {"admin a " + secret, "# keys\nadmin a " + secret}) {
+    EXPECT_THAT([&] { KeyRing::load(text); }, keeps_it);
+    EXPECT_THAT([&] { load(text); }, keeps_it);
   }
 }
 

@@ -6,6 +6,7 @@
 #include <future>
 #include <nlohmann/json.hpp>
 
+#include "common/base64.h"
 #include "common/keys.h"
 #include "common/system.h"
 #include "support/scene.h"

@@ -32,8 +32,8 @@ spec:
             - --deny-anonymous
             {{- end }}
             {{- if .Values.tls.enabled }}
-            - --tls-cert=/etc/reckon/tls/tls.crt
-            - --tls-key=/etc/reckon/tls/tls.key
+            - --grpc-cert=/etc/reckon/tls/tls.crt
+            - --grpc-key=/etc/reckon/tls/tls.key
             {{- end }}
             {{- if $matchmaker.web.enabled }}
             - --web=0.0.0.0:7401
