@@ -27,6 +27,11 @@ if(RECKON_SERVER)
   list(REMOVE_ITEM server_targets ${client_targets})
   reckon_install_libraries(server_targets ${server_targets})
   install(TARGETS reckon COMPONENT program)
+  configure_file(cmake/install_completions.cmake.in install_completions.cmake.in @ONLY)
+  file(GENERATE OUTPUT install_completions.cmake INPUT ${PROJECT_BINARY_DIR}/install_completions.cmake.in)
+  install(SCRIPT ${PROJECT_BINARY_DIR}/install_completions.cmake COMPONENT program)
+  install(FILES README.md DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/reckon COMPONENT program)
+  install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/reckon COMPONENT program)
   install(DIRECTORY proto/reckon DESTINATION ${CMAKE_INSTALL_DATADIR}/reckon/proto COMPONENT sdk)
 endif()
 
@@ -37,7 +42,7 @@ install(FILES ${wasm_core} DESTINATION ${package_folder}/wasm COMPONENT sdk)
 install(DIRECTORY libs/game/include/ clients/c/include/ TYPE INCLUDE COMPONENT sdk)
 
 configure_package_config_file(cmake/ReckonConfig.cmake.in ReckonConfig.cmake INSTALL_DESTINATION ${package_folder})
-write_basic_package_version_file(ReckonConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(ReckonConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/ReckonConfig.cmake ${PROJECT_BINARY_DIR}/ReckonConfigVersion.cmake
               cmake/add_game.cmake cmake/client_symbols.map cmake/dependencies.cmake cmake/web.cmake
         DESTINATION ${package_folder} COMPONENT sdk)
