@@ -166,8 +166,10 @@ void Node::close(ZoneId zone, Time now) {
     host_.close_zone(zone, kMatchOverReason);
     setup_.surroundings.log({false, "match closed", zone});
   } else {
+    const bool idle = known.epoch == residence->lease().epoch() && residence->zone().players().empty();
     host_.move_out(zone);
-    setup_.surroundings.log({true, "stood down", zone, "the zone has a newer lease"});
+    setup_.surroundings.log({!idle, idle ? "zone closed" : "stood down", zone,
+                             idle ? "its instance is idle" : "the zone has a newer lease"});
   }
 }
 

@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "matchmaker/grpc_server.h"
+#include "matchmaker/metered_store.h"
 #include "placement/fleet_totals.h"
 #include "placement/match_keeper.h"
 #include "reckon/v1/admin.pb.h"

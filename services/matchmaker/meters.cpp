@@ -1,7 +1,5 @@
 #include "matchmaker/meters.h"
 
-#include "common/system.h"
-
 namespace reckon {
 namespace {
 
@@ -105,44 +103,6 @@ void Meters::collect(Scrape& scrape) const {
     if (!rpc.duration) continue;
     scrape.histogram("reckon_rpc_duration_seconds", "Time to answer a gRPC call.", *rpc.duration, {{"method", method}});
   }
-}
-
-auto MeteredStore::timed(size_t operation, const auto& call) {
-  const Time start = system_clock().now();
-  try {
-    auto result = call();
-    const double took = to_seconds(system_clock().now() - start);
-    timings_.with([&](Timings& timings) { timings.by_operation[operation].add(took); });
-    return result;
-  } catch (const StoreUnavailable&) {
-    ++errors_;
-    throw;
-  }
-}
-
-std::vector<std::optional<std::string>> MeteredStore::get(const std::vector<Ref>& refs, Time now) {
-  return timed(0, [&] { return store_->get(refs, now); });
-}
-
-Store::Entries MeteredStore::list(const std::string& table, Time now) {
-  return timed(1, [&] { return store_->list(table, now); });
-}
-
-std::vector<size_t> MeteredStore::count(const std::vector<std::string>& tables, Time now) {
-  return timed(2, [&] { return store_->count(tables, now); });
-}
-
-Commit MeteredStore::commit(const Transaction& transaction, Time now) {
-  return timed(3, [&] { return store_->commit(transaction, now); });
-}
-
-void MeteredStore::collect(Scrape& scrape) const {
-  const Timings timings = timings_.copy();
-  for (size_t i = 0; i < kOperationNames.size(); ++i) {
-    scrape.histogram("reckon_store_duration_seconds", "Time that a call to the store took.", timings.by_operation[i],
-                     {{"operation", kOperationNames[i]}});
-  }
-  scrape.counter("reckon_store_errors_total", "Calls to the store that failed.", static_cast<double>(errors_));
 }
 
 }  // namespace reckon

@@ -10,7 +10,6 @@
 #include "placement/queue.h"
 #include "placement/queue_events.h"
 #include "placement/refusal.h"
-#include "placement/store.h"
 
 namespace reckon {
 
@@ -57,31 +56,6 @@ class Meters {
 
   Guarded<Counts> counts_;
   std::atomic<uint64_t> admin_changes_ = 0;
-};
-
-/// Times the calls to another store.
-class MeteredStore final : public Store {
- public:
-  explicit MeteredStore(std::unique_ptr<Store> store) : store_(std::move(store)) {}
-
-  std::vector<std::optional<std::string>> get(const std::vector<Ref>& refs, Time now) override;
-  Entries list(const std::string& table, Time now) override;
-  std::vector<size_t> count(const std::vector<std::string>& tables, Time now) override;
-  Commit commit(const Transaction& transaction, Time now) override;
-
-  void collect(Scrape& scrape) const;
-
- private:
-  static constexpr std::array kOperationNames = {"get", "list", "count", "commit"};
-  struct Timings {
-    std::vector<Histogram> by_operation{kOperationNames.size(), Histogram(kLatencyBounds)};
-  };
-
-  auto timed(size_t operation, const auto& call);
-
-  std::unique_ptr<Store> store_;
-  Guarded<Timings> timings_;
-  std::atomic<uint64_t> errors_ = 0;
 };
 
 }  // namespace reckon

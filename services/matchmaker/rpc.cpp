@@ -1,17 +1,8 @@
 #include "matchmaker/rpc.h"
 
-#include <fmt/format.h>
-
 #include <thread>
 
 namespace reckon {
-
-std::optional<Refusal> StreamLimit::within(const std::function<std::optional<Refusal>()>& work) {
-  const auto leave = [](std::atomic<int>* open) { --*open; };
-  const std::unique_ptr<std::atomic<int>, decltype(leave)> place(&open_, leave);
-  if (++open_ <= most_) return work();
-  return Refusal{Refusal::Code::kFull, fmt::format("too many streams of this kind: a replica serves {}", most_)};
-}
 
 Call Rpcs::call_of(const grpc::ServerContext& context) {
   Call call;

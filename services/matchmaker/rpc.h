@@ -6,21 +6,9 @@
 #include "common/grpc_status.h"
 #include "common/system.h"
 #include "matchmaker/api.h"
+#include "matchmaker/stream_limit.h"
 
 namespace reckon {
-
-/// Each stream takes a thread, so each kind has a share of them, and the rest are left for short calls.
-class StreamLimit {
- public:
-  explicit StreamLimit(int most) : most_(most) {}
-
-  /// Runs `work`, unless as many as are allowed are running.
-  std::optional<Refusal> within(const std::function<std::optional<Refusal>()>& work);
-
- private:
-  const int most_;
-  std::atomic<int> open_ = 0;
-};
 
 class Rpcs {
  public:

@@ -132,6 +132,42 @@ TEST_F(LiveControl, MoveAndDrainCarryThePlayerAlong) {
   EXPECT_TRUE(ann.seen().playing);
 }
 
+class DeploymentFaults : public LiveControl {};
+
+TEST_F(DeploymentFaults, StoppingAnOccupiedServerWhileAJoinIsUnderWayLosesNobody) {
+  start_matchmaker();
+  Process& stopping = start_zone_server();
+  const LivePlayer ann(token_for("ann"));
+  ASSERT_TRUE(ann.gets_in());
+  start_zone_server();
+  const std::string early = token_for("bob");
+  const std::string late = token_for("cy");
+  stopping.signal(SIGTERM);
+  const LivePlayer bob(early);
+  EXPECT_EQ(stopping.wait(), 0);
+  const LivePlayer cy(late);
+  EXPECT_TRUE(bob.gets_in());
+  EXPECT_TRUE(cy.gets_in());
+  EXPECT_TRUE(eventually([&] { return listed("players").size() == 3; }));
+  EXPECT_TRUE(ann.seen().playing);
+}
+
+// That Kubernetes then stops the rollout is for the `rollback` check of deploy/check-cluster.sh.
+TEST_F(DeploymentFaults, ABuildThatNeverBecomesReadyGetsNoPlayersAndTheyStayOnTheOldOne) {
+  start_matchmaker();
+  start_zone_server();
+  const LivePlayer ann(token_for("ann"));
+  ASSERT_TRUE(ann.gets_in());
+  const std::string old = one_of("servers")["id"];
+  Process& broken =
+      start({"zone", "--udp", kFreePort, "--key-file", scratch_.write("other.key", run(reckon({"keygen"})).out)});
+  EXPECT_EQ(broken.wait(), 1);
+  EXPECT_THAT(admin({"drain", old, "--wait", "1s"}).err, HasSubstr("has 1 zones left"));
+  EXPECT_TRUE(LivePlayer(token_for("bob")).gets_in());
+  EXPECT_EQ(one_of("zones")["server"], old);
+  EXPECT_TRUE(ann.seen().playing);
+}
+
 TEST_F(LiveControl, TicketsLeadIntoAMatchWhoseResultTheBackendHears) {
   start_matchmaker({}, "[queues.q]\ngame.match_seconds = 5\n");
   start_zone_server();

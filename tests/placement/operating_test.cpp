@@ -6,7 +6,6 @@
 #include "placement/bans.h"
 #include "placement/fleet_controls.h"
 #include "placement/player_name.h"
-#include "placement/seating.h"
 #include "support/paper_fleet.h"
 
 namespace reckon::testing::operating {
@@ -16,52 +15,43 @@ using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::StartsWith;
 
-Answer<v1::JoinResponse> join(PaperFleet& fleet, const std::vector<std::string>& names,
-                              const std::string& region = "") {
-  v1::JoinRequest request;
-  request.set_player(names.front());
-  request.mutable_party()->Add(names.begin() + 1, names.end());
-  request.set_region(region);
-  return join_world(*fleet.replica, request, fleet.now);
-}
-
 TEST(Parties, AreSeatedTogetherOrNotAtAll) {
   PaperFleet fleet({{"world.zone_capacity", 3.0}, {"world.max_instances", 2.0}});
-  const std::string first = granted(join(fleet, {"a", "b"})).zone();
-  const v1::JoinResponse second = granted(join(fleet, {"c", "d"}));
+  const std::string first = granted(fleet.join({"a", "b"})).zone();
+  const v1::JoinResponse second = granted(fleet.join({"c", "d"}));
   EXPECT_NE(second.zone(), first);
   EXPECT_EQ(second.ws_url(), "ws://server-0");
   const Admission companion = admission_in(second.party(0).connect_token());
   EXPECT_EQ(companion.name, "d");
   EXPECT_EQ(tables::hex(companion.zone), second.zone());
-  EXPECT_EQ(refusal_in(join(fleet, {"e", "f"})), "the world is full");
-  EXPECT_EQ(granted(join(fleet, {"e"})).zone(), first);
-  EXPECT_EQ(granted(join(fleet, {"f"})).zone(), second.zone());
+  EXPECT_EQ(refusal_in(fleet.join({"e", "f"})), "the world is full");
+  EXPECT_EQ(granted(fleet.join({"e"})).zone(), first);
+  EXPECT_EQ(granted(fleet.join({"f"})).zone(), second.zone());
 }
 
 TEST(Parties, FollowAMemberWhoIsPlaying) {
   PaperFleet fleet({{"world.zone_capacity", 2.0}, {"world.grid", std::array{4.0, 4.0}}});
-  const std::string zone = granted(join(fleet, {"host"})).zone();
+  const std::string zone = granted(fleet.join({"host"})).zone();
   fleet.enter(zone, "host");
   fleet.run(200ms);
-  EXPECT_EQ(granted(join(fleet, {"guest", "host"})).zone(), zone);
-  EXPECT_EQ(refusal_in(join(fleet, {"late", "host"})), "the party's zone is full");
+  EXPECT_EQ(granted(fleet.join({"guest", "host"})).zone(), zone);
+  EXPECT_EQ(refusal_in(fleet.join({"late", "host"})), "the party's zone is full");
 }
 
 TEST(Parties, ABadOneIsRefusedWithItsFieldNamed) {
   PaperFleet fleet({{"world.zone_capacity", 2.0}});
-  EXPECT_THAT(refusal_in(join(fleet, {"a", ""})), StartsWith("party[0] is required"));
-  EXPECT_THAT(refusal_in(join(fleet, {"a", "a"})), HasSubstr("twice"));
-  EXPECT_EQ(refusal_in(join(fleet, {"a", "b", "c"})), "party is larger than a zone");
-  EXPECT_THAT(refusal_in(join(fleet, std::vector<std::string>(33, "a"))), HasSubstr("more than 31"));
-  EXPECT_THAT(refusal_in(join(fleet, {"a"}, "\n")), StartsWith("region "));
+  EXPECT_THAT(refusal_in(fleet.join({"a", ""})), StartsWith("party[0] is required"));
+  EXPECT_THAT(refusal_in(fleet.join({"a", "a"})), HasSubstr("twice"));
+  EXPECT_EQ(refusal_in(fleet.join({"a", "b", "c"})), "party is larger than a zone");
+  EXPECT_THAT(refusal_in(fleet.join(std::vector<std::string>(33, "a"))), HasSubstr("more than 31"));
+  EXPECT_THAT(refusal_in(fleet.join({"a"}, "\n")), StartsWith("region "));
 }
 
 TEST(Regions, AnInstanceOpensWhereItIsAskedForAndAnyOtherServesWhenItCannot) {
   PaperFleet fleet({{"world.zone_capacity", 1.0}, {"world.max_instances", 2.0}, {"world.grid", std::array{2.0, 1.0}}},
                    {"eu", "us"});
   const auto region_for = [&](const std::string& name) {
-    const std::string zone = granted(join(fleet, {name}, "us")).zone();
+    const std::string zone = granted(fleet.join({name}, "us")).zone();
     fleet.run(200ms);
     return fleet.owner_of(zone).report.server().region();
   };
@@ -73,13 +63,13 @@ TEST(Regions, AnInstanceOpensWhereItIsAskedForAndAnyOtherServesWhenItCannot) {
 TEST(Parties, ASeatThatAMemberHoldsElsewhereIsNotGivenAwayWhileItsTokenIsGood) {
   PaperFleet fleet({{"world.zone_capacity", 2.0}, {"world.max_instances", 2.0}});
   for (const auto& names : std::vector<std::vector<std::string>>{{"ada"}, {"x"}, {"bo", "ada"}})
-    granted(join(fleet, names));
-  EXPECT_EQ(refusal_in(join(fleet, {"y"})), "the world is full");
+    granted(fleet.join(names));
+  EXPECT_EQ(refusal_in(fleet.join({"y"})), "the world is full");
 }
 
 TEST(Operators, ALongListOfBansLeavesRoomForAKickWhichFreesAnUnclaimedSeat) {
   PaperFleet fleet({{"world.zone_capacity", 1.0}});
-  granted(join(fleet, {"ann"}));
+  granted(fleet.join({"ann"}));
   v1::BanRequest banning;
   for (int i = 0; i < 1100; ++i) {
     banning.set_player("absent-" + std::to_string(i));
@@ -88,7 +78,7 @@ TEST(Operators, ALongListOfBansLeavesRoomForAKickWhichFreesAnUnclaimedSeat) {
   v1::KickRequest kicking;
   kicking.set_player("ann");
   EXPECT_TRUE(kick(*fleet.replica, kicking, fleet.now));
-  EXPECT_TRUE(join(fleet, {"bob"}));
+  EXPECT_TRUE(fleet.join({"bob"}));
 }
 
 TEST(Operators, AKickReachesTheServersAndABanAlsoRefusesJoinsUntilItLapsesOrIsLifted) {
@@ -96,33 +86,33 @@ TEST(Operators, AKickReachesTheServersAndABanAlsoRefusesJoinsUntilItLapsesOrIsLi
   v1::KickRequest kicking;
   kicking.set_player("ann");
   EXPECT_EQ(kick(*fleet.replica, kicking, fleet.now).error().code, Refusal::Code::kNotFound);
-  const v1::JoinResponse seat = granted(join(fleet, {"ann"}));
+  const v1::JoinResponse seat = granted(fleet.join({"ann"}));
   EXPECT_EQ(granted(kick(*fleet.replica, kicking, fleet.now)).zone(), seat.zone());
   const uint64_t kicked_at = unix_ms(fleet.now);
   fleet.run(400ms);
   EXPECT_EQ(fleet.servers[0].orders.revocations().at(0).player(), static_cast<uint64_t>(player_id("ann")));
   EXPECT_GT(fleet.servers[0].orders.revocations().at(0).before_unix_ms(), kicked_at);
-  EXPECT_TRUE(join(fleet, {"ann"}));
+  EXPECT_TRUE(fleet.join({"ann"}));
 
   v1::BanRequest banning;
   banning.set_player("ann");
   banning.set_reason("rude");
   *banning.mutable_duration() = to_message(2s);
   granted(ban(*fleet.replica, banning, "op", fleet.now));
-  EXPECT_EQ(refusal_in(join(fleet, {"bob", "ann"})), "party[0] is banned: rude");
+  EXPECT_EQ(refusal_in(fleet.join({"bob", "ann"})), "party[0] is banned: rude");
   EXPECT_EQ(granted(list_bans(*fleet.replica, {}, fleet.now)).bans().at(0).by(), "op");
   fleet.run(2s);
-  EXPECT_TRUE(join(fleet, {"ann"}));
+  EXPECT_TRUE(fleet.join({"ann"}));
 
   banning.mutable_duration()->set_seconds(INT64_MAX);
   EXPECT_THAT(refusal_in(ban(*fleet.replica, banning, "op", fleet.now)), StartsWith("duration "));
   banning.clear_duration();
   granted(ban(*fleet.replica, banning, "op", fleet.now));
-  EXPECT_FALSE(join(fleet, {"ann"}));
+  EXPECT_FALSE(fleet.join({"ann"}));
   v1::UnbanRequest lifting;
   lifting.set_player("ann");
   granted(unban(*fleet.replica, lifting, fleet.now));
-  EXPECT_TRUE(join(fleet, {"ann"}));
+  EXPECT_TRUE(fleet.join({"ann"}));
 }
 
 TEST(Operators, ACordonedServerGetsNoMatchesAndADrainedOneIsToldToMoveItsZones) {

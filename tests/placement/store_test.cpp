@@ -101,6 +101,15 @@ TEST_P(StoreContract, ALimitCountsOnlyNewEntries) {
   EXPECT_THAT(store_->count({"seats"}, kNow), ElementsAre(3));
 }
 
+TEST_P(StoreContract, ATransactionMayRequireAnEmptyTable) {
+  Transaction change;
+  change.require_empty("t");
+  EXPECT_EQ(store_->commit(change, kNow), Commit::kDone);
+  EXPECT_TRUE(store_->list("t", kNow).empty());
+  put(*store_, {"t", "a"}, "x");
+  EXPECT_EQ(store_->commit(change, kNow), Commit::kOverLimit);
+}
+
 TEST_P(StoreContract, ALimitHoldsUnderARace) {
   std::atomic<int> seated = 0;
   std::vector<std::jthread> callers(8);
@@ -121,6 +130,17 @@ TEST(RedisStore, KeysCarryTheSchemaVersionAndExpire) {
   EXPECT_EQ(redis.ask({"GET", "reckon:format"}), "1\n");
   for (const char* key : {"reckon:v1:t", "reckon:v1:t|until"})
     EXPECT_NEAR(std::stoi(redis.ask({"TTL", key})), 3600, 120);
+}
+
+TEST(RedisStore, OneOfANewerFormatIsNeitherReadNorWritten) {
+  const Redis redis;
+  ASSERT_EQ(redis.ask({"SET", "reckon:format", "2"}), "OK\n");
+  const RedisLocation location = *RedisLocation::parse(redis.url());
+  const auto says_why = ::testing::ThrowsMessage<StoreUnavailable>(HasSubstr("in format 2, and this build knows only"));
+  RedisStore writer(location);
+  EXPECT_THAT([&] { put(writer, {"t", "a"}, "x"); }, says_why);
+  EXPECT_THAT([&] { RedisStore(location).list("t", kNow); }, says_why);
+  EXPECT_EQ(redis.ask({"DBSIZE"}), "1\n");
 }
 
 TEST(RedisStore, FailsWhileRedisIsDownAndReconnects) {

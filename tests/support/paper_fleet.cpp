@@ -5,6 +5,7 @@
 #include "placement/leasing.h"
 #include "placement/match_making.h"
 #include "placement/player_name.h"
+#include "placement/seating.h"
 #include "support/test_game.h"
 #include "transport/sodium_cipher.h"
 
@@ -12,26 +13,22 @@ namespace reckon::testing {
 
 PaperFleet::PaperFleet(const SettingValues& settings, const std::vector<std::string>& regions,
                        std::unique_ptr<Store> given)
-    : store(std::move(given)), servers(regions.size()) {
+    : servers(regions.size()) {
   SettingValues of_world = settings;
   std::erase_if(of_world, [](const auto& setting) { return setting.first.starts_with("queues."); });
-  const std::shared_ptr<const Model> model = make_model(of_world);
-  queues.emplace("q", value_or_throw(Queue::read("q", settings, *model), "settings"));
-  const Replica::Setup setup{*store, model, "k", {}, sodium_cipher(), system_entropy()};
-  replica.emplace(setup);
-  other_replica.emplace(setup);
-  keeper_.emplace(*replica, queues);
+  model_ = make_model(of_world);
+  queues.emplace("q", value_or_throw(Queue::read("q", settings, *model_), "settings"));
+  restart_matchmakers(std::move(given));
   for (size_t i = 0; i < regions.size(); ++i) {
     v1::LinkRequest& report = servers[i].report;
-    report.set_game(std::string(model->definition().name));
-    report.set_game_version(model->definition().version);
+    report.set_game(std::string(model_->definition().name));
+    report.set_game_version(model_->definition().version);
     report.add_token_key_ids("k");
     v1::ServerStatus& status = *report.mutable_server();
     status.set_id("server-" + std::to_string(i));
     status.set_region(regions[i]);
     status.set_ws_url("ws://" + status.id());
     *status.add_addresses() = to_message({{127, 0, 0, 1}, static_cast<uint16_t>(1 + i), Address::Family::kIpv4});
-    servers[i].link.emplace(*replica);
   }
   run(2s);
 }
@@ -62,12 +59,42 @@ void PaperFleet::exchange(Server& server) const {
 
 void PaperFleet::empty_the_store() { store->list(tables::kLeases, now + 101 * 365 * 24h); }
 
+void PaperFleet::restart_matchmakers(std::unique_ptr<Store> given) {
+  store = std::move(given);
+  const Replica::Setup setup{*store, model_, "k", {}, sodium_cipher(), system_entropy()};
+  replica.emplace(setup);
+  other_replica.emplace(setup);
+  keeper_.emplace(*replica, queues);
+  for (Server& server : servers) server.link.emplace(*replica);
+}
+
+void PaperFleet::replace(Server& server, const std::string& id) {
+  server.link->lost(now);
+  server.link.emplace(*replica);
+  server.report.mutable_server()->set_id(id);
+  server.report.clear_zones();
+}
+
+Answer<v1::JoinResponse> PaperFleet::join(const std::vector<std::string>& names, const std::string& region) {
+  v1::JoinRequest request;
+  request.set_player(names.front());
+  request.mutable_party()->Add(names.begin() + 1, names.end());
+  request.set_region(region);
+  return join_world(*replica, request, now);
+}
+
 std::string PaperFleet::queue(const std::vector<std::string>& names, double skill,
                               const std::map<std::string, uint32_t>& latency_ms) {
   return granted(create_ticket(*replica, queues, ticket_request(names, skill, latency_ms), now)).id();
 }
 
 v1::Ticket PaperFleet::ticket(const std::string& id) { return granted(get_ticket(*other_replica, id, now)); }
+
+int PaperFleet::zones_running() const {
+  int count = 0;
+  for (const Server& server : servers) count += server.report.zones_size();
+  return count;
+}
 
 v1::ZoneStatus* PaperFleet::zone(const std::string& id) {
   for (Server& server : servers) {

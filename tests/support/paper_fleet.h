@@ -24,12 +24,20 @@ class PaperFleet {
   void run(Duration duration);
   /// Everything that it holds lapses.
   void empty_the_store();
+  /// Both replicas start again, on this store.
+  void restart_matchmakers(std::unique_ptr<Store> given = std::make_unique<MemoryStore>());
+  /// A new server takes the place of this one, which says no goodbye.
+  void replace(Server& server, const std::string& id);
+
+  /// The first, with the rest as its party.
+  Answer<v1::JoinResponse> join(const std::vector<std::string>& names, const std::string& region = "");
 
   /// Returns its id, or throws.
   std::string queue(const std::vector<std::string>& names, double skill = 0,
                     const std::map<std::string, uint32_t>& latency_ms = {});
   v1::Ticket ticket(const std::string& id);
 
+  [[nodiscard]] int zones_running() const;
   /// The running zone with this id, or null. The rest take a zone's id too.
   v1::ZoneStatus* zone(const std::string& id);
   Server& owner_of(const std::string& id);
@@ -50,6 +58,7 @@ class PaperFleet {
  private:
   void exchange(Server& server) const;
 
+  std::shared_ptr<const Model> model_;
   std::optional<MatchKeeper> keeper_;
 };
 

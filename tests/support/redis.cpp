@@ -29,4 +29,9 @@ std::string Redis::ask(const std::vector<std::string>& command) const {
   return client.out();
 }
 
+void Redis::load(const std::string& path) const {
+  Process client({"sh", "-c", R"(redis-cli -h 127.0.0.1 -p "$0" <"$1")", port_, path}, {{"REDISCLI_AUTH", kPassword}});
+  if (client.wait() != 0) throw std::runtime_error("cannot load " + path + ": " + client.err());
+}
+
 }  // namespace reckon::testing

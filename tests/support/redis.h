@@ -16,6 +16,8 @@ class Redis {
   void kill() { process_.reset(); }
   /// What redis-cli prints.
   [[nodiscard]] std::string ask(const std::vector<std::string>& command) const;
+  /// Runs the commands in a file, one to a line.
+  void load(const std::string& path) const;
   [[nodiscard]] std::string url() const { return "redis://:open%20sesame@127.0.0.1:" + port_; }
 
  private:
