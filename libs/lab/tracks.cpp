@@ -8,6 +8,9 @@
 namespace reckon {
 namespace {
 
+/// Closer times could become equal when the track is moved to start at zero.
+constexpr double kLeastStepSeconds = 2e-6;
+
 Problem add_sample(Track& track, const TableRow& row) {
   constexpr std::array<double, 6> kLimits = {0, kMaxTableTimeMs, 1e6, 1e6, 1e6, 90};
   if (row.cells[0].empty()) return row.fault(0, "is empty");
@@ -19,7 +22,7 @@ Problem add_sample(Track& track, const TableRow& row) {
   }
   const auto real = [&](size_t column) { return static_cast<float>(values[column]); };
   const Track::Sample sample{values[1] / 1000, {real(2), real(3), 0}, {wrap_degrees(real(4)), real(5)}};
-  if (!track.samples.empty() && sample.seconds <= track.samples.back().seconds) {
+  if (!track.samples.empty() && sample.seconds - track.samples.back().seconds < kLeastStepSeconds) {
     return row.fault(1, "is not later than the track's previous row");
   }
   track.samples.push_back(sample);

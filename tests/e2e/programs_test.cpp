@@ -78,6 +78,7 @@ TEST_F(Programs, BotsPlayThroughAMatchmakerAndAZoneServerAndTheMetricsAgree) {
   EXPECT_EQ(report["disconnects"], 0);
   EXPECT_GT(report["in_view_mean"], 5);
   EXPECT_GE(report["rtt_ms"]["p50"], 99);
+  for (const char* key : {"busy", "late_p99_ms", "bottleneck"}) EXPECT_TRUE(report["swarm"].contains(key)) << key;
 
   ASSERT_TRUE(reaches(server, "reckon_players", 0));
   auto metrics = scrape(server.logged("metrics"));

@@ -41,6 +41,7 @@ TEST(TrackFile, AMistakeNamesItsLineAndColumn) {
   EXPECT_THAT(error_for(header + "1,33,0,5,0,0,0"), HasSubstr("line 3: 7 cells"));
   EXPECT_THAT(error_for(header + "1,\"1,250\",0,0,0,0"), HasSubstr("thousands separator"));
   EXPECT_THAT(error_for(header + "1,0,0,0,0,0"), HasSubstr("line 3: t_ms \"0\" is not later"));
+  EXPECT_THAT(error_for(header + "1,1e-300,0,0,0,0"), HasSubstr("is not later"));
   EXPECT_EQ(error_for("track,t_ms,x,y,yaw_deg\n"), "line 1: the header lacks pitch_deg");
   EXPECT_THAT(LinkRecording::parse("t_ms,rtt_ms\n0,5\n#DIV/0!,5").error().message, HasSubstr("line 3: t_ms"));
   EXPECT_THAT(error_for(""), HasSubstr("no header"));
