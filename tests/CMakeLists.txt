@@ -1,7 +1,11 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
-reckon_module(support LINKS reckon_matchmaker reckon_websocket arena_server)
+add_library(reckon_rig STATIC support/rig.cpp)
+target_include_directories(reckon_rig PUBLIC .)
+target_link_libraries(reckon_rig PUBLIC reckon_lab arena_server)
+reckon_module(support EXCEPT support/rig.cpp LINKS reckon_matchmaker reckon_websocket reckon_rig)
+add_subdirectory(fuzz)
 
 function(reckon_test name)
   add_executable(${name} ${ARGN})
@@ -16,7 +20,7 @@ file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_tes
 list(REMOVE_ITEM sources fleet/allocation_test.cpp)
 list(FILTER sources EXCLUDE REGEX ^cluster/)
 reckon_test(reckon_tests ${sources})
-target_link_libraries(reckon_tests PRIVATE reckon_c)
+target_link_libraries(reckon_tests PRIVATE reckon_c reckon_fuzz_targets)
 target_compile_definitions(reckon_tests PRIVATE RECKON_TESTS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
 add_dependencies(reckon_tests reckon)
 set_target_properties(reckon_tests PROPERTIES UNITY_BUILD_MODE GROUP)

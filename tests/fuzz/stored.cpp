@@ -1,0 +1,145 @@
+// What a zone server reads from the store, from its neighbours and from disk. Checksums are made right first, since a
+// fuzzer cannot guess them, and then the zone runs on what was read.
+#include "authority/checkpoint.h"
+#include "authority/replay.h"
+#include "fuzz/targets.h"
+#include "support/rig.h"
+
+namespace reckon::fuzz {
+namespace {
+
+using testing::Rig;
+
+const std::shared_ptr<const Model>& arena_of_two_cells() {
+  static const auto model = testing::small_arena({{"world.grid", std::array{2.0, 1.0}}});
+  return model;
+}
+
+/// The first of two cells, with two players in it.
+struct Borderland {
+  explicit Borderland(const v1::Checkpoint* saved = nullptr, bool live = false,
+                      std::unique_ptr<RecordingSink> tape = {}) {
+    rig.open_zone(saved, live, std::move(tape));
+    rig.add_player();
+    rig.add_player();
+  }
+
+  [[nodiscard]] v1::Checkpoint save(Simulation::Depth depth) const {
+    v1::Checkpoint saved;
+    rig.residence().save(depth, saved);
+    return saved;
+  }
+
+  SeededEntropy entropy{1};
+  Rig rig{arena_of_two_cells(), testing::clear_cipher(), entropy};
+};
+
+void fuzz_checkpoint(Bytes input) {
+  (void)open_checkpoint(text_of(input));
+  v1::Checkpoint saved;
+  if (!saved.ParseFromArray(input.data(), static_cast<int>(input.size()))) return;
+  saved = *open_checkpoint(seal_checkpoint(saved));
+  if (fit_checkpoint(saved, Rig::kZone, *arena_of_two_cells())) return;
+  for (const bool live : {false, true}) {
+    Borderland land(&saved, live);
+    land.rig.run(live ? 45 : 35);
+    (void)land.save(Simulation::Depth::kLiveZone);
+  }
+}
+
+Seeds checkpoint_seeds() {
+  Borderland land;
+  land.rig.run(24);
+  const v1::Checkpoint plain = land.save(Simulation::Depth::kCheckpoint);
+  v1::Checkpoint full = land.save(Simulation::Depth::kLiveZone);
+  for (v1::SentEntity* sent : {full.add_sent(), full.add_mirrors()}) {
+    *sent->mutable_entity() = *plain.entities().rbegin();
+    sent->mutable_entity()->set_id(70 + full.mirrors_size());
+    sent->set_cell(1);
+    sent->set_tick(full.tick());
+  }
+  return {plain.SerializeAsString(), full.SerializeAsString(), seal_checkpoint(plain)};
+}
+
+void fuzz_mail(Bytes input) {
+  v1::PeerMessage message;
+  if (!message.ParseFromArray(input.data(), static_cast<int>(input.size()))) return;
+  Borderland land;
+  land.rig.run(12);
+  for (int copy = 0; copy < 2; ++copy) {
+    land.rig.residence().deliver(v1::PeerMessage(message));
+    land.rig.run(8);
+  }
+  (void)land.save(Simulation::Depth::kLiveZone);
+}
+
+Seeds mail_seeds() {
+  Borderland land;
+  land.rig.run(12);
+  const v1::Checkpoint saved = land.save(Simulation::Depth::kLiveZone);
+  const v1::SavedEntity& native = *std::ranges::find_if(saved.entities(), &v1::SavedEntity::has_player);
+  v1::SavedEntity stranger = native;
+  stranger.set_id(70);
+  stranger.mutable_player()->set_id(70);
+
+  std::vector<v1::PeerMessage> messages(6);
+  *messages[0].mutable_frame()->mutable_formats() = *messages[1].mutable_parcel()->mutable_formats() = saved.formats();
+  *messages[0].mutable_frame()->add_entities() = *messages[1].mutable_parcel()->mutable_entity() = stranger;
+  messages[0].mutable_frame()->mutable_entities(0)->clear_player();
+  messages[2].mutable_edit()->set_entity(native.id());
+  for (const uint32_t field : saved.formats().kinds(0).fields())
+    messages[2].mutable_edit()->add_changes()->set_field(field);
+  messages[3].mutable_receipt()->set_entity(native.id());
+  messages[4].mutable_claims()->add_claims()->set_player(native.player().id());
+  messages[5].mutable_payload()->set_player(native.player().id());
+  messages[5].mutable_payload()->set_epoch(native.player().channel().epoch());
+  Seeds seeds;
+  for (v1::PeerMessage& message : messages) {
+    message.set_from_zone(static_cast<uint64_t>(sibling(Rig::kZone, 1)));
+    message.set_layout(layout_of(arena_of_two_cells()->config().world));
+    message.set_tick(saved.tick());
+    seeds.push_back(message.SerializeAsString());
+  }
+  return seeds;
+}
+
+void fuzz_recording(Bytes input) {
+  std::vector<uint8_t> file(input.begin(), input.end());
+  for (size_t at = recording::kFileHeaderBytes; at + recording::kFrameHeaderBytes < file.size();) {
+    const size_t events = at + recording::kFrameHeaderBytes;
+    const size_t size = std::min<size_t>(BitReader(Bytes(file).subspan(at)).read(32), file.size() - events);
+    const uint32_t checksum = recording::checksum(Bytes(file).subspan(events, size));
+    std::memcpy(&file[at + 4], &checksum, sizeof checksum);
+    at = events + size;
+  }
+  (void)replay(server_game(), testing::reader_of(file));
+}
+
+Seeds recording_seeds() {
+  Seeds seeds(2);
+  v1::Checkpoint saved;
+  for (std::string& seed : seeds) {
+    Borderland land(saved.has_formats() ? &saved : nullptr, false, std::make_unique<testing::Tape>(seed));
+    land.rig.run(saved.has_formats() ? 40 : 20);
+    land.rig.residence().zone().set_send({.rate_hz = 10});
+    for (const std::string& mail : mail_seeds()) {
+      v1::PeerMessage message;
+      message.ParseFromString(mail);
+      land.rig.residence().deliver(std::move(message));
+    }
+    saved = land.save(Simulation::Depth::kCheckpoint);
+    land.rig.players.front().client.disconnect();
+    land.rig.run(3);
+  }
+  return seeds;
+}
+
+}  // namespace
+
+std::vector<Target> stored_targets() {
+  return {{"checkpoints", fuzz_checkpoint, checkpoint_seeds, &v1::Checkpoint::default_instance()},
+          {"border_mail", fuzz_mail, mail_seeds, &v1::PeerMessage::default_instance()},
+          {"recordings", fuzz_recording, recording_seeds}};
+}
+
+}  // namespace reckon::fuzz
