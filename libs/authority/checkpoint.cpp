@@ -44,7 +44,7 @@ Problem fit_checkpoint(v1::Checkpoint& checkpoint, ZoneId zone, const Model& mod
   if (checkpoint.game() != game.name) return Error{"it is of another game, " + to_text(checkpoint.game())};
   if (ZoneId{checkpoint.zone()} != zone) return Error{"it is of another zone"};
   const Result<SettingValues> settings = Model::settings_of(bytes_of(checkpoint.description()));
-  if (!settings || checkpoint.tick() < 0 || checkpoint.tick() > kLastTick.count) return Error{"it is damaged"};
+  if (!settings || !is_sound(Tick{checkpoint.tick()})) return Error{"it is damaged"};
   SettingsReader reader(*settings, "");
   if (layout_of(read_config(reader).world) != layout_of(model.config().world)) {
     return Error{"it was taken with another world.tick_rate_hz, world.size_m or world.grid"};

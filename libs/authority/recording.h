@@ -105,10 +105,6 @@ struct End {
   static void code(auto& /*io*/, auto& /*self*/) {}
 };
 
-inline uint32_t checksum(Bytes bytes) {
-  Hash hash;
-  for (const uint8_t byte : bytes) hash.add(byte);
-  return static_cast<uint32_t>(hash.value() >> 32);
-}
+inline uint32_t checksum(Bytes bytes) { return static_cast<uint32_t>(hash_of(bytes) >> 32); }
 
 }  // namespace reckon::recording

@@ -107,7 +107,7 @@ class Player {
 
   std::optional<Ending> run_tick(BitReader& bits) {
     recording::TickEnd end;
-    if (!decode(bits, end) || end.tick <= simulation_.tick() || end.tick > kLastTick) return Ending::kDamaged;
+    if (!decode(bits, end) || end.tick <= simulation_.tick() || !is_sound(end.tick)) return Ending::kDamaged;
     simulation_.run_tick(end.tick);
     outcome_.last_tick = end.tick;
     outcome_.state_hash = simulation_.state_hash();
@@ -130,15 +130,14 @@ Result<ReplayOutcome> replay(const ServerGame& game, const ByteSource& source) {
   if (!start) return start.error();
   const Result<SettingValues> settings = Model::settings_of(start->description);
   if (!settings) return settings.error();
-  const auto model = Model::create(game.definition, *settings);
+  const auto model = Model::create(game.definition, *settings, Model::Unknown::kSkip);
   if (!model) return model.error();
   const ZoneSeed& seed = start->seed;
-  if (seed.cell >= (*model)->config().world.cell_count() || seed.start < Tick{} || seed.start > kLastTick) {
+  if (seed.cell >= (*model)->config().world.cell_count() || !is_sound(seed.start)) {
     return Error{"its start is damaged"};
   }
   v1::Checkpoint saved;
-  if (!saved.ParseFromString(start->checkpoint) || saved.tick() < 0 || saved.tick() > kLastTick.count)
-    return Error{"its start is damaged"};
+  if (!saved.ParseFromString(start->checkpoint) || !is_sound(Tick{saved.tick()})) return Error{"its start is damaged"};
   return Player(game, *model, seed, start->checkpoint.empty() ? nullptr : &saved).play(source);
 }
 

@@ -8,12 +8,14 @@ namespace {
 
 /// Rules ask about a few metres, where viewers ask about tens.
 constexpr float kNeighbourCellM = 8;
+/// More than a zone holds at the highest settings.
+constexpr int kMaxKept = 1 << 18;
 
 /// In a grid, mirrors and arrivals from next door come on top of a zone's own. A zone that goes on under lower limits
 /// keeps what it has.
 size_t entity_capacity(const WorldConfig& world, const v1::Checkpoint* saved) {
   const size_t own = world.zone_capacity + world.max_entities;
-  return own * (world.cell_count() > 1 ? 3 : 1) + (saved != nullptr ? saved->entities_size() : 0);
+  return own * (world.cell_count() > 1 ? 3 : 1) + (saved != nullptr ? std::min(saved->entities_size(), kMaxKept) : 0);
 }
 
 void add_state(Hash& hash, const Layout& layout, const State& state) {

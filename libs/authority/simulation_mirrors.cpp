@@ -9,10 +9,6 @@ namespace {
 /// A mirror whose owner has gone quiet coasts for this long, and is then shown as lagging.
 constexpr Duration kMirrorCoast = 200ms;
 
-bool is_motion(const FieldAccess& field) {
-  return field.role == Field::Role::kPosition || field.role == Field::Role::kVelocity;
-}
-
 void apply_change(const Layout& layout, const v1::FieldChange& change, State& state) {
   const std::optional<size_t> index = index_of_field(layout, change.field());
   if (!index) return;
@@ -32,7 +28,7 @@ void apply_change(const Layout& layout, const v1::FieldChange& change, State& st
 }  // namespace
 
 void Simulation::cross(const v1::Crossing& crossing) {
-  const Tick tick = std::clamp(Tick{crossing.tick()}, Tick{}, kLastTick);
+  const Tick tick = sound_tick(crossing.tick());
   neighbours_sorted_ = false;
   if (crossing.has_mirror()) put_mirror(crossing.mirror(), tick);
   if (crossing.has_adopt()) adopt(crossing.adopt(), tick);
@@ -87,8 +83,8 @@ void Simulation::edit_mirror(EntityRecord& record, const State& state) {
     v1::FieldChange& change = *edit.add_changes();
     change.set_field(key_of(layout.kind().fields[index]));
     change.set_word(field.word(state));
-    change.set_adds(is_motion(field) || field.type == Field::Type::kInteger);
-    if (is_motion(field)) {
+    change.set_adds(field.is_motion() || field.type == Field::Type::kInteger);
+    if (field.is_motion()) {
       change.set_word(std::bit_cast<uint32_t>(static_cast<float>(field.value(state) - field.value(before))));
     } else if (change.adds()) {
       const Range& range = layout.kind().fields[index].range;

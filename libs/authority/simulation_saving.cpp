@@ -189,7 +189,7 @@ void Simulation::adopt(const v1::SavedEntity& saved, Tick saved_at) {
                                                    PlayerId{player.id()}, player.name(), player.team()});
   ++players_;
   if (live) record->avatar->timeline.load(stage_, player.timeline());
-  record->avatar->commands.load(model(), saved_at, player);
+  record->avatar->commands.load(model(), std::min(saved_at, now_), player);
   record->has_commands = true;
   for (Tick tick = from + 1; tick <= now_; ++tick) record->avatar->timeline.advance(stage_, state, tick);
 }

@@ -3,17 +3,29 @@
 namespace reckon {
 namespace {
 
-/// With the largest own state and the largest ack beside it, this still leaves room for a snapshot's end.
 constexpr size_t kReliableBytesBesideSnapshot = 320;
 constexpr size_t kReliableBytesAlone = kMaxPayloadBytes - 96;
 constexpr size_t kMinRecordBytes = 32;
 /// The checksum covers motion alone, so other fields that drifted apart are put right this often.
 constexpr Duration kOwnStateRefresh = 3s;
 
+size_t longest_exact_bytes(const Layout& layout) {
+  size_t bits = 0;
+  for_each_field(layout.replicated(), [&](size_t index) {
+    const Field::Type type = layout.fields()[index].type;
+    bits += type == Field::Type::kFloat ? 33 : number_bits(type == Field::Type::kFlag ? 2 : UINT32_MAX);
+  });
+  return bits / 8 + 1;
+}
+
 }  // namespace
 
 SnapshotWriter::SnapshotWriter(const Publisher& publisher, const Interest& interest, ZoneStats& stats)
-    : publisher_(publisher), simulation_(publisher.simulation()), stats_(stats), records_(publisher, interest) {}
+    : publisher_(publisher),
+      simulation_(publisher.simulation()),
+      stats_(stats),
+      own_state_bytes_(longest_exact_bytes(simulation_.model().player())),
+      records_(publisher, interest) {}
 
 Bytes SnapshotWriter::write(Session& session, Time now, uint32_t far_interval) {
   Channel& channel = session.channel;
@@ -26,7 +38,7 @@ Bytes SnapshotWriter::write(Session& session, Time now, uint32_t far_interval) {
   BitWriter bits(buffer_);
   PayloadStart::of(session.announcing ? PayloadKind::kTakeover : PayloadKind::kSession, session.epoch).write(bits);
   if (session.announcing) encode(bits, session.takeover);
-  channel.write(bits, std::min(playing ? kReliableBytesBesideSnapshot : kReliableBytesAlone, room), now);
+  channel.write(bits, std::min(playing ? reliable_room(session) : kReliableBytesAlone, room), now);
   bits.write_flag(playing);
   if (playing) {
     write_own(bits, session, now);
@@ -39,6 +51,16 @@ Bytes SnapshotWriter::write(Session& session, Time now, uint32_t far_interval) {
   assert(bits.ok());
   session.budget.spend(bits.written().size() + kPacketOverheadBytes);
   return bits.written();
+}
+
+// The own state cannot be cut short, so a player of very many fields and pushes leaves less for messages.
+size_t SnapshotWriter::reliable_room(const Session& session) const {
+  constexpr size_t kOtherBytes = 96 + kMinRecordBytes;
+  constexpr size_t kPushBytes = 8;
+  if (session.channel.stream().all_acked()) return 0;
+  const size_t pushes = simulation_.entities()[session.player].avatar->timeline.pushes().size();
+  return std::min(kReliableBytesBesideSnapshot,
+                  kMaxPayloadBytes - kOtherBytes - own_state_bytes_ - pushes * kPushBytes);
 }
 
 // The client has predicted its own state, and nearly always rightly. So it is sent a checksum, and the state itself

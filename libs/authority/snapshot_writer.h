@@ -14,11 +14,13 @@ class SnapshotWriter {
   Bytes write(Session& session, Time now, uint32_t far_interval);
 
  private:
+  [[nodiscard]] size_t reliable_room(const Session& session) const;
   void write_own(BitWriter& bits, Session& session, Time now) const;
 
   const Publisher& publisher_;
   const Simulation& simulation_;
   ZoneStats& stats_;
+  size_t own_state_bytes_;
   RecordWriter records_;
   std::array<uint8_t, kMaxPayloadBytes> buffer_{};
 };

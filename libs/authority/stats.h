@@ -1,8 +1,8 @@
 #pragma once
 
+#include "authority/phase_timer.h"
 #include "transport/rejection.h"
 #include "wire/histogram.h"
-#include "wire/time.h"
 
 namespace reckon {
 
@@ -22,10 +22,6 @@ inline constexpr auto kWaitBounds = std::to_array({0.0, 0.05, 0.1, 0.2, 0.3, 0.4
 inline constexpr auto kPauseBounds =
     std::to_array({0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1.0, 1.5, 2.0, 3.0, 5.0, 10.0});
 
-enum class TickPhase : uint8_t { kReceive, kSimulate, kPublish, kInterest, kSend, kBorder, kCheckpoint };
-inline constexpr auto kPhaseNames =
-    std::to_array<std::string_view>({"receive", "simulate", "publish", "interest", "send", "border", "checkpoint"});
-
 enum class Departure : uint8_t {
   kLeft,
   kTimedOut,
@@ -41,33 +37,6 @@ enum class Departure : uint8_t {
 inline constexpr auto kDepartureNames =
     std::to_array<std::string_view>({"left", "timed_out", "replaced", "incompatible", "flooding", "backlog", "full",
                                      "zone_closed", "kicked", "match_over"});
-
-/// Counts by the values of an enum.
-template <class Enum, size_t N, class Count = uint64_t>
-struct Tally : std::array<Count, N> {
-  Count& of(Enum key) { return (*this)[static_cast<size_t>(key)]; }
-  [[nodiscard]] Count of(Enum key) const { return (*this)[static_cast<size_t>(key)]; }
-};
-
-/// Adds the time between one lap and the next to a phase.
-class PhaseTimer {
- public:
-  using Seconds = Tally<TickPhase, kPhaseNames.size(), double>;
-
-  PhaseTimer(const Clock& stopwatch, Seconds& seconds)
-      : stopwatch_(stopwatch), seconds_(seconds), last_(stopwatch.now()) {}
-
-  void lap(TickPhase phase) {
-    const Time now = stopwatch_.now();
-    seconds_.of(phase) += to_seconds(now - last_);
-    last_ = now;
-  }
-
- private:
-  const Clock& stopwatch_;
-  Seconds& seconds_;
-  Time last_;
-};
 
 /// What all the zones of one server have counted since it started. Times are in seconds.
 struct ZoneStats {

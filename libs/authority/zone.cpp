@@ -10,6 +10,8 @@ namespace {
 constexpr size_t kSessionsPerClockReading = 16;
 /// When a crowd arrives at once, introducing each to each would cost more than the next refresh will.
 constexpr size_t kMaxIntroductions = 32;
+/// A client that is heard and acknowledges nothing is removed a little later than a silent one.
+constexpr Duration kDeafAfterTimeout = 3s;
 
 /// A new channel would take any payload for its first, so until it has had one, the tag is not proof enough.
 bool is_of_session(BitReader& bits, const Session& session) {
@@ -47,9 +49,8 @@ std::optional<Rejection> Zone::receive(Session& session, Bytes payload, Time now
   BitReader bits(payload);
   if (!is_of_session(bits, session)) return Rejection::kNoSession;
   if (!session.packets.take()) return Rejection::kRateLimited;
-  if (const auto previous = std::exchange(session.last_packet, now)) {
-    stats_.send_interval.add(to_seconds(now - *previous));
-  }
+  const std::optional<Time> previous = std::exchange(session.last_packet, now);
+  if (previous) stats_.send_interval.add(to_seconds(now - *previous));
   const Acks& acks = session.channel.acks();
   const int64_t lost_in = acks.lost_inbound();
   const int64_t lost_out = acks.lost_outbound();
@@ -57,13 +58,14 @@ std::optional<Rejection> Zone::receive(Session& session, Bytes payload, Time now
   if (arrival.rejection) return arrival.rejection;
   session.announcing = session.announcing && acks.resolved_through() <= session.announced_after;
   if (arrival.rtt) stats_.rtt.add(to_seconds(*arrival.rtt));
-  stats_.input_packets_lost += acks.lost_inbound() - lost_in;
+  // A client numbers its own packets, so a gap is believed only as far as there was time to send them.
+  if (const int64_t gap = acks.lost_inbound() - lost_in; gap > 0)
+    stats_.input_packets_lost += std::clamp<int64_t>(model().rate().ticks(now - previous.value_or(now)) + 1, 0, gap);
   stats_.snapshots_lost += acks.lost_outbound() - lost_out;
 
-  ReliableStream& stream = session.channel.stream();
-  for (Bytes message; !(message = stream.next_message()).empty();) handle_message(session, message);
-  if (stream.broken()) session.doomed = Departure::kFlooding;
-  if (session.phase == Session::Phase::kWelcoming && stream.bytes_acked() >= session.welcome_ends_at) {
+  read_messages(session);
+  if (session.phase == Session::Phase::kWelcoming &&
+      session.channel.stream().bytes_acked() >= session.welcome_ends_at) {
     session.phase = Session::Phase::kPlaying;
     new_viewers_.push_back(session.player);
   }
@@ -98,7 +100,8 @@ void Zone::replicate(const Clock& clock, uint32_t far_interval, PhaseTimer& time
   timer.lap(TickPhase::kInterest);
 
   census_ = {};
-  const double message_refill = Session::kMessagesPerSecond * simulation_.model().rate().seconds();
+  const double message_refill = Session::kMessagesPerSecond * model().rate().seconds();
+  const int64_t most_unacknowledged = model().rate().ticks(model().config().session.timeout + kDeafAfterTimeout);
   unsettled_ = in_order_.size() != sessions_.size();
   for (size_t i = 0; i < in_order_.size(); ++i) {
     if (i % kSessionsPerClockReading == 0) now = clock.now();
@@ -106,6 +109,10 @@ void Zone::replicate(const Clock& clock, uint32_t far_interval, PhaseTimer& time
     Session& session = *in_order_[i];
     session.packets.refill(Session::kPacketsPerTick);
     session.messages.refill(message_refill);
+    session.message_credit =
+        std::min(session.message_credit + Session::kMessageBytesPerTick, Session::kMessageByteBurst);
+    const Acks& acks = session.channel.acks();
+    if (acks.last_sent() - acks.resolved_through() > most_unacknowledged) session.doomed = Departure::kBacklog;
     const Bytes payload = snapshots_.write(session, now, far_interval);
     if (!payload.empty()) wire_.send(*session.connection, payload, now);
     census_.lagging += session.has_player() && publisher_.place(session.player).status.lagging ? 1 : 0;

@@ -126,6 +126,7 @@ class Zone final : private Simulation::Outbox {
 
  private:
   // In zone_messages.cpp.
+  void read_messages(Session& session);
   void handle_message(Session& session, Bytes message);
   void answer(Session& session, const NameRequest& request);
   void post_welcome(Session& session, uint64_t description_held);

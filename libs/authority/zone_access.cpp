@@ -91,7 +91,7 @@ void Simulation::push_changes(EntityRecord& player, const State& state, bool as_
   State& present = player.entity.state;
   for (size_t index = 0; index < layout.fields().size(); ++index) {
     const FieldAccess& field = layout.fields()[index];
-    const bool moves = field.role == Field::Role::kPosition || field.role == Field::Role::kVelocity;
+    const bool moves = field.is_motion();
     // A teleport sets even what happens to be right already: a replay may find it different.
     if (field.word(state) == field.word(present) && (as_difference || !moves)) continue;
     Push push{now_, Push::Op::kSet, static_cast<uint8_t>(index), field.word(state)};

@@ -11,17 +11,27 @@ Duration plausible_rewind(const RttEstimate& rtt, const TickRate& rate) {
 
 }  // namespace
 
+void Zone::read_messages(Session& session) {
+  ReliableStream& stream = session.channel.stream();
+  for (Bytes message; session.message_credit > 0 && !(message = stream.next_message()).empty();)
+    handle_message(session, message);
+  if (stream.broken()) session.doomed = Departure::kFlooding;
+}
+
 void Zone::handle_message(Session& session, Bytes message) {
   if (session.doomed || !session.has_player()) return;
   BitReader bits(message);
   const auto type = static_cast<MessageType>(bits.read(8));
+  CommandRequest request;
+  const bool is_command = type == MessageType::kCommandRequest && decode(bits, request);
   // Commands have a limit of their own, which follows their cooldowns.
-  if (type != MessageType::kCommandRequest && !session.messages.take()) {
+  if (message.size() > 1 + GameMessage::kMaxBytes || (!is_command && !session.messages.take())) {
     session.doomed = Departure::kFlooding;
   } else if (type == MessageType::kGame) {
+    session.message_credit -= std::ssize(message);
     if (recorder_) recorder_->message(session.player, message.subspan(1));
     simulation_.receive_message(session.player, message.subspan(1));
-  } else if (CommandRequest request; type == MessageType::kCommandRequest && decode(bits, request)) {
+  } else if (is_command) {
     const Duration plausible = plausible_rewind(session.channel.rtt(), model().rate());
     if (recorder_) recorder_->command(session.player, request, plausible);
     simulation_.receive_command(session.player, request, plausible);
@@ -43,7 +53,9 @@ void Zone::answer(Session& session, const NameRequest& request) {
   const EntityRecord* record = simulation_.entities().find(request.entity);
   if (record == nullptr) return;
   const auto holds_it = [&](const Slot& slot) {
-    return slot.entity == record->index && slot.phase != Slot::Phase::kFree;
+    return slot.entity == record->index && slot.phase != Slot::Phase::kFree && slot.phase != Slot::Phase::kLeaving &&
+           session.view.histories[&slot - session.view.slots.data()].generation ==
+               publisher_.stamp(slot.entity).generation;
   };
   if (record->index != session.player && std::ranges::none_of(session.view.slots, holds_it)) return;
   const std::string& name = record->avatar ? record->avatar->name : papers(*record).name;

@@ -48,8 +48,8 @@ Session& Zone::greet(ConnectionId connection, const Admission& admission, const 
 
   // A client cannot shake off its limits by starting afresh.
   const auto limits = same_client
-                          ? std::optional(std::tuple(earlier->packets, earlier->messages, earlier->reach.mintings,
-                                                     earlier->reach.refilled, earlier->doomed))
+                          ? std::optional(std::tuple(earlier->packets, earlier->messages, earlier->message_credit,
+                                                     earlier->reach.mintings, earlier->reach.refilled, earlier->doomed))
                           : std::nullopt;
   if (earlier != nullptr) {
     if (recorder_) recorder_->rejoin(record->index);
@@ -60,8 +60,8 @@ Session& Zone::greet(ConnectionId connection, const Admission& admission, const 
   Session& session = add_session(admission, record->index, now);
   session.epoch = next_epoch(next_term(term, now), id_, server_, hello.epoch);
   if (limits)
-    std::tie(session.packets, session.messages, session.reach.mintings, session.reach.refilled, session.doomed) =
-        *limits;
+    std::tie(session.packets, session.messages, session.message_credit, session.reach.mintings, session.reach.refilled,
+             session.doomed) = *limits;
   session.reach.passes = hello.passes;
   take_over(session, connection, true, now);
   post_welcome(session, hello.description);

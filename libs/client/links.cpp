@@ -79,9 +79,7 @@ void Links::open_needed(Time now, bool lost) {
       return link->pass == kept.serial || (link->server == pass.server && !(lost && stalled));
     });
     if (covered || (!lost && !is_wanted(pass.server)) || links_.size() >= 2 * kMaxListedServers) continue;
-    TokenBytes token{};
-    std::ranges::copy(pass.token, token.begin());
-    Link& link = *links_.emplace_back(std::make_unique<Link>(token, cipher_, sink_, now));
+    Link& link = *links_.emplace_back(std::make_unique<Link>(pass.padded_token(), cipher_, sink_, now));
     link.server = pass.server;
     link.pass = kept.serial;
     link.hint = pass.zone;
@@ -138,9 +136,7 @@ void Links::close(Time now) {
 }
 
 void Links::keep(Pass pass, Time now) {
-  TokenBytes token{};
-  std::ranges::copy(pass.token, token.begin());
-  const std::optional<ConnectToken> parsed = parse_token(token);
+  const std::optional<ConnectToken> parsed = parse_token(pass.padded_token());
   if (!parsed) return;
   for (const Address& address : parsed->terms.servers) {
     std::erase_if(urls_, [&](const auto& known) { return known.first == address; });

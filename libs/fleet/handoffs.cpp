@@ -139,7 +139,7 @@ void Handoffs::take_parcel(uint32_t cell, Tick tick, v1::Parcel& parcel, Time no
 
   if (Translator(zone_.model(), zone_.formats(), parcel.formats()).translate(entity) &&
       make_way_for(entity, cell, now)) {
-    const Tick saved_at = is_copy ? std::clamp(Tick{parcel.tick()}, Tick{}, kLastTick) : tick;
+    const Tick saved_at = is_copy ? sound_tick(parcel.tick()) : tick;
     const EntityRecord* record = zone_.adopt(std::move(entity), saved_at, now);
     // With no receipt, it comes again when there may be room.
     if (record == nullptr) return;
@@ -186,14 +186,13 @@ void Handoffs::save(v1::Checkpoint& saved) const {
 }
 
 void Handoffs::restore(const v1::Checkpoint& saved) {
-  const auto is_sound_tick = [&](int64_t tick) { return tick >= 0 && tick <= kLastTick.count; };
   for (const v1::SentEntity& sent : saved.sent()) {
-    if (is_sound_tick(sent.tick())) sent_.push_back({sent, Tick{sent.tick()}});
+    if (is_sound(Tick{sent.tick()})) sent_.push_back({sent, Tick{sent.tick()}});
   }
   // The senders of all but the last few have had their receipts long since.
   const int64_t lately = saved.tick() - zone_.model().rate().ticks(2 * kResendAfter);
   for (const v1::TakenEntity& taken : saved.taken()) {
-    if (is_sound_tick(taken.tick())) taken_.push_back({taken, taken.tick() < lately});
+    if (is_sound(Tick{taken.tick()})) taken_.push_back({taken, taken.tick() < lately});
   }
 }
 

@@ -52,7 +52,7 @@ class Host final : public Premises, private DatagramSink {
 
   Directory& directory() override { return directory_; }
   Peers& peers() override { return peers_; }
-  const Passes& passes() override { return passes_; }
+  Passes& passes() override { return passes_; }
   ZoneStats& stats() override { return stats_; }
   void route(v1::PeerMessage&& message) override;
   [[nodiscard]] std::optional<ConnectionId> connection_of(const Admission& admission) const override {

@@ -147,7 +147,7 @@ void Mirrors::restore(const v1::Checkpoint& saved) {
     const EntityId id{mirror.entity().id()};
     put(*mirror.mutable_entity(), mirror.cell(), Tick{saved.tick()});
     if (const EntityRecord* record = zone_.simulation().entities().find(id))
-      zone_.papers(*record).listed = Tick{mirror.tick()};
+      zone_.papers(*record).listed = sound_tick(mirror.tick());
   }
 }
 

@@ -29,7 +29,8 @@ Mover::Mover(Host& host, Outfitter& outfitter, const Clock& clock, const Surroun
     const ZoneId zone{message.to_zone()};
     if (message.has_offer()) take_offer(message);
     if (message.has_offer_reply()) take_reply(zone, message.offer_reply());
-    if (message.has_go()) start(zone, message.go().epoch(), from_unix_ms(message.go().stopped_unix_ms()));
+    if (message.has_go())
+      start(zone, message.go().epoch(), from_unix_ms(std::min(message.go().stopped_unix_ms(), unix_ms(clock_.now()))));
   };
 }
 
@@ -113,6 +114,10 @@ void Mover::take_offer(v1::PeerMessage& message) {
   } else if (!refuses_offers) {
     residence = outfitter_.prepare(offer.lease(), offer.description(), offer.mutable_checkpoint(), true);
   }
+  // It would stand still until this clock had caught up.
+  if (residence && (*residence)->simulation().tick() >
+                       (*residence)->zone().model().rate().tick_at(clock_.now() + Residence::kMaxClockLead))
+    residence = Error{"the target's clock is more than a second behind"};
   v1::PeerMessage reply;
   reply.mutable_offer_reply()->set_epoch(offer.lease().epoch());
   if (residence) {

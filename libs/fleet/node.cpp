@@ -1,6 +1,7 @@
 #include "fleet/node.h"
 
 #include "fleet/roster.h"
+#include "fleet/send_override.h"
 
 namespace reckon {
 namespace {

@@ -5,6 +5,10 @@ namespace {
 
 /// A client says when it has used a pass, so it could otherwise have them minted without end.
 constexpr double kMintingsPerSecond = 1;
+/// The burst is eight seconds of redirects to a server that has died.
+constexpr double kLobbyBurst = 32;
+constexpr double kLobbyMintingsPerSecond = 2;
+constexpr Duration kTradedFor = 3 * kResumeTokenLifetime;
 
 }  // namespace
 
@@ -19,6 +23,18 @@ Pass Passes::mint(const Admission& admission, const ServerInfo& server, const Se
           server.ws_url.substr(0, Pass::kMaxUrlBytes)};
 }
 
+bool Passes::allows_in_lobby(const Admission& admission, Time now) {
+  if (unix_ms(now) > std::max(admission.generation, admission.vouched) + kTradedFor / 1ms) return false;
+  if (now >= next_sweep_) {
+    const Duration refill_time = from_seconds(kLobbyBurst / kLobbyMintingsPerSecond);
+    std::erase_if(lobby_, [&](const auto& entry) { return now - entry.second.refilled > refill_time; });
+    next_sweep_ = now + refill_time;
+  }
+  Allowance& allowance = lobby_.try_emplace(admission.player, Allowance{TokenBucket(kLobbyBurst), now}).first->second;
+  allowance.mintings.refill(kLobbyMintingsPerSecond * to_seconds(now - std::exchange(allowance.refilled, now)));
+  return allowance.mintings.take();
+}
+
 void Passes::supply(Zone& zone, Session& session, std::span<const ServerInfo* const> wanted, Time now) const {
   Session::Reach& reach = session.reach;
   const auto give = [&](const ServerInfo* server, int count) {
@@ -30,6 +46,7 @@ void Passes::supply(Zone& zone, Session& session, std::span<const ServerInfo* co
     Admission admission = session.admission;
     admission.zone = zone.id();
     admission.resumes = true;
+    admission.vouched = unix_ms(now);
     zone.tell(session, mint(admission, *server, zone.model().config().session));
   };
   if (!std::ranges::equal(reach.wanted, wanted, {}, {}, &ServerInfo::key)) {

@@ -12,7 +12,7 @@ class Premises {
 
   virtual Directory& directory() = 0;
   virtual Peers& peers() = 0;
-  virtual const Passes& passes() = 0;
+  virtual Passes& passes() = 0;
   virtual ZoneStats& stats() = 0;
   /// Sends it to its zone, here or on another server. It is dropped if nobody knows where that is.
   virtual void route(v1::PeerMessage&& message) = 0;

@@ -10,7 +10,8 @@ constexpr Duration kRelayFor = 2s;
 constexpr Duration kTimeToHearWhy = 2s;
 constexpr ptrdiff_t kMaxSessionsPerPlayer = 3;
 constexpr double kRelaysPerSecond = 150;
-constexpr size_t kMaxRevocations = 1 << 18;
+/// A client that still wants the connection, as beside a border, is given a pass for another.
+constexpr Duration kLongestInLobby = 5min;
 
 }  // namespace
 
@@ -48,6 +49,7 @@ void Reception::prefetch_senders(std::span<const Datagram> datagrams) const {
 
 void Reception::update(Time now, uint64_t unix_s) {
   listener_.update(now, unix_s);
+  revocations_.forget_old(now);
   for (uint32_t index = 0; index < seats_.size(); ++index) {
     if (seats_[index].session != nullptr || !visitors_[index]) continue;
     if (has_outstayed(ConnectionId{index}, now)) disconnect(ConnectionId{index});
@@ -57,10 +59,11 @@ void Reception::update(Time now, uint64_t unix_s) {
 // Keep-alives alone must not hold a place: a session keeps one, and only for as long as it may be played.
 bool Reception::has_outstayed(ConnectionId connection, Time now) {
   Visitor& visitor = visitor_of(connection);
-  if (!visitor.turned_away && revocation_of(visitor.admission) != nullptr) visitor.turned_away = now;
+  if (!visitor.turned_away && revocations_.reason_against(visitor.admission) != nullptr) visitor.turned_away = now;
   const auto newest = by_session_.find({visitor.admission.player, visitor.admission.generation});
   const bool is_spare = newest == by_session_.end() || newest->second != connection;
   return now - listener_.last_heard(connection) > kLobbyTimeout || (is_spare && now - visitor.left_at > kRelayFor) ||
+         now - std::max(visitor.connected, visitor.left_at) > kLongestInLobby ||
          (visitor.turned_away && now - *visitor.turned_away > kTimeToHearWhy);
 }
 
@@ -89,11 +92,11 @@ std::optional<Rejection> Reception::refuses(const UserData& user_data) {
   return std::nullopt;
 }
 
-void Reception::on_connected(ConnectionId connection, const UserData& user_data, Time /*now*/) {
+void Reception::on_connected(ConnectionId connection, const UserData& user_data, Time now) {
   const auto index = static_cast<size_t>(connection);
   seats_.resize(std::max(seats_.size(), index + 1));
   visitors_.resize(seats_.size());
-  const Admission& admission = visitors_[index].emplace(Visitor{*Admission::from_user_data(user_data)}).admission;
+  const Admission& admission = visitors_[index].emplace(Visitor{*Admission::from_user_data(user_data), now}).admission;
   const auto [entry, is_first] = by_session_.try_emplace({admission.player, admission.generation}, connection);
   const ConnectionId earlier = std::exchange(entry->second, connection);
   if (!is_first && seat_of(earlier).session == nullptr) disconnect(earlier);
@@ -125,9 +128,7 @@ void Reception::take_goodbye(ConnectionId connection) {
   if (const auto [residence, session] = seat_of(connection); session != nullptr)
     residence->zone().remove(*session, Departure::kLeft);
   // Its passes would otherwise bring it back, with a new player.
-  const Admission& admission = visitor_of(connection).admission;
-  if (revocation_of(admission) != nullptr || revocations_.size() >= kMaxRevocations / 2) return;
-  revocations_[admission.player] = {admission.generation, "The player left.", clock_.now()};
+  revocations_.add_goodbye(visitor_of(connection).admission, clock_.now());
 }
 
 bool Reception::relay(Visitor& visitor, ZoneId zone, uint64_t epoch, Bytes payload) {
@@ -192,31 +193,17 @@ void Reception::edit_mirror(const Zone& zone, uint32_t home_cell, const v1::Edit
   residence_of(zone.id())->edit_mirror(home_cell, edit);
 }
 
-// They are kept here too, so that a store that comes back empty lets nobody in again.
 void Reception::revoke(const google::protobuf::RepeatedPtrField<v1::Revocation>& revocations, Time now) {
-  if (now >= next_sweep_) {
-    next_sweep_ = now + 10s;
-    std::erase_if(revocations_,
-                  [&](const auto& entry) { return now - entry.second.made > kResumeTokenLifetime + 1min; });
-  }
-  for (const v1::Revocation& revocation : revocations) {
-    if (revocations_.size() >= kMaxRevocations) break;
-    Revoked& kept = revocations_[PlayerId{revocation.player()}];
-    if (revocation.before_unix_ms() > kept.through) kept = {revocation.before_unix_ms(), revocation.reason(), now};
-  }
+  for (const v1::Revocation& revocation : revocations)
+    revocations_.add(PlayerId{revocation.player()}, revocation.before_unix_ms(), revocation.reason(), now);
   if (revocations.empty()) return;
   for (const auto& [id, residence] : zones_) {
     if (residence->stopped) continue;
     for (const auto& session : residence->zone().sessions()) {
-      const Revoked* revocation = session->has_player() ? revocation_of(session->admission) : nullptr;
-      if (revocation != nullptr) residence->zone().dismiss(*session, Departure::kKicked, revocation->reason, now);
+      const std::string* reason = session->has_player() ? revocations_.reason_against(session->admission) : nullptr;
+      if (reason != nullptr) residence->zone().dismiss(*session, Departure::kKicked, *reason, now);
     }
   }
-}
-
-const Reception::Revoked* Reception::revocation_of(const Admission& admission) const {
-  const auto found = revocations_.find(admission.player);
-  return found != revocations_.end() && admission.generation <= found->second.through ? &found->second : nullptr;
 }
 
 }  // namespace reckon

@@ -2,6 +2,7 @@
 
 #include "fleet/overload.h"
 #include "fleet/residence.h"
+#include "fleet/revocations.h"
 
 namespace reckon {
 
@@ -38,6 +39,7 @@ class Reception final : public Zone::Wire, private Listener::Events {
 
   struct Visitor {
     Admission admission;
+    Time connected;
     /// Its token has been used for what it was minted for.
     bool was_seated = false;
     std::optional<Time> turned_away;
@@ -48,6 +50,9 @@ class Reception final : public Zone::Wire, private Listener::Events {
     Time last_hello;
     Time redirected;
     Time resupplied;
+    /// The zone that it last had looked up, and since when.
+    ZoneId sought{};
+    Time sought_at;
     /// The session that it carried last.
     ZoneId left_zone{};
     uint64_t left_epoch = 0;
@@ -56,13 +61,6 @@ class Reception final : public Zone::Wire, private Listener::Events {
     Time relayed_at;
 
     [[nodiscard]] bool is_newcomer() const { return !admission.resumes && !was_seated; }
-  };
-
-  /// A player's sessions up to this generation are over.
-  struct Revoked {
-    uint64_t through = 0;
-    std::string reason;
-    Time made;
   };
 
   using SessionKey = std::pair<PlayerId, uint64_t>;
@@ -76,8 +74,6 @@ class Reception final : public Zone::Wire, private Listener::Events {
   /// With a zone, it says that the zone is there.
   void send_pass(ConnectionId connection, const ServerInfo& server, ZoneId zone, Time now);
   void turn_away(ConnectionId connection, const std::string& reason, std::optional<Departure> counted_as, Time now);
-  /// Null unless the session is over.
-  [[nodiscard]] const Revoked* revocation_of(const Admission& admission) const;
 
   /// Of a connection that carries no session.
   [[nodiscard]] bool has_outstayed(ConnectionId connection, Time now);
@@ -110,8 +106,7 @@ class Reception final : public Zone::Wire, private Listener::Events {
   std::vector<std::optional<Visitor>> visitors_;
   /// The newest connection of each session.
   std::map<SessionKey, ConnectionId> by_session_;
-  std::unordered_map<PlayerId, Revoked> revocations_;
-  Time next_sweep_;
+  Revocations revocations_;
   uint32_t redirects_ = 0;
 };
 

@@ -61,8 +61,8 @@ void Reception::take_hello(ConnectionId connection, BitReader& bits, Time now) {
     turn_away(connection, *reason, Departure::kIncompatible, now);
     return;
   }
-  if (const Revoked* revocation = revocation_of(admission)) {
-    turn_away(connection, revocation->reason, std::nullopt, now);
+  if (const std::string* reason = revocations_.reason_against(admission)) {
+    turn_away(connection, *reason, std::nullopt, now);
     return;
   }
   // It has used a pass to get here, and may have to come again before any session can give it another.
@@ -144,7 +144,11 @@ void Reception::seat_or_turn_away(ConnectionId connection, Residence& residence,
 void Reception::redirect(ConnectionId connection, ZoneId zone, Time now) {
   Visitor& visitor = visitor_of(connection);
   Directory& directory = premises_.directory();
-  directory.look_up(zone, now);
+  // A new question hurries the next report to the matchmaker.
+  if (zone == visitor.sought || now - visitor.sought_at >= kRedirectInterval) {
+    if (std::exchange(visitor.sought, zone) != zone) visitor.sought_at = now;
+    directory.look_up(zone, now);
+  }
   const Directory::Entry* entry = directory.find(zone);
   const ServerInfo* server = directory.server_of(zone);
   if (entry != nullptr && entry->server.empty()) {
@@ -163,6 +167,8 @@ void Reception::send_pass(ConnectionId connection, const ServerInfo& server, Zon
   Admission admission = visitor.admission;
   if (zone != ZoneId{}) admission.zone = zone;
   admission.resumes = !visitor.is_newcomer();
+  admission.vouched = std::max(admission.vouched, unix_ms(visitor.left_at));
+  if (!premises_.passes().allows_in_lobby(admission, now)) return;
   Pass pass = premises_.passes().mint(admission, server,
                                       {.timeout = listener_.timeout(connection), .token_lifetime = kJoinGrace});
   pass.zone = zone;

@@ -6,8 +6,6 @@ namespace reckon {
 namespace {
 
 constexpr size_t kMaxInbox = 65536;
-/// Mail from further in the future is from a server whose clock is wrong.
-constexpr Duration kMaxClockLead = 1s;
 constexpr Duration kEscortInterval = 100ms;
 /// In case a pass was held back by the limit on minting.
 constexpr Duration kFullEscortInterval = 2s;

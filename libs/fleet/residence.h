@@ -7,6 +7,9 @@ namespace reckon {
 /// A zone's stay on one server under one lease: the zone, its mail, and its dealings with the others of its realm.
 class Residence {
  public:
+  /// What is dated further in the future is from a server whose clock is wrong.
+  static constexpr Duration kMaxClockLead = 1s;
+
   /// The zone's setup must go with the lease.
   Residence(v1::Lease lease, const Zone::Setup& setup, std::unique_ptr<RecordingSink> recording, Premises& premises,
             Time now);

@@ -1,5 +1,6 @@
 #include "placement/fleet_controls.h"
 
+#include "fleet/send_override.h"
 #include "placement/api_values.h"
 #include "placement/moving.h"
 #include "placement/player_name.h"

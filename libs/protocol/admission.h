@@ -24,6 +24,9 @@ struct Admission {
   uint64_t generation = 0;
   /// A zone server minted it, for a session that has begun. It takes no seat, and holds for any zone of the realm.
   bool resumes = false;
+  /// When its session was last known to be running, in Unix milliseconds. A pass that is traded for another in the
+  /// lobby hands this on, so trading alone cannot keep a way in for ever.
+  uint64_t vouched = 0;
 
   static void code(auto& io, auto& self) {
     io.fixed(self.zone);
@@ -32,6 +35,7 @@ struct Admission {
     io.number(self.team);
     io.fixed(self.generation);
     io.flag(self.resumes);
+    io.fixed(self.vouched);
   }
 
   [[nodiscard]] UserData to_user_data() const {

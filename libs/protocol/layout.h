@@ -30,6 +30,8 @@ struct FieldAccess {
   Field::Role role{};
   uint8_t component = 0;
 
+  [[nodiscard]] bool is_motion() const { return role == Field::Role::kPosition || role == Field::Role::kVelocity; }
+
   /// The exact bits.
   [[nodiscard]] uint32_t word(const auto& plain) const {
     if (offset == kNoOffset) return 0;

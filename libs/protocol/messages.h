@@ -47,7 +47,7 @@ struct Welcome {
   static void code(auto& io, auto& self) {
     io.fixed(self.entity);
     io.fixed(self.tick.count);
-    io.require(self.tick >= Tick{} && self.tick <= kLastTick);
+    io.require(is_sound(self.tick));
     io.text(self.description, kMaxDescriptionBytes);
   }
 };
@@ -106,7 +106,10 @@ struct SharedChange {
   static constexpr MessageType kType = MessageType::kShared;
   Tick from;
 
-  static void code(auto& io, auto& self) { io.fixed(self.from.count); }
+  static void code(auto& io, auto& self) {
+    io.fixed(self.from.count);
+    io.require(is_sound(self.from));
+  }
 };
 
 /// The game's own bytes follow it.
@@ -122,7 +125,11 @@ struct SendChange {
   SendConfig config;
 
   static void code(auto& io, auto& self) {
-    io.choice(self.config.policy, SendConfig::Policy::kPaper);
+    io.number(self.config.policy);
+    // A policy decides only when a packet leaves, so a client that lacks a later one can play without it.
+    if constexpr (std::remove_reference_t<decltype(io)>::kReading) {
+      if (self.config.policy > SendConfig::Policy::kPaper) self.config.policy = SendConfig::Policy::kBounded;
+    }
     io.fixed(self.config.rate_hz);
     io.fixed(self.config.k);
     io.fixed(self.config.position_tolerance_m);
@@ -172,6 +179,12 @@ struct Pass {
   /// Without the zeros that pad it.
   std::vector<uint8_t> token;
   std::string url;
+
+  [[nodiscard]] TokenBytes padded_token() const {
+    TokenBytes padded{};
+    std::ranges::copy(token, padded.begin());
+    return padded;
+  }
 
   static void code(auto& io, auto& self) {
     io.fixed(self.server);

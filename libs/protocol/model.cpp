@@ -95,7 +95,10 @@ Result<std::shared_ptr<const Model>> Model::from_description(const GameDefinitio
   Result<Description> theirs = parse(description);
   if (!theirs) return theirs.error();
   auto model = std::make_shared<Model>();
-  Result<Schema> schema = model->load(definition, {theirs->settings.begin(), theirs->settings.end()});
+  SettingValues settings(theirs->settings.begin(), theirs->settings.end());
+  // The SendChange that follows says the same, and allows for a policy that this build lacks.
+  if (SettingsReader reader(settings, ""); read_config(reader), reader.problem()) settings.erase("send.policy");
+  Result<Schema> schema = model->load(definition, settings);
   if (!schema) return schema.error();
 
   bind(theirs->shared, &schema->shared);

@@ -47,8 +47,6 @@ class Stage {
 
   [[nodiscard]] const SendConfig& send() const { return send_; }
   [[nodiscard]] const Model& model() const { return *model_; }
-  /// Of the whole world, whichever zone this is.
-  [[nodiscard]] const Bounds& bounds() const { return bounds_; }
 
  private:
   static constexpr size_t kMaxChanges = 1024;
@@ -58,6 +56,7 @@ class Stage {
   };
 
   std::shared_ptr<const Model> model_;
+  /// Of the whole world, whichever zone this is.
   Bounds bounds_;
   SendConfig send_;
   std::vector<SharedChange> shared_;

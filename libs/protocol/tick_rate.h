@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "reckon/ids.h"
 #include "wire/time.h"
 
@@ -7,6 +9,8 @@ namespace reckon {
 
 /// Beyond the year 2100 at the highest rate. Ticks read from outside are held below it, so sums cannot overflow.
 inline constexpr Tick kLastTick{int64_t{1} << 39};
+constexpr bool is_sound(Tick tick) { return tick >= Tick{} && tick <= kLastTick; }
+constexpr Tick sound_tick(int64_t count) { return std::clamp(Tick{count}, Tick{}, kLastTick); }
 
 /// Converts between ticks and the zone's clock. Each tick's time is worked out afresh, so rounding never adds up.
 class TickRate {
@@ -14,7 +18,8 @@ class TickRate {
   explicit TickRate(int hz = 30) : hz_(hz) {}
 
   [[nodiscard]] Time time_of(Tick tick) const {
-    return Time{std::chrono::seconds(tick.count / hz_) + Duration((tick.count % hz_ * kSecond + hz_ - 1) / hz_)};
+    const std::chrono::seconds whole(std::min(tick.count / hz_, kLastSecond));
+    return Time{whole + Duration((tick.count % hz_ * kSecond + hz_ - 1) / hz_)};
   }
 
   /// The newest tick that is due at `time`.
@@ -31,6 +36,8 @@ class TickRate {
 
  private:
   static constexpr int64_t kSecond = 1'000'000'000;
+  /// At a low rate, kLastTick is more nanoseconds away than 64 bits can count.
+  static constexpr int64_t kLastSecond = int64_t{1} << 32;
   int hz_;
 };
 

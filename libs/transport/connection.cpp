@@ -59,7 +59,7 @@ void Connection::send(Bytes payload, Time now) {
 
 void Connection::update(Time now) {
   if (ended()) return;
-  if (now - last_heard_ > timeout()) {
+  if (now - last_heard_ > token_.terms.timeout()) {
     status_ = status_ == Status::kConnected ? Status::kTimedOut : Status::kNoAnswer;
   } else if (status_ != Status::kConnected) {
     update_handshake(now);
@@ -96,10 +96,6 @@ void Connection::close() {
 void Connection::send_packet(PacketType type, Bytes body) {
   DatagramBuffer buffer;
   sink_.send(server(), seal_packet(buffer, type, next_sequence_++, body, token_.terms.client_to_server, cipher_));
-}
-
-Duration Connection::timeout() const {
-  return token_.terms.timeout_s < 0 ? Duration::max() : std::chrono::seconds(token_.terms.timeout_s);
 }
 
 }  // namespace reckon

@@ -37,7 +37,6 @@ class Connection {
  private:
   void update_handshake(Time now);
   void send_packet(PacketType type, Bytes body);
-  [[nodiscard]] Duration timeout() const;
 
   const Cipher& cipher_;
   DatagramSink& sink_;

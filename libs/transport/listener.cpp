@@ -91,7 +91,7 @@ void Listener::open(const Address& from, const PrivateToken& token, Time now) {
             .next_sequence = entropy_.draw<uint64_t>() >> 2,
             .last_heard = now,
             .receive_key = token.terms.client_to_server,
-            .timeout = token.terms.timeout_s < 0 ? Duration::max() : std::chrono::seconds(token.terms.timeout_s),
+            .timeout = token.terms.timeout(),
             .client_id = token.client_id};
   by_address_[from] = id;
   client_ids_.insert(token.client_id);

@@ -26,6 +26,8 @@ struct ConnectionTerms {
   std::vector<Address> servers;
   Key client_to_server{};
   Key server_to_client{};
+
+  [[nodiscard]] Duration timeout() const { return timeout_s < 0 ? Duration::max() : std::chrono::seconds(timeout_s); }
 };
 
 struct PrivateToken {

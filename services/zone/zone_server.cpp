@@ -152,8 +152,9 @@ size_t ZoneServer::receive() {
 }
 
 void ZoneServer::receive_from_browser(const Datagram& datagram) {
+  const Time start = system_clock().now();
   node_.host().receive({&datagram, 1});
-  node_.host().add_work(TickPhase::kReceive, system_clock().now() - datagram.arrived);
+  node_.host().add_work(TickPhase::kReceive, system_clock().now() - start);
   if (node_.is_urgent()) loop_.wake();
 }
 

@@ -83,7 +83,54 @@ TEST(Sessions, AnAdmittedClientThatSendsNonsenseHarmsOnlyItself) {
   EXPECT_EQ(honest.client.corrections().count, 0);
 }
 
-TEST(Sessions, AClientThatNeverAcknowledgesIsDroppedWhenItsBacklogIsFull) {
+TEST(Sessions, AClientThatTalksAndNeverAcknowledgesIsDropped) {
+  Scene scene;
+  TestPlayer& honest = scene.add({10, 10, 0});
+  RawPlayer& deaf = scene.add_raw();
+  deaf.on_frame = [&] {
+    deaf.channel = Channel(Acks::continuing(deaf.channel.acks().last_sent(), 0, {}), deaf.channel.stream().position());
+    deaf.send_packet([](BitWriter& bits) { write_inputs(bits, {}, false, {}, {}); });
+  };
+  scene.run(12s);
+  EXPECT_EQ(scene.simulation().player_count(), 2);
+  scene.run(2s);
+  EXPECT_EQ(scene.stats().departures.of(Departure::kBacklog), 1);
+  EXPECT_EQ(scene.simulation().player_count(), 1);
+  EXPECT_EQ(honest.client.status(), Client::Status::kPlaying);
+}
+
+TEST(Sessions, AClientThatSkipsSequenceNumbersDoesNotSwampTheLossFigures) {
+  Scene scene;
+  RawPlayer& liar = scene.add_raw();
+  liar.on_frame = [&] {
+    const Acks& acks = liar.channel.acks();
+    liar.channel = Channel(Acks::continuing(acks.last_sent() + 9000, acks.newest_received(), {}),
+                           liar.channel.stream().position());
+    liar.send_packet([](BitWriter& bits) { write_inputs(bits, {}, false, {}, {}); });
+  };
+  scene.run(1s);
+  EXPECT_GT(scene.stats().input_packets_lost, 0);
+  EXPECT_LE(scene.stats().input_packets_lost, 70);
+}
+
+TEST(Sessions, MessagesThatTheRulesPassOnCannotFillAnothersBacklog) {
+  for (const size_t size : {200, 16384}) {
+    Scene scene;
+    TestPlayer& listener = scene.add({10, 10, 0}, "rtt=100ms,loss=2%");
+    TestPlayer& talker = scene.add({20, 10, 0});
+    script().relay_to = listener.client.entity();
+    int sent = 0;
+    talker.on_tick = [&] { sent += talker.client.send_message(std::vector<uint8_t>(size)) ? 1 : 0; };
+    scene.run(60s);
+    talker.on_tick = {};
+    scene.run(40s);
+    EXPECT_GT(sent * size, 280'000);
+    EXPECT_EQ(listener.count(ClientEvent::Type::kMessage), sent);
+    EXPECT_EQ(scene.simulation().player_count(), 2);
+  }
+}
+
+TEST(Sessions, AStalledClientIsDroppedWhenItsBacklogIsFull) {
   Scene scene;
   TestPlayer& deaf = scene.add({10, 10, 0});
   deaf.paused = true;

@@ -66,9 +66,11 @@ TEST(Snapshots, AMotionlessPlayerThatLeavesInLostPacketsLeavesNoGhost) {
   const EntityId id = leaver.client.entity();
   ASSERT_TRUE(viewer.sees(id));
   leaver.client.disconnect();
-  scene.run_until([&] { return scene.simulation().player_count() == 1; });
   viewer.lose_down = 20;
-  scene.run(1200ms);
+  scene.run_until([&] { return viewer.lose_down == 0; });
+  ASSERT_EQ(scene.simulation().player_count(), 1);
+  ASSERT_EQ(viewer.client.players_in_view(), 1);
+  scene.run(600ms);
   EXPECT_FALSE(viewer.sees(id));
   EXPECT_EQ(viewer.client.players_in_view(), 0);
 }

@@ -38,7 +38,7 @@ class Caller final : private DatagramSink {
       if (part.index == 0) parts_.clear();
       parts_.insert(parts_.end(), part.bytes.begin(), part.bytes.end());
       BitReader whole(parts_);
-      if (Pass given; decode(whole, given)) std::ranges::copy(given.token, pass.emplace().begin());
+      if (Pass given; decode(whole, given)) pass = given.padded_token();
     }
   }
 
@@ -94,6 +94,35 @@ TEST_F(Lobby, OneJoinHoldsOnePlayerAndNoMoreThanTwoConnections) {
   }
   cluster_.run(2s);
   EXPECT_LE(host().reception().connection_count(), 2);
+}
+
+TEST_F(Lobby, TradingEachPassForAnotherIsLimitedForThePlayerAndNotTheConnection) {
+  Caller* latest = &join("ann");
+  greet(*latest, {});
+  const Time start = cluster_.now();
+  int passes = 0;
+  for (; latest->pass && passes < 200; ++passes) {
+    latest = &callers_.emplace_back(cluster_, *latest->pass);
+    cluster_.run(50ms);
+    latest->say(Hello{kProtocolVersion, "arena", 1, world_zone(0, 0)});
+    cluster_.run(50ms);
+  }
+  EXPECT_GT(passes, 30);
+  EXPECT_LE(passes, 33 + 2 * to_seconds(cluster_.now() - start));
+}
+
+TEST_F(Lobby, PassesCannotBeTradedForEverWithoutASession) {
+  const Admission admission{world_zone(0, 0), PlayerId{1}, "ann", 0, unix_ms(cluster_.now())};
+  EXPECT_TRUE(host().passes().allows_in_lobby(admission, cluster_.now() + 29min));
+  EXPECT_FALSE(host().passes().allows_in_lobby(admission, cluster_.now() + 31min));
+}
+
+TEST_F(Lobby, KeepAlivesAloneHoldNoPlace) {
+  callers_.emplace_back(cluster_, bytes_of(cluster_.token_for("ann", world_zone(0, 0))));
+  cluster_.run(4min);
+  EXPECT_EQ(host().reception().connection_count(), 1);
+  cluster_.run(61s);
+  EXPECT_EQ(host().reception().connection_count(), 0);
 }
 
 TEST_F(Lobby, ANewcomerCannotChooseItsZone) {

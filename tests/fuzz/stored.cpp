@@ -112,7 +112,7 @@ void fuzz_recording(Bytes input) {
     std::memcpy(&file[at + 4], &checksum, sizeof checksum);
     at = events + size;
   }
-  (void)replay(server_game(), testing::reader_of(file));
+  (void)replay(testing::arena_game(), testing::reader_of(file));
 }
 
 Seeds recording_seeds() {

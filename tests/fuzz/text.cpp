@@ -13,7 +13,8 @@ void fuzz_tracks(Bytes input) {
   Result<Tracks> tracks = parse_tracks(text_of(input));
   if (!tracks) return;
   static const auto model = testing::small_arena();
-  Experiment experiment(server_game(), testing::clear_cipher(), {model, 1, Casting::following(std::move(*tracks))});
+  Experiment experiment(testing::arena_game(), testing::clear_cipher(),
+                        {model, 1, Casting::following(std::move(*tracks))});
   experiment.admit_bots();
   experiment.measure(1s);
 }
@@ -42,8 +43,8 @@ void fuzz_link(Bytes input) {
 }
 
 Seeds link_seeds() {
-  return {"rtt=100ms,jitter=10ms,loss=5%,burst=100ms,duplicate=1%,reorder=1%",
-          "rate=5kB/s,blackout=1s@0.5s", "file=a.csv,loss=1%\nt_ms,rtt_ms\n0,30\n100,45.5\n250,1200\n",
+  return {"rtt=100ms,jitter=10ms,loss=5%,burst=100ms,duplicate=1%,reorder=1%", "rate=5kB/s,blackout=1s@0.5s",
+          "file=a.csv,loss=1%\nt_ms,rtt_ms\n0,30\n100,45.5\n250,1200\n",
           "file=a\nRTT_ms;t_ms\r\n1,5;0\r\n;\r\n2;10\r\n"};
 }
 

@@ -29,7 +29,7 @@ TEST(Arena, NoInputTakesAPlayerIntoAWallOrOutOfTheWorld) {
     if (random.chance(0.05)) controls = {random.between(-1, 1), random.between(-1, 1), {}, random.chance(0.2)};
     stage.step(state, Input::of(controls), {tick});
     const Vec3 at = state.as<arena::Player>().position;
-    ASSERT_TRUE(stage.bounds().contains(at, arena::kRadiusM - 1e-4F));
+    ASSERT_TRUE(stage.world({}).bounds.contains(at, arena::kRadiusM - 1e-4F));
     ASSERT_GE(std::max(std::abs(std::fmod(at.x, 16.0F) - 8), std::abs(std::fmod(at.y, 16.0F) - 8)), 1.949F);
     highest = std::max(highest, at.z);
   }

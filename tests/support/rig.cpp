@@ -24,6 +24,11 @@ class ClearCipher final : public Cipher {
 
 }  // namespace
 
+const ServerGame& arena_game() {
+  static const ServerGame game = server_game();
+  return game;
+}
+
 const Cipher& clear_cipher() {
   static const ClearCipher cipher;
   return cipher;
@@ -34,13 +39,11 @@ std::shared_ptr<const Model> small_arena(SettingValues settings) {
                    {"world.zone_capacity", 8.0},
                    {"world.max_entities", 32.0},
                    {"game.pickups", 2.0}});
-  return *Model::create(server_game().definition, settings);
+  return *Model::create(arena_game().definition, settings);
 }
 
 Rig::Player::Player(Rig& rig, uint16_t number, Bytes token)
-    : address(address_of(number)),
-      client({server_game().definition, rig.cipher_, *this}, token, rig.now()),
-      rig_(rig) {}
+    : address(address_of(number)), client({arena_game().definition, rig.cipher_, *this}, token, rig.now()), rig_(rig) {}
 
 void Rig::Player::frame() {
   client.update(rig_.now());
@@ -64,7 +67,7 @@ Rig::Rig(std::shared_ptr<const Model> model, const Cipher& cipher, Entropy& entr
     : model_(std::move(model)),
       cipher_(cipher),
       entropy_(entropy),
-      host({server_game(), {"rig", {kServer}}, {kTokenKey}, cipher, entropy, *this, socket_}) {
+      host({arena_game(), {"rig", {kServer}}, {kTokenKey}, cipher, entropy, *this, socket_}) {
   host.run(unix_ms(now_) / 1000);
 }
 

@@ -11,6 +11,8 @@
 
 namespace reckon::testing {
 
+const ServerGame& arena_game();
+
 /// Leaves the text as it is, and checks one byte of the key, so that what is altered on the way still reaches a parser.
 const Cipher& clear_cipher();
 

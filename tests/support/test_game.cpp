@@ -46,7 +46,7 @@ class ScriptedRules : public arena::ArenaRules {
     ArenaRules::on_command(zone, context);
   }
   void on_message(ZoneAccess& zone, EntityId player, std::span<const uint8_t> message) const override {
-    zone.send(player, message);
+    zone.send(script().relay_to.value_or(player), message);
   }
   [[nodiscard]] bool hides_entities() const override { return true; }
   [[nodiscard]] bool visible(const ZoneAccess& /*zone*/, const Entity& viewer, const Entity& entity) const override {

@@ -27,6 +27,8 @@ struct Script {
   /// In every tick of every zone.
   std::function<void(ZoneAccess&)> on_tick;
   std::function<void(ZoneAccess&, const CommandContext&)> on_command;
+  /// Gets every message, in place of its sender.
+  std::optional<EntityId> relay_to;
   std::function<bool(const Entity& viewer, const Entity& entity)> visible;
 };
 
