@@ -9,10 +9,12 @@ add_executable(bench_server main.cpp baselines.cpp zone_server.cpp ../support/he
 target_link_libraries(bench_server PRIVATE reckon_support PkgConfig::Enet CLI11::CLI11)
 add_dependencies(bench_server reckon)
 
-add_executable(bench_drills drills.cpp)
-target_link_libraries(bench_drills PRIVATE reckon_support CLI11::CLI11)
-target_compile_options(bench_drills PRIVATE -O0)
-add_dependencies(bench_drills reckon)
+foreach(name drills flood soak)
+  add_executable(bench_${name} ${name}.cpp)
+  target_link_libraries(bench_${name} PRIVATE reckon_support CLI11::CLI11)
+  target_compile_options(bench_${name} PRIVATE -O0)
+  add_dependencies(bench_${name} reckon)
+endforeach()
 
 add_executable(bench_matchmaker matchmaker.cpp)
 target_link_libraries(bench_matchmaker PRIVATE reckon_support)

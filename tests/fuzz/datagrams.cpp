@@ -176,25 +176,14 @@ Seeds common_seeds() {
   return seeds;
 }
 
-/// What another zone server would send first.
-std::string peer_datagrams() {
-  struct Collector final : DatagramSink {
-    void send(const Address& /*to*/, Bytes datagram) override { script += step(Action::kInject, 1, datagram); }
-    std::string script;
-  } collector;
-  Directory directory({"other"});
-  v1::LinkResponse answer;
-  answer.add_servers()->set_id("rig");
-  directory.learn(answer, Rig::kStart);
-  SeededEntropy entropy(2);
-  Peers peers(directory, {Rig::kTokenKey}, testing::clear_cipher(), entropy, collector, {});
+std::string peer_seed() {
   v1::PeerMessage message;
   message.set_to_zone(static_cast<uint64_t>(Rig::kZone));
   message.mutable_claims()->set_restored(true);
-  peers.is_responsive("rig", Rig::kStart);
-  peers.send("rig", message, Rig::kStart);
-  peers.flush(Rig::kStart);
-  return collector.script;
+  std::string script;
+  for (const std::vector<uint8_t>& datagram : testing::datagrams_from_peer(message, testing::clear_cipher()))
+    script += step(Action::kInject, 1, datagram);
+  return script;
 }
 
 template <Towards kTowards>
@@ -205,7 +194,7 @@ Seeds datagram_seeds() {
   for (const Rig::Letter& letter : meddler.seen())
     seeds.push_back(step(Action::kInject, 0, letter.bytes) + step(Action::kWait, 4) +
                     step(Action::kInject, 1, letter.bytes));
-  if (kTowards == Towards::kServer) seeds.push_back(peer_datagrams());
+  if (kTowards == Towards::kServer) seeds.push_back(peer_seed());
   return seeds;
 }
 

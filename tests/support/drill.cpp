@@ -6,16 +6,12 @@
 #include <future>
 #include <nlohmann/json.hpp>
 
-#include "common/base64.h"
-#include "common/keys.h"
 #include "common/system.h"
 #include "support/scene.h"
 #include "transport/sodium_cipher.h"
 
 namespace reckon::testing {
 namespace {
-
-constexpr const char* kFreePort = "127.0.0.1:0";
 
 /// When each checkpoint that this log speaks of was taken, given that the line was written in the present minute.
 std::vector<Time> checkpoints_restored(const std::string& log) {
@@ -54,45 +50,16 @@ class Drill::Runner final : public Behaviour {
 
 Drill::Drill(Plan plan)
     : plan_(std::move(plan)),
+      fleet_({.players = plan_.bots, .grid = is_grid() ? 2 : 1, .redis = plan_.redis}),
       troupe_{.game = server_game().definition, .cipher = sodium_cipher(), .link = link(plan_.link)},
       casting_(*Casting::named(server_game(), {plan_.behaviour})),
       players_(plan_.bots + (is_grid() ? plan_.bots / 4 : 0)) {
-  start_fleet();
   add_bots();
 }
 
-void Drill::start_fleet() {
-  keys_ = scratch_.write("root.key", KeyRing::generate(system_entropy()).to_text());
-  if (plan_.redis) redis_.emplace();
-  // As dense as the standard scene: about 50 in view.
-  const double side_m = std::max(375 * std::sqrt(plan_.bots / 1000.0), 60.0);
-  const std::string config =
-      fmt::format("[world]\nsize_m = [{0}, {0}]\ngrid = [{1}, {1}]\n", std::round(side_m), is_grid() ? 2 : 1);
-  matchmaker_.emplace(
-      reckon({"matchmaker", "--key-file", keys_, "--grpc", kFreePort, "--metrics", kFreePort, "--web", kFreePort,
-              "--store", redis_ ? redis_->url() : "memory", "--config", scratch_.write("reckon.toml", config)}));
-  for (int i = 0; i < 2; ++i) {
-    servers_.emplace_back(reckon({"zone", "--key-file", keys_, "--matchmaker", matchmaker_->logged("grpc"), "--udp",
-                                  kFreePort, "--metrics", kFreePort}));
-  }
-  const auto is_up = [&](const Process& server) {
-    return http(server.logged("metrics"), "/readyz").status == 200 &&
-           (!is_grid() || scrape(server.logged("metrics"))["reckon_zones"] == 2);
-  };
-  if (!eventually([&] { return std::ranges::all_of(servers_, is_up) && total("reckon_zones") > 0; }))
-    throw std::runtime_error("the fleet did not start");
-}
-
 void Drill::add_bots() {
-  const std::string web = matchmaker_->logged("web");
   std::vector<std::vector<uint8_t>> tokens;
-  while (tokens.size() < players_.size()) {
-    HttpAnswer answer;
-    const std::string body = fmt::format(R"({{"player": "bot-{}"}})", tokens.size());
-    if (!eventually([&] { return (answer = http(web, "/v1/join", body)).status == 200; }))
-      throw std::runtime_error(answer.body);
-    tokens.push_back(*from_base64(nlohmann::json::parse(answer.body)["connect_token"].get<std::string>()));
-  }
+  while (tokens.size() < players_.size()) tokens.push_back(fleet_.token_for(fmt::format("bot-{}", tokens.size())));
   for (size_t number = 0; number < tokens.size(); ++number) {
     Casting::Part part = casting_.part_for(number, troupe_.measurements);
     if (std::cmp_greater_equal(number, plan_.bots)) part = {std::make_unique<Runner>(number)};
@@ -134,12 +101,6 @@ void Drill::alongside(const std::function<void()>& work) {
   task.get();
 }
 
-double Drill::total(const std::string& metric) {
-  double sum = 0;
-  for (const Process& server : servers_) sum += scrape(server.logged("metrics"))[metric];
-  return sum;
-}
-
 void Drill::cause_event(Process& busiest) {
   const Measurements& measured = troupe_.measurements;
   const auto all_have = [&](const uint64_t& count) { return play_until([&] { return count >= bots_.size(); }); };
@@ -149,11 +110,7 @@ void Drill::cause_event(Process& busiest) {
     case Event::kTerminate:
       return alongside([&] { busiest.stop(SIGTERM); });
     case Event::kDrain:
-      return alongside([&] {
-        Process(reckon({"admin", "--matchmaker", matchmaker_->logged("grpc"), "--key-file", keys_, "drain",
-                        busiest.logged("server"), "--wait", "30s"}))
-            .wait();
-      });
+      return alongside([&] { fleet_.drain(busiest); });
     case Event::kHang:
       busiest.signal(SIGSTOP);
       all_have(measured.recoveries);
@@ -178,7 +135,7 @@ Drill::Outcome Drill::run() {
   Process* busiest = nullptr;
   alongside([&] {
     busiest = &*std::ranges::max_element(
-        servers_, {}, [](const Process& server) { return scrape(server.logged("metrics"))["reckon_players"]; });
+        fleet_.servers, {}, [](const Process& server) { return metric_of(server, "reckon_players"); });
   });
   const Time start = system_clock().now();
   troupe_.measurements = {};
@@ -200,12 +157,12 @@ Drill::Outcome Drill::run() {
   alongside([&] {
     // A player that is crossing is on neither server, or for a moment on both servers' last figures.
     eventually([&] {
-      outcome.players = static_cast<int>(total("reckon_players"));
-      outcome.zones = static_cast<int>(total("reckon_zones"));
+      outcome.players = static_cast<int>(fleet_.total("reckon_players"));
+      outcome.zones = static_cast<int>(fleet_.total("reckon_zones"));
       return outcome.players == outcome.run.bots && outcome.zones == (is_grid() ? 4 : 1);
     });
   });
-  for (const Process& server : servers_) {
+  for (const Process& server : fleet_.servers) {
     for (const Time taken : checkpoints_restored(server.err()))
       outcome.world_lost = std::max(outcome.world_lost, fault - taken);
   }

@@ -2,11 +2,9 @@
 // benchmark how long it took.
 #pragma once
 
-#include <list>
-
 #include "common/udp_socket.h"
 #include "lab/bot.h"
-#include "support/redis.h"
+#include "support/real_fleet.h"
 
 namespace reckon::testing {
 
@@ -62,7 +60,6 @@ class Drill {
   };
 
   [[nodiscard]] bool is_grid() const { return plan_.event >= Event::kCrossings; }
-  void start_fleet();
   void add_bots();
   /// Returns false if that has not come true after a long time.
   bool play_until(const std::function<bool()>& done);
@@ -70,14 +67,9 @@ class Drill {
   /// The bots play on meanwhile.
   void alongside(const std::function<void()>& work);
   void cause_event(Process& busiest);
-  double total(const std::string& metric);
 
   const Plan plan_;
-  Scratch scratch_;
-  std::string keys_;
-  std::optional<Redis> redis_;
-  std::optional<Process> matchmaker_;
-  std::list<Process> servers_;
+  RealFleet fleet_;
   Bot::Troupe troupe_;
   Casting casting_;
   std::vector<Player> players_;

@@ -94,6 +94,14 @@ int Process::stop(int signal) {
   return wait();
 }
 
+Process::Usage Process::usage() const {
+  const std::filesystem::path folder = fmt::format("/proc/{}", pid_);
+  double size_pages = 0;
+  double resident_pages = 0;
+  std::ifstream(folder / "statm") >> size_pages >> resident_pages;
+  return {resident_pages * getpagesize(), static_cast<int>(std::ranges::distance(std::filesystem::directory_iterator(folder / "fd")))};
+}
+
 std::string Process::logged(const std::string& field) const {
   const std::string key = fmt::format(R"("{}":")", field);
   if (!eventually([&] { return err().find(key) != std::string::npos; })) {

@@ -48,6 +48,11 @@ class Process {
   void signal(int number) const;
   [[nodiscard]] std::string out() const { return read_file(scratch_.path("out")); }
   [[nodiscard]] std::string err() const { return read_file(scratch_.path("err")); }
+  struct Usage {
+    double resident_bytes = 0;
+    int descriptors = 0;
+  };
+  [[nodiscard]] Usage usage() const;
   /// Waits for a log line with this field, and returns its value.
   [[nodiscard]] std::string logged(const std::string& field) const;
 

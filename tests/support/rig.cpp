@@ -117,6 +117,24 @@ void Rig::deliver(const Letter& letter) {
   }
 }
 
+std::vector<std::vector<uint8_t>> datagrams_from_peer(const v1::PeerMessage& message, const Cipher& cipher) {
+  struct Collector final : DatagramSink {
+    void send(const Address& /*to*/, Bytes datagram) override { sent.emplace_back(datagram.begin(), datagram.end()); }
+    std::vector<std::vector<uint8_t>> sent;
+  } collector;
+  v1::LinkResponse answer;
+  answer.add_servers()->set_id("rig");
+  *answer.mutable_servers(0)->add_addresses() = to_message(Rig::kServer);
+  Directory directory({"other"});
+  directory.learn(answer, Rig::kStart);
+  SeededEntropy entropy(2);
+  Peers peers(directory, {Rig::kTokenKey}, cipher, entropy, collector, {});
+  peers.is_responsive("rig", Rig::kStart);
+  peers.send("rig", message, Rig::kStart);
+  peers.flush(Rig::kStart);
+  return collector.sent;
+}
+
 std::function<size_t(MutableBytes)> reader_of(Bytes bytes) {
   return [bytes](MutableBytes buffer) mutable {
     const size_t size = std::min(buffer.size(), bytes.size());

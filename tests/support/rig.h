@@ -62,6 +62,8 @@ class Rig final : public Clock {
 
   /// Each tick is the players' frames and then the server's.
   void run(int ticks);
+  /// It arrives in the next tick.
+  void carry(const Address& from, const Address& to, Bytes datagram);
   /// Hands it over now, without showing it to `on_letter`.
   void deliver(const Letter& letter);
 
@@ -81,7 +83,6 @@ class Rig final : public Clock {
     Rig& rig;
   };
 
-  void carry(const Address& from, const Address& to, Bytes datagram);
   void deliver_all();
 
   std::shared_ptr<const Model> model_;
@@ -95,6 +96,9 @@ class Rig final : public Clock {
   Host host;
   std::deque<Player> players;
 };
+
+/// What another zone server would send to a rig: a ping, and then the message.
+std::vector<std::vector<uint8_t>> datagrams_from_peer(const v1::PeerMessage& message, const Cipher& cipher);
 
 /// Keeps a recording in memory.
 class Tape final : public RecordingSink {

@@ -1,0 +1,269 @@
+// What released builds wrote and sent, which every later build must read. Each folder of samples/ is one release's, and
+// is never changed. To add one, run these tests with RECKON_FREEZE=tests/promises/samples/VERSION.
+#include <fmt/format.h>
+#include <gmock/gmock.h>
+#include <google/protobuf/util/message_differencer.h>
+
+#include <fstream>
+#include <numeric>
+
+#include "authority/checkpoint.h"
+#include "authority/replay.h"
+#include "common/keys.h"
+#include "support/process.h"
+#include "support/rig.h"
+#include "transport/sodium_cipher.h"
+
+namespace reckon::testing::frozen {
+namespace {
+
+using Path = std::filesystem::path;
+
+constexpr int kTicks = 60;
+
+/// Gives a later server the same challenge key, in whatever order it draws, so that an old response still answers it.
+struct SteadyEntropy final : Entropy {
+  void fill(MutableBytes bytes) override { std::ranges::fill(bytes, value); }
+  uint8_t value = 0;
+};
+
+struct Table {
+  /// One packet a tick, so that a later client has sent every packet that the old server acknowledges.
+  explicit Table(const std::string& policy = "fixed")
+      : rig(small_arena({{"send.policy", policy}, {"send.rate_hz", 30.0}}), sodium_cipher(), entropy) {}
+
+  TokenBytes token_for(uint8_t number) {
+    entropy.value = number;
+    const TokenBytes token = rig.token_for(number);
+    entropy.value = 0;
+    return token;
+  }
+
+  SteadyEntropy entropy;
+  Rig rig;
+};
+
+std::string describe(const State& state) {
+  const auto player = state.as<arena::Player>();
+  return fmt::format("health {}, {} shots", player.health, player.shots);
+}
+std::string describe(Vec3 at) { return fmt::format("at {:.2f} {:.2f} {:.2f}", at.x, at.y, at.z); }
+
+std::string describe_server(const Rig& rig) {
+  const ZoneStats& stats = rig.host.stats();
+  std::string text = fmt::format("{} commands run, {} datagrams rejected\n", stats.commands_run,
+                                 std::accumulate(stats.rejected.begin(), stats.rejected.end(), uint64_t{0}));
+  for (const auto& session : rig.residence().zone().sessions()) {
+    const State& state = rig.residence().simulation().entities()[session->player].entity.state;
+    text += fmt::format("{} {}, {}\n", session->admission.name, describe(rig.model().player().position(state)), describe(state));
+  }
+  return text;
+}
+
+std::string describe_client(Rig::Player& player, Time now) {
+  Client& client = player.client;
+  if (client.status() != Client::Status::kPlaying) return "not playing: " + client.end_reason();
+  std::string text = describe(client.prediction().confirmed_state()) + "\n";
+  client.options.interpolation = false;
+  const std::span<const DrawnEntity> placed = client.place_others(now);
+  for (const DrawnEntity& other : std::vector(placed.begin(), placed.end()))
+    text += fmt::format("kind {} {} {}\n", static_cast<int>(other.kind), describe(other.position), client.name_of(other.id));
+  for (const ClientEvent& event : player.events)
+    text += fmt::format("event {} {} {}\n", static_cast<int>(event.type), event.serial, std::string(event.message.begin(), event.message.end()));
+  return text;
+}
+
+/// A line of a file of datagrams: the tick, `up`, `down` or `token`, the player's number, and the bytes in base64.
+struct Line {
+  int tick = 0;
+  std::string what;
+  uint16_t player = 0;
+  std::vector<uint8_t> bytes;
+};
+
+std::vector<Line> read_lines(const Path& file) {
+  std::vector<Line> lines;
+  std::ifstream text(file);
+  Line line;
+  for (std::string bytes; text >> line.tick >> line.what >> line.player >> bytes; lines.push_back(line)) line.bytes = from_base64(bytes).value();
+  return lines;
+}
+
+void freeze_session(const Path& folder) {
+  Table table;
+  Rig& rig = table.rig;
+  rig.open_zone();
+  std::ofstream session(folder / "session.txt");
+  for (const uint8_t number : {1, 2}) {
+    const TokenBytes token = table.token_for(number);
+    session << fmt::format("0 token {} {}\n", number, to_base64(token));
+    rig.add_player(token);
+  }
+  int tick = 1;
+  rig.on_letter = [&](const Rig::Letter& letter) {
+    const bool up = letter.to == Rig::kServer;
+    session << fmt::format("{} {} {} {}\n", tick, up ? "up" : "down", (up ? letter.from : letter.to).port, to_base64(letter.bytes));
+  };
+  for (; tick <= kTicks; ++tick) {
+    if (tick == kTicks / 2) rig.residence().zone().broadcast("a notice");
+    rig.run(1);
+  }
+  std::ofstream(folder / "session-at-server.txt") << describe_server(rig);
+  std::ofstream(folder / "session-at-client.txt") << describe_client(rig.players.front(), rig.now());
+}
+
+void freeze_zone(const Path& folder) {
+  std::string recording;
+  Table table("bounded");
+  Rig& rig = table.rig;
+  rig.open_zone(nullptr, false, std::make_unique<Tape>(recording));
+  for (const uint8_t number : {1, 2}) rig.add_player(table.token_for(number));
+  rig.run(kTicks);
+  v1::Checkpoint saved;
+  rig.residence().save(Simulation::Depth::kCheckpoint, saved);
+  std::ofstream(folder / "checkpoint.bin", std::ios::binary) << seal_checkpoint(saved);
+
+  v1::PeerMessage offer;
+  rig.residence().save(Simulation::Depth::kLiveZone, *offer.mutable_offer()->mutable_checkpoint());
+  std::ofstream move(folder / "move.txt");
+  for (const std::vector<uint8_t>& datagram : datagrams_from_peer(offer, sodium_cipher())) move << "0 up 1 " << to_base64(datagram) << '\n';
+
+  rig.residence().zone().set_send({.policy = SendConfig::Policy::kPaper, .rate_hz = 20, .k = 6});
+  rig.players.front().client.disconnect();
+  rig.run(kTicks / 2);
+  rig.host.close_zone(Rig::kZone, "");
+  std::ofstream(folder / "recording.bin", std::ios::binary) << recording;
+}
+
+/// Loads it into a zone and saves that again: every field that it had must come back.
+void expect_kept_whole(v1::Checkpoint old, Simulation::Depth depth) {
+  using google::protobuf::util::MessageDifferencer;
+  Table table("bounded");
+  ASSERT_EQ(std::ranges::count_if(old.entities(), &v1::SavedEntity::has_player), 2);
+  const int entities = old.entities_size();
+  ASSERT_FALSE(fit_checkpoint(old, Rig::kZone, table.rig.model()));
+  ASSERT_EQ(old.entities_size(), entities);
+  table.rig.open_zone(&old, true);
+  v1::Checkpoint again;
+  table.rig.residence().save(depth, again);
+
+  MessageDifferencer differencer;
+  std::string differences;
+  differencer.ReportDifferencesToString(&differences);
+  differencer.set_scope(MessageDifferencer::PARTIAL);
+  // These are the new build's own: its settings, and the messages with which it greets each client.
+  differencer.IgnoreField(v1::Checkpoint::descriptor()->FindFieldByName("description"));
+  for (const char* name : {"unacked", "description"}) differencer.IgnoreField(v1::SavedChannel::descriptor()->FindFieldByName(name));
+  EXPECT_TRUE(differencer.Compare(old, again)) << differences;
+}
+
+Path samples() { return Path(RECKON_TESTS_FOLDER) / "promises/samples"; }
+
+std::vector<std::string> releases() {
+  std::vector<std::string> names;
+  std::error_code none;
+  for (const auto& folder : std::filesystem::directory_iterator(samples(), none))
+    names.push_back(folder.path().filename());
+  return names;
+}
+
+class Released : public ::testing::TestWithParam<std::string> {
+ protected:
+  Path file(const std::string& name) {
+    if (GetParam() != "this_build") return samples() / GetParam() / name;
+    const char* kept = std::getenv("RECKON_FREEZE");
+    const Path fresh = kept != nullptr ? kept : scratch_.path("samples");
+    if (std::filesystem::create_directories(fresh)) freeze_session(fresh), freeze_zone(fresh);
+    return fresh / name;
+  }
+
+ private:
+  Scratch scratch_;
+};
+
+TEST_P(Released, ClientsPlayOnThisServer) {
+  Table table;
+  table.rig.open_zone();
+  const std::vector<Line> lines = read_lines(file("session.txt"));
+  for (int tick = 1; tick <= kTicks; ++tick) {
+    for (const Line& line : lines) {
+      if (line.tick == tick && line.what == "up") table.rig.carry(Rig::address_of(line.player), Rig::kServer, line.bytes);
+    }
+    table.rig.run(1);
+  }
+  EXPECT_EQ(table.rig.residence().simulation().player_count(), 2);
+  EXPECT_EQ(describe_server(table.rig), read_file(file("session-at-server.txt")));
+}
+
+TEST_P(Released, ServersAreUnderstoodByThisClient) {
+  Table table;
+  const std::vector<Line> lines = read_lines(file("session.txt"));
+  Rig::Player& player = table.rig.add_player(lines.at(0).bytes);
+  table.rig.on_letter = [](Rig::Letter& letter) { letter.bytes.clear(); };
+  for (int tick = 1; tick <= kTicks; ++tick) {
+    table.rig.run(1);
+    for (const Line& line : lines) {
+      if (line.tick == tick && line.what == "down") table.rig.deliver({Rig::kServer, Rig::address_of(line.player), line.bytes});
+    }
+  }
+  EXPECT_EQ(player.client.status(), Client::Status::kPlaying);
+  EXPECT_EQ(describe_client(player, table.rig.now()), read_file(file("session-at-client.txt")));
+}
+
+TEST_P(Released, CheckpointsOpenWhole) {
+  const Result<v1::Checkpoint> saved = open_checkpoint(read_file(file("checkpoint.bin")));
+  ASSERT_TRUE(saved) << saved.error().message;
+  expect_kept_whole(*saved, Simulation::Depth::kCheckpoint);
+}
+
+TEST_P(Released, ServersCanHandAZoneToThisOne) {
+  Table table;
+  v1::PeerMessage offer;
+  table.rig.host.on_move_message = [&](const v1::PeerMessage& message) { offer = message; };
+  for (const Line& line : read_lines(file("move.txt"))) table.rig.deliver({Rig::address_of(9), Rig::kServer, line.bytes});
+  expect_kept_whole(offer.offer().checkpoint(), Simulation::Depth::kLiveZone);
+}
+
+TEST_P(Released, RecordingsReplayToTheSameHashes) {
+  const std::string recording = read_file(file("recording.bin"));
+  const Result<ReplayOutcome> outcome = replay(arena_game(), reader_of(bytes_of(recording)));
+  ASSERT_TRUE(outcome) << outcome.error().message;
+  EXPECT_EQ(outcome->ending, ReplayOutcome::Ending::kComplete);
+  EXPECT_EQ(outcome->ticks, kTicks * 3 / 2);
+}
+
+INSTANTIATE_TEST_SUITE_P(Frozen, Released, ::testing::ValuesIn(releases()));
+INSTANTIATE_TEST_SUITE_P(Fresh, Released, ::testing::Values("this_build"));
+
+// Servers of two versions each work these out, and must agree.
+TEST(Formats, KeysAndLayoutsAreWorkedOutAsReleased) {
+  EXPECT_EQ(static_cast<uint32_t>(ServerInfo{"", {Rig::kServer}}.key()), 0U);
+  EXPECT_EQ(layout_of(small_arena()->config().world), 0U);
+}
+
+TEST(Formats, WhatALaterVersionAddsIsPassedOver) {
+  SeededEntropy entropy(1);
+  Rig rig(small_arena(), clear_cipher(), entropy);
+  rig.open_zone();
+  Rig::Player& player = rig.add_player();
+  int payloads = 0;
+  rig.on_letter = [&](Rig::Letter& letter) {
+    const std::optional<SealedPacket> packet = frame_packet(letter.bytes);
+    if (!packet || packet->type != PacketType::kPayload) return;
+    // A kind of payload, and a type of lobby payload, that do not exist.
+    if (++payloads % 16 < 2) *(letter.bytes.end() - std::ssize(packet->sealed)) = payloads % 2 == 0 ? 0xFF : 0xFE;
+    letter.bytes.insert(letter.bytes.end() - kTagBytes, 8, 0xA5);
+  };
+  rig.run(kTicks);
+  ReliableStream& stream = rig.session_of(1)->channel.stream();
+  ASSERT_TRUE(stream.send(bytes_of("\xF0 a message of a later type")));
+  ASSERT_TRUE(post(stream, SendChange{{.policy = SendConfig::Policy{9}, .rate_hz = 7}}, [](BitWriter& bits) { bits.write_u64(9); }));
+  rig.run(kTicks);
+  EXPECT_EQ(player.client.status(), Client::Status::kPlaying);
+  EXPECT_EQ(player.client.stage().send(), (SendConfig{.policy = SendConfig::Policy::kBounded, .rate_hz = 7}));
+  EXPECT_EQ(rig.host.stats().rejected.of(Rejection::kBadPayload), 0);
+  EXPECT_GT(rig.host.stats().commands_run, 5);
+}
+
+}  // namespace
+}  // namespace reckon::testing::frozen

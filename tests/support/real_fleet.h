@@ -1,0 +1,51 @@
+#pragma once
+
+#include <list>
+
+#include "support/redis.h"
+
+namespace reckon::testing {
+
+/// A matchmaker, its store and zone servers, as processes on loopback.
+class RealFleet {
+ public:
+  struct Plan {
+    /// The world is sized for this many, as densely as the standard scene: about 50 in view.
+    int players = 0;
+    /// Zones across and down.
+    int grid = 1;
+    int servers = 2;
+    bool redis = false;
+  };
+
+  /// Returns once every zone is running, and they are spread over the servers.
+  explicit RealFleet(const Plan& plan);
+
+  Process& add_server();
+  /// Returns once its zones have gone.
+  void drain(const Process& server) const;
+  /// Waits for a seat.
+  [[nodiscard]] std::vector<uint8_t> token_for(const std::string& player) const;
+  /// The command of a swarm against this fleet.
+  [[nodiscard]] std::vector<std::string> swarm(int bots, Duration duration, const std::string& link,
+                                               const std::string& report) const;
+
+  /// Over all the servers.
+  [[nodiscard]] double total(const std::string& metric) const;
+  [[nodiscard]] const Process& matchmaker() const { return *matchmaker_; }
+  [[nodiscard]] const Redis& redis() const { return *redis_; }
+
+ private:
+  Scratch scratch_;
+  std::string keys_;
+  std::optional<Redis> redis_;
+  std::optional<Process> matchmaker_;
+
+ public:
+  std::list<Process> servers;
+};
+
+/// Zero if the process is gone.
+double metric_of(const Process& process, const std::string& name);
+
+}  // namespace reckon::testing
