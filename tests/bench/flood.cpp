@@ -52,7 +52,8 @@ void send_junk(const ConnectToken& genuine, int per_second, const std::stop_toke
   const Time start = system_clock().now();
   for (int64_t sent = 0; !stop.stop_requested(); std::this_thread::sleep_for(500us)) {
     const double due = to_seconds(system_clock().now() - start) * per_second;
-    for (; static_cast<double>(sent) < due; ++sent) sender.send(genuine.terms.servers.front(), junk[sent % junk.size()]);
+    for (; static_cast<double>(sent) < due; ++sent)
+      sender.send(genuine.terms.servers.front(), junk[sent % junk.size()]);
     sender.flush();
   }
 }
@@ -66,14 +67,16 @@ class Vandal final : private DatagramSink {
 
   /// False once the server has closed the connection.
   bool act(Time now) {
-    for (const Datagram& datagram : receiver_.receive(socket_)) take(connection_.receive(datagram.from, datagram.bytes, now), now);
+    for (const Datagram& datagram : receiver_.receive(socket_))
+      take(connection_.receive(datagram.from, datagram.bytes, now), now);
     connection_.update(now);
     const auto transmit = [&](Bytes payload) { connection_.send(payload, now); };
     if (!takeover_) {
       send_in_lobby(Hello{kProtocolVersion, "arena", 1}, transmit);
       return !connection_.ended();
     }
-    if (vice_ == Vice::kFloodsMessages) (void)post(channel_.stream(), GameMessage{}, [](BitWriter& bits) { bits.write_u64(0); });
+    if (vice_ == Vice::kFloodsMessages)
+      (void)post(channel_.stream(), GameMessage{}, [](BitWriter& bits) { bits.write_u64(0); });
     std::array<uint8_t, kMaxPayloadBytes> buffer{};
     BitWriter bits(buffer);
     PayloadStart::of(PayloadKind::kTakeover, takeover_->epoch).write(bits);
@@ -142,9 +145,9 @@ bool run_round(const std::string& name, int bots, const Mischief& mischief) {
   const auto report = nlohmann::json::parse(read_file(scratch.path("report")));
   fmt::print("| {} | {:.0f} | {:.0f} | {:.0f}% | {:.1f} | {:.1f} | {:.0f} ms | {} | {} | {} |\n", name,
              growth("reckon_packets_rejected_total") / seconds, growth("reckon_socket_drops_total"),
-             100 * growth("process_cpu_seconds_total") / seconds, growth("reckon_tick_duration_seconds_count") / seconds,
-             report["down_packets_per_s"].get<double>(), report["longest_gap_ms"].get<double>(), report["disconnects"].get<int>(),
-             others_joined ? "yes" : "NO",
+             100 * growth("process_cpu_seconds_total") / seconds,
+             growth("reckon_tick_duration_seconds_count") / seconds, report["down_packets_per_s"].get<double>(),
+             report["longest_gap_ms"].get<double>(), report["disconnects"].get<int>(), others_joined ? "yes" : "NO",
              growth("reckon_sessions_ended_total") - growth("reckon_sessions_ended_total{reason=\"left\"}"));
   std::fflush(stdout);
   return all_stayed && others_joined;
@@ -160,13 +163,19 @@ int main(int argc, char** argv) try {
   app.add_option("--junk-per-second", per_second)->check(CLI::Range(1, 1'000'000));
   CLI11_PARSE(app, argc, argv);
 
-  fmt::print("| trouble | rejected/s | socket drops | busy | ticks/s | snapshots/s | longest gap | lost | others can join | removed |\n");
+  fmt::print(
+      "| trouble | rejected/s | socket drops | busy | ticks/s | snapshots/s | longest gap | lost | others can join | "
+      "removed |\n");
   bool passed = run_round("none", bots, [](const RealFleet&, const std::stop_token&) {});
   passed &= run_round("junk", bots, [&](const RealFleet& fleet, const std::stop_token& stop) {
     send_junk(*parse_token(fleet.token_for("model")), per_second, stop);
   });
-  for (const auto& [name, vice] : {std::pair{"nonsense", Vice::kNonsense}, {"never acks", Vice::kNeverAcks}, {"floods messages", Vice::kFloodsMessages}})
-    passed &= run_round(name, bots, [vice = vice](const RealFleet& fleet, const std::stop_token& stop) { misbehave(fleet, vice, stop); });
+  for (const auto& [name, vice] : {std::pair{"nonsense", Vice::kNonsense},
+                                   {"never acks", Vice::kNeverAcks},
+                                   {"floods messages", Vice::kFloodsMessages}})
+    passed &= run_round(name, bots, [vice = vice](const RealFleet& fleet, const std::stop_token& stop) {
+      misbehave(fleet, vice, stop);
+    });
   return passed ? 0 : 1;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "bench_flood: %s\n", error.what());

@@ -60,7 +60,8 @@ Readings take_readings(const RealFleet& fleet, const Process& swarm) {
     const Process::Usage usage = process->usage();
     readings.emplace_back(fmt::format("{} MB", name), usage.resident_bytes / 1e6);
     readings.emplace_back(fmt::format("{} files", name), usage.descriptors);
-    if (process != &swarm) readings.emplace_back(fmt::format("{} series", name), scrape(process->logged("metrics")).size());
+    if (process != &swarm)
+      readings.emplace_back(fmt::format("{} series", name), scrape(process->logged("metrics")).size());
   }
   const std::string count_entries =
       "local n = 0 for _, key in ipairs(redis.call('KEYS', '*')) do local type = redis.call('TYPE', key).ok "
@@ -74,8 +75,9 @@ Readings take_readings(const RealFleet& fleet, const Process& swarm) {
 
 /// The first server is spared, so that one runs long enough for a leak to show.
 std::string replace_a_server(RealFleet& fleet, int minute) {
-  const auto victim = std::ranges::max_element(std::next(fleet.servers.begin()), fleet.servers.end(), {},
-                                               [](const Process& server) { return metric_of(server, "reckon_players"); });
+  const auto victim =
+      std::ranges::max_element(std::next(fleet.servers.begin()), fleet.servers.end(), {},
+                               [](const Process& server) { return metric_of(server, "reckon_players"); });
   const double players = metric_of(*victim, "reckon_players");
   const bool kills = minute % 2 == 1;
   if (!kills) fleet.drain(*victim);
@@ -111,13 +113,15 @@ bool soak(int bots, int minutes) {
   Process swarm(fleet.swarm(stayers, length, kLink, scratch.path("report")));
   std::vector<std::future<Tally>> parties;
   for (int number = 1; number <= kParties; ++number)
-    parties.push_back(std::async(std::launch::async, play_parties, std::cref(fleet), party, Duration(1min) * number / kParties, start + length));
+    parties.push_back(std::async(std::launch::async, play_parties, std::cref(fleet), party,
+                                 Duration(1min) * number / kParties, start + length));
 
   std::vector<Readings> readings;
   for (int minute = 1; minute <= minutes; ++minute) {
     std::this_thread::sleep_for(start + minute * 1min - 5s - system_clock().now());
     fmt::print("minute {}: {} players", minute, fleet.total("reckon_players"));
-    for (const auto& [name, value] : readings.emplace_back(take_readings(fleet, swarm))) fmt::print(", {} {:.5g}", name, value);
+    for (const auto& [name, value] : readings.emplace_back(take_readings(fleet, swarm)))
+      fmt::print(", {} {:.5g}", name, value);
     fmt::print("; a server {}\n", replace_a_server(fleet, minute));
     std::fflush(stdout);
   }

@@ -55,7 +55,8 @@ std::string describe_server(const Rig& rig) {
                                  std::accumulate(stats.rejected.begin(), stats.rejected.end(), uint64_t{0}));
   for (const auto& session : rig.residence().zone().sessions()) {
     const State& state = rig.residence().simulation().entities()[session->player].entity.state;
-    text += fmt::format("{} {}, {}\n", session->admission.name, describe(rig.model().player().position(state)), describe(state));
+    text += fmt::format("{} {}, {}\n", session->admission.name, describe(rig.model().player().position(state)),
+                        describe(state));
   }
   return text;
 }
@@ -67,9 +68,11 @@ std::string describe_client(Rig::Player& player, Time now) {
   client.options.interpolation = false;
   const std::span<const DrawnEntity> placed = client.place_others(now);
   for (const DrawnEntity& other : std::vector(placed.begin(), placed.end()))
-    text += fmt::format("kind {} {} {}\n", static_cast<int>(other.kind), describe(other.position), client.name_of(other.id));
+    text += fmt::format("kind {} {} {}\n", static_cast<int>(other.kind), describe(other.position),
+                        client.name_of(other.id));
   for (const ClientEvent& event : player.events)
-    text += fmt::format("event {} {} {}\n", static_cast<int>(event.type), event.serial, std::string(event.message.begin(), event.message.end()));
+    text += fmt::format("event {} {} {}\n", static_cast<int>(event.type), event.serial,
+                        std::string(event.message.begin(), event.message.end()));
   return text;
 }
 
@@ -85,7 +88,8 @@ std::vector<Line> read_lines(const Path& file) {
   std::vector<Line> lines;
   std::ifstream text(file);
   Line line;
-  for (std::string bytes; text >> line.tick >> line.what >> line.player >> bytes; lines.push_back(line)) line.bytes = from_base64(bytes).value();
+  for (std::string bytes; text >> line.tick >> line.what >> line.player >> bytes; lines.push_back(line))
+    line.bytes = from_base64(bytes).value();
   return lines;
 }
 
@@ -102,7 +106,8 @@ void freeze_session(const Path& folder) {
   int tick = 1;
   rig.on_letter = [&](const Rig::Letter& letter) {
     const bool up = letter.to == Rig::kServer;
-    session << fmt::format("{} {} {} {}\n", tick, up ? "up" : "down", (up ? letter.from : letter.to).port, to_base64(letter.bytes));
+    session << fmt::format("{} {} {} {}\n", tick, up ? "up" : "down", (up ? letter.from : letter.to).port,
+                           to_base64(letter.bytes));
   };
   for (; tick <= kTicks; ++tick) {
     if (tick == kTicks / 2) rig.residence().zone().broadcast("a notice");
@@ -126,7 +131,8 @@ void freeze_zone(const Path& folder) {
   v1::PeerMessage offer;
   rig.residence().save(Simulation::Depth::kLiveZone, *offer.mutable_offer()->mutable_checkpoint());
   std::ofstream move(folder / "move.txt");
-  for (const std::vector<uint8_t>& datagram : datagrams_from_peer(offer, sodium_cipher())) move << "0 up 1 " << to_base64(datagram) << '\n';
+  for (const std::vector<uint8_t>& datagram : datagrams_from_peer(offer, sodium_cipher()))
+    move << "0 up 1 " << to_base64(datagram) << '\n';
 
   rig.residence().zone().set_send({.policy = SendConfig::Policy::kPaper, .rate_hz = 20, .k = 6});
   rig.players.front().client.disconnect();
@@ -153,7 +159,8 @@ void expect_kept_whole(v1::Checkpoint old, Simulation::Depth depth) {
   differencer.set_scope(MessageDifferencer::PARTIAL);
   // These are the new build's own: its settings, and the messages with which it greets each client.
   differencer.IgnoreField(v1::Checkpoint::descriptor()->FindFieldByName("description"));
-  for (const char* name : {"unacked", "description"}) differencer.IgnoreField(v1::SavedChannel::descriptor()->FindFieldByName(name));
+  for (const char* name : {"unacked", "description"})
+    differencer.IgnoreField(v1::SavedChannel::descriptor()->FindFieldByName(name));
   EXPECT_TRUE(differencer.Compare(old, again)) << differences;
 }
 
@@ -187,7 +194,8 @@ TEST_P(Released, ClientsPlayOnThisServer) {
   const std::vector<Line> lines = read_lines(file("session.txt"));
   for (int tick = 1; tick <= kTicks; ++tick) {
     for (const Line& line : lines) {
-      if (line.tick == tick && line.what == "up") table.rig.carry(Rig::address_of(line.player), Rig::kServer, line.bytes);
+      if (line.tick == tick && line.what == "up")
+        table.rig.carry(Rig::address_of(line.player), Rig::kServer, line.bytes);
     }
     table.rig.run(1);
   }
@@ -203,7 +211,8 @@ TEST_P(Released, ServersAreUnderstoodByThisClient) {
   for (int tick = 1; tick <= kTicks; ++tick) {
     table.rig.run(1);
     for (const Line& line : lines) {
-      if (line.tick == tick && line.what == "down") table.rig.deliver({Rig::kServer, Rig::address_of(line.player), line.bytes});
+      if (line.tick == tick && line.what == "down")
+        table.rig.deliver({Rig::kServer, Rig::address_of(line.player), line.bytes});
     }
   }
   EXPECT_EQ(player.client.status(), Client::Status::kPlaying);
@@ -220,7 +229,8 @@ TEST_P(Released, ServersCanHandAZoneToThisOne) {
   Table table;
   v1::PeerMessage offer;
   table.rig.host.on_move_message = [&](const v1::PeerMessage& message) { offer = message; };
-  for (const Line& line : read_lines(file("move.txt"))) table.rig.deliver({Rig::address_of(9), Rig::kServer, line.bytes});
+  for (const Line& line : read_lines(file("move.txt")))
+    table.rig.deliver({Rig::address_of(9), Rig::kServer, line.bytes});
   expect_kept_whole(offer.offer().checkpoint(), Simulation::Depth::kLiveZone);
 }
 
@@ -257,7 +267,8 @@ TEST(Formats, WhatALaterVersionAddsIsPassedOver) {
   rig.run(kTicks);
   ReliableStream& stream = rig.session_of(1)->channel.stream();
   ASSERT_TRUE(stream.send(bytes_of("\xF0 a message of a later type")));
-  ASSERT_TRUE(post(stream, SendChange{{.policy = SendConfig::Policy{9}, .rate_hz = 7}}, [](BitWriter& bits) { bits.write_u64(9); }));
+  ASSERT_TRUE(post(stream, SendChange{{.policy = SendConfig::Policy{9}, .rate_hz = 7}},
+                   [](BitWriter& bits) { bits.write_u64(9); }));
   rig.run(kTicks);
   EXPECT_EQ(player.client.status(), Client::Status::kPlaying);
   EXPECT_EQ(player.client.stage().send(), (SendConfig{.policy = SendConfig::Policy::kBounded, .rate_hz = 7}));

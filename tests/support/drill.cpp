@@ -134,8 +134,8 @@ Drill::Outcome Drill::run() {
   play_for(3s);
   Process* busiest = nullptr;
   alongside([&] {
-    busiest = &*std::ranges::max_element(
-        fleet_.servers, {}, [](const Process& server) { return metric_of(server, "reckon_players"); });
+    busiest = &*std::ranges::max_element(fleet_.servers, {},
+                                         [](const Process& server) { return metric_of(server, "reckon_players"); });
   });
   const Time start = system_clock().now();
   troupe_.measurements = {};

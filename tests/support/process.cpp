@@ -99,7 +99,8 @@ Process::Usage Process::usage() const {
   double size_pages = 0;
   double resident_pages = 0;
   std::ifstream(folder / "statm") >> size_pages >> resident_pages;
-  return {resident_pages * getpagesize(), static_cast<int>(std::ranges::distance(std::filesystem::directory_iterator(folder / "fd")))};
+  return {resident_pages * getpagesize(),
+          static_cast<int>(std::ranges::distance(std::filesystem::directory_iterator(folder / "fd")))};
 }
 
 std::string Process::logged(const std::string& field) const {
