@@ -25,10 +25,12 @@ Problem check_fields(const Kind& kind, size_t max_fields) {
     return Error{kind.name + " has more than " + std::to_string(max_fields) + " fields"};
   }
   std::set<std::pair<uint16_t, uint8_t>> ids;
+  std::set<std::string> names;
   for (const Field& field : kind.fields) {
     if (!ids.emplace(field.id, field.component).second) {
       return fault(kind, field, "uses id " + std::to_string(field.id) + " a second time");
     }
+    if (!names.insert(field.full_name()).second) return fault(kind, field, "has the name of another");
     if (field.name.size() > kMaxNameBytes) return fault(kind, field, "has too long a name");
     if (!is_sound(field.range)) return fault(kind, field, "needs min <= max, and fewer than 2^31 steps between them");
   }
@@ -40,6 +42,7 @@ Problem check_fields(const Kind& kind, size_t max_fields) {
 
 Problem check_kind(const Kind& kind) {
   if (static_cast<size_t>(kind.id) >= kMaxKinds) return Error{"the id of kind " + kind.name + " must be below 32"};
+  if (kind.name.size() > kMaxNameBytes) return Error{"kind " + kind.name + " has too long a name"};
   if (count_role(kind, Field::Role::kPosition) != 3) return Error{kind.name + " needs exactly one position"};
   if (kind.priority < 1 || kind.priority > 4) return Error{"the priority of " + kind.name + " must be from 1 to 4"};
   const bool tolerable = kind.tolerance_m > 0 && kind.tolerance_m <= 10 && kind.tolerance_deg > 0;
@@ -55,8 +58,10 @@ Problem check_commands(const Schema& schema) {
     }
   }
   std::set<CommandId> ids;
+  std::set<std::string_view> names;
   for (const CommandType& command : schema.commands) {
     if (!ids.insert(command.id).second) return Error{"command " + command.name + " has the id of another"};
+    if (!names.insert(command.name).second) return Error{"command " + command.name + " has the name of another"};
     if (!groups.contains(command.group)) return Error{"command " + command.name + " names no declared cooldown group"};
   }
   return std::nullopt;
@@ -79,8 +84,10 @@ Problem check_covered(const Kind& kind) {
 
 Problem check_schema(const Schema& schema) {
   std::set<KindId> ids;
+  std::set<std::string_view> names;
   for (const Kind& kind : schema.kinds) {
     if (!ids.insert(kind.id).second) return Error{"kind " + kind.name + " has the id of another"};
+    if (!names.insert(kind.name).second) return Error{"kind " + kind.name + " has the name of another"};
     if (Problem problem = check_kind(kind)) return problem;
   }
   if (!ids.contains(KindId::kPlayer)) return Error{"no player is declared"};

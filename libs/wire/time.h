@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <cstdint>
 
@@ -27,8 +28,11 @@ constexpr double to_milliseconds(Duration duration) { return to_seconds(duration
 /// For a clock that counts from the Unix epoch.
 constexpr uint64_t unix_ms(Time time) { return time.time_since_epoch() / 1ms; }
 constexpr Time from_unix_ms(uint64_t milliseconds) { return Time{std::chrono::milliseconds(milliseconds)}; }
+/// Held to what a Duration can count, with room for a sum. NaN counts as zero.
 constexpr Duration from_seconds(double seconds) {
-  return std::chrono::round<Duration>(std::chrono::duration<double>(seconds));
+  constexpr double kLongest = 4.3e9;
+  const double held = seconds > 0 ? std::min(seconds, kLongest) : seconds < 0 ? std::max(seconds, -kLongest) : 0;
+  return std::chrono::round<Duration>(std::chrono::duration<double>(held));
 }
 
 }  // namespace reckon

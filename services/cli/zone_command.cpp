@@ -9,8 +9,6 @@
 namespace reckon {
 namespace {
 
-constexpr size_t kMaxRegionBytes = 32;
-
 struct ZoneFlags {
   std::string key_file;
   TargetFlags matchmaker;

@@ -1,6 +1,7 @@
 #include "common/system.h"
 
 #include <sodium.h>
+#include <sys/resource.h>
 
 #include <csignal>
 #include <thread>
@@ -52,6 +53,13 @@ std::string random_hex(size_t digits) {
   std::string text(digits, '0');
   for (char& digit : text) digit = "0123456789abcdef"[system_entropy().draw<uint8_t>() % 16];
   return text;
+}
+
+size_t raise_descriptor_limit() {
+  rlimit limit{};
+  getrlimit(RLIMIT_NOFILE, &limit);
+  const rlimit raised{limit.rlim_max, limit.rlim_max};
+  return setrlimit(RLIMIT_NOFILE, &raised) == 0 ? raised.rlim_cur : limit.rlim_cur;
 }
 
 const std::atomic<bool>& watch_for_stop() {

@@ -1,4 +1,4 @@
-// The real clock, real randomness and signals.
+// The real clock, real randomness, signals and limits.
 #pragma once
 
 #include <atomic>
@@ -19,6 +19,9 @@ timespec to_monotonic(Time time);
 /// Any thread may draw on it.
 Entropy& system_entropy();
 std::string random_hex(size_t digits);
+
+/// A process often starts with only 1,024. Returns how many it may now have open.
+size_t raise_descriptor_limit();
 
 /// Becomes true at SIGINT or SIGTERM. A second one ends the process at once.
 const std::atomic<bool>& watch_for_stop();

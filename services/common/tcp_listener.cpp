@@ -2,7 +2,6 @@
 
 #include <netinet/tcp.h>
 #include <poll.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -21,13 +20,6 @@ constexpr Duration kRecountInterval = 20ms;
 uint64_t inode_of(int descriptor) {
   struct stat status{};
   return fstat(descriptor, &status) == 0 ? status.st_ino : 0;
-}
-
-size_t most_descriptors() {
-  rlimit limit{};
-  getrlimit(RLIMIT_NOFILE, &limit);
-  const rlimit raised{limit.rlim_max, limit.rlim_max};
-  return setrlimit(RLIMIT_NOFILE, &raised) == 0 ? raised.rlim_cur : limit.rlim_cur;
 }
 
 }  // namespace
@@ -53,7 +45,7 @@ void check_tcp_port_is_free(Address address) { close(listen_on_tcp(address)); }
 TcpListener::TcpListener(const Address& address, size_t most, std::function<void(int)> take)
     : address_(address),
       listener_(listen_on_tcp(address_)),
-      most_(std::min(most, most_descriptors() / 2)),
+      most_(std::min(most, raise_descriptor_limit() / 2)),
       take_(std::move(take)),
       thread_([this] {
         while (!stopping_) accept_next();

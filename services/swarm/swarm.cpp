@@ -1,7 +1,5 @@
 #include "swarm/swarm.h"
 
-#include <sys/resource.h>
-
 #include "common/failure.h"
 #include "common/system.h"
 #include "transport/sodium_cipher.h"
@@ -12,17 +10,13 @@ namespace {
 constexpr Duration kProgressInterval = 1s;
 /// Between these, the swarm looks for new tokens and for a signal.
 constexpr Duration kLongestSleep = 10ms;
-constexpr rlim_t kSpareDescriptors = 128;
+constexpr size_t kSpareDescriptors = 128;
 
 }  // namespace
 
 void allow_sockets(int count) {
-  rlimit files{};
-  getrlimit(RLIMIT_NOFILE, &files);
-  files.rlim_cur = files.rlim_max;
-  setrlimit(RLIMIT_NOFILE, &files);
-  if (files.rlim_max < count + kSpareDescriptors) {
-    throw Failure("each bot needs a socket, and this process may open " + std::to_string(files.rlim_max) +
+  if (const size_t most = raise_descriptor_limit(); most < count + kSpareDescriptors) {
+    throw Failure("each bot needs a socket, and this process may open " + std::to_string(most) +
                   " files: raise `ulimit -Hn`, or run several swarms");
   }
 }

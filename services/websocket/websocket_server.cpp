@@ -3,9 +3,7 @@
 #include <netinet/tcp.h>
 #include <unistd.h>
 
-#include "common/failure.h"
-#include "common/files.h"
-#include "common/net_address.h"
+#include "common/tcp_listener.h"
 #include "websocket/websocket_stream.h"
 
 namespace reckon {
@@ -35,27 +33,6 @@ bool would_block() { return errno == EAGAIN || errno == EINTR; }
 std::optional<TlsIdentity> identity_of(const WebSocketServer::Options& options) {
   if (options.certificate_file.empty() && options.key_file.empty()) return std::nullopt;
   return TlsIdentity(options.certificate_file, options.key_file);
-}
-
-int listen_on(const Address& address) {
-  SocketAddress raw{};
-  const socklen_t size = to_socket_address(address, raw);
-  const int descriptor = socket(raw.any.sa_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-  const int on = 1;
-  if (descriptor >= 0 && setsockopt(descriptor, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on) == 0 &&
-      bind(descriptor, &raw.any, size) == 0 && listen(descriptor, SOMAXCONN) == 0) {
-    return descriptor;
-  }
-  const std::string cause = last_system_error();
-  if (descriptor >= 0) close(descriptor);
-  throw Failure("cannot listen on TCP " + to_string(address) + ": " + cause);
-}
-
-Address bound_address(int descriptor) {
-  SocketAddress raw{};
-  socklen_t size = sizeof raw;
-  getsockname(descriptor, &raw.any, &size);
-  return from_socket_address(raw);
 }
 
 }  // namespace
@@ -93,9 +70,9 @@ WebSocketServer::WebSocketServer(uv_loop_t& loop, const Clock& clock, const Opti
       options_(options),
       receiver_(std::move(receiver)),
       tls_(identity_of(options)),
-      listener_(loop, listen_on(options.address), this,
+      address_(options.address),
+      listener_(loop, listen_on_tcp(address_), this,
                 [](uv_poll_t* poll, int, int) { static_cast<WebSocketServer*>(poll->data)->accept_next(); }),
-      address_(bound_address(listener_.descriptor())),
       sweeper_(new uv_timer_t{.data = this}),
       swept_(clock.now()),
       accepts_(kAcceptBurst) {

@@ -63,8 +63,8 @@ class WebSocketServer final : public DatagramSink {
   Options options_;
   Receiver receiver_;
   std::optional<TlsIdentity> tls_;
-  PolledSocket listener_;
   Address address_;
+  PolledSocket listener_;
   UvHandle<uv_timer_t> sweeper_;
   Time swept_;
   Time next_tls_refresh_;

@@ -1,7 +1,5 @@
 #include "zone/browser_port.h"
 
-#include <sys/resource.h>
-
 #include "common/failure.h"
 #include "common/net_address.h"
 #include "common/system.h"
@@ -13,7 +11,7 @@ namespace {
 /// It travels with every token.
 constexpr size_t kMaxAdvertisedUrlBytes = 255;
 /// Kept for the link to the matchmaker, scrapes and recordings.
-constexpr rlim_t kSpareDescriptors = 256;
+constexpr size_t kSpareDescriptors = 256;
 
 bool is_websocket_url(std::string_view url) {
   if (!url.starts_with("ws://") && !url.starts_with("wss://")) return false;
@@ -35,13 +33,9 @@ void check_browser_options(const BrowserPort::Options& options) {
   }
 }
 
-/// Each connection takes a descriptor, and a process often starts with only 1,024.
 size_t room_for_connections() {
-  rlimit limit{};
-  getrlimit(RLIMIT_NOFILE, &limit);
-  const rlimit raised{limit.rlim_max, limit.rlim_max};
-  if (setrlimit(RLIMIT_NOFILE, &raised) == 0) limit = raised;
-  return limit.rlim_cur - std::min(kSpareDescriptors, limit.rlim_cur / 2);
+  const size_t descriptors = raise_descriptor_limit();
+  return descriptors - std::min(kSpareDescriptors, descriptors / 2);
 }
 
 }  // namespace

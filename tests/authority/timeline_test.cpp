@@ -9,9 +9,9 @@ using arena::Controls;
 using Plan = std::function<Controls(int64_t tick)>;
 
 /// One player in a simulation, fed by hand. Ticks here count from its joining.
-class Rig {
+class TimelineRig {
  public:
-  explicit Rig(SettingValues settings = {}) : model_(make_model(with_room(std::move(settings)))) {
+  explicit TimelineRig(SettingValues settings = {}) : model_(make_model(with_room(std::move(settings)))) {
     script().pending.emplace_back([&](ZoneAccess& zone) { zone.teleport(player_.entity.id, kHome); });
     simulation_.run_tick(kStart);
   }
@@ -65,13 +65,13 @@ const Plan kSprint = [](int64_t) { return Controls{.move_x = 1}; };
 const Plan kStand = [](int64_t) { return Controls{}; };
 constexpr float kSprintStrideM = 25.0F / 30;
 
-Rig& play_promptly(Rig& rig, int64_t ticks, const Plan& plan) {
+TimelineRig& play_promptly(TimelineRig& rig, int64_t ticks, const Plan& plan) {
   for (const int64_t end = rig.now() + ticks; rig.now() < end; rig.tick()) rig.send_unconfirmed(rig.now() + 1, plan);
   return rig;
 }
 
 float honest_sprint_m(int64_t ticks) {
-  Rig honest;
+  TimelineRig honest;
   return play_promptly(honest, ticks, kSprint).travelled_m();
 }
 
@@ -82,7 +82,7 @@ TEST(Timeline, HoweverLateInputsComeThePlayerEndsInTheVerySameStateWithTheSamePu
       return Controls{random.between(-1, 1), random.between(-1, 1), {random.between(-180, 180), 0}, tick % 41 == 0};
     };
     const auto play = [&](double send_chance) {
-      Rig rig({{"session.max_rewrite_ms", 5000.0}, {"session.rewrite_budget_m", 1000.0}});
+      TimelineRig rig({{"session.max_rewrite_ms", 5000.0}, {"session.rewrite_budget_m", 1000.0}});
       Random random(seed);
       while (rig.now() < 200) {
         if (rig.now() % 17 == 0) rig.edit([](arena::Player& player) { player.slide_s = 0.1F; });
@@ -104,7 +104,7 @@ TEST(Timeline, HoweverLateInputsComeThePlayerEndsInTheVerySameStateWithTheSamePu
 
 TEST(Timeline, AKnockBackIsAppliedAgainToTheRewrittenPath) {
   const auto play = [](bool late) {
-    Rig rig;
+    TimelineRig rig;
     const Plan creep = [](int64_t) { return Controls{.move_x = 0.02F}; };
     while (rig.now() < 6) {
       if (!late) rig.send_unconfirmed(rig.now() + 1, creep);
@@ -119,7 +119,7 @@ TEST(Timeline, AKnockBackIsAppliedAgainToTheRewrittenPath) {
 }
 
 TEST(Timeline, PresumesTheLastInputWithoutItsActionsThenFreezesUntilTheNextPacket) {
-  Rig rig;
+  TimelineRig rig;
   rig.send(1, 1, [](int64_t) { return Controls{.move_x = 1, .jump = true}; });
   while (rig.now() < 46) rig.tick();
   EXPECT_FALSE(rig.timeline().frozen());
@@ -136,7 +136,7 @@ TEST(Timeline, PresumesTheLastInputWithoutItsActionsThenFreezesUntilTheNextPacke
 }
 
 TEST(Cheats, TwentyTimesTheInputsGoNoFarther) {
-  Rig rig;
+  TimelineRig rig;
   for (int64_t numbered = 0; rig.now() < 90; rig.tick()) {
     for (int copy = 0; copy < 20; ++copy) {
       rig.send_unconfirmed(rig.now() + 1, kSprint);
@@ -150,7 +150,7 @@ TEST(Cheats, TwentyTimesTheInputsGoNoFarther) {
 
 TEST(Cheats, InputsNumberedInTheFutureGoNoFarther) {
   for (const int64_t ahead : {3, 14, 100, 30000}) {
-    Rig rig;
+    TimelineRig rig;
     for (; rig.now() < 90; rig.tick()) rig.send(rig.now() + ahead, rig.now() + ahead + 50, kSprint);
     EXPECT_LE(rig.travelled_m(), honest_sprint_m(90)) << ahead;
     EXPECT_LE(rig.longest_stride_m, kSprintStrideM + 0.001F) << ahead;
@@ -159,7 +159,7 @@ TEST(Cheats, InputsNumberedInTheFutureGoNoFarther) {
 
 TEST(Cheats, HoldingInputsBackGoesNoFartherAndCannotTeleport) {
   for (const int64_t held_ticks : {4, 7, 12, 30, 44, 80}) {
-    Rig rig;
+    TimelineRig rig;
     for (int round = 0; round < 6; ++round) {
       play_promptly(rig, 20, kStand);
       for (int64_t i = 0; i < held_ticks; ++i) rig.tick();
@@ -172,7 +172,7 @@ TEST(Cheats, HoldingInputsBackGoesNoFartherAndCannotTeleport) {
 }
 
 TEST(Cheats, OneOldInputCannotDragThePresumedPathAfterIt) {
-  Rig rig;
+  TimelineRig rig;
   while (rig.now() < 40) rig.tick();
   rig.send(1, 1, kSprint);
   EXPECT_EQ(rig.refused, 1);
@@ -181,7 +181,7 @@ TEST(Cheats, OneOldInputCannotDragThePresumedPathAfterIt) {
 
 TEST(Cheats, LateOutAndBackInputsKeepTheBroadcastPositionCloseToWhereItShootsFrom) {
   for (const int64_t period : {4, 6, 7, 12}) {
-    Rig rig({{"game.rifle_damage", 0.0}});
+    TimelineRig rig({{"game.rifle_damage", 0.0}});
     Distribution from_shown;
     Vec3 shown = rig.state().position;
     script().on_command = [&](ZoneAccess&, const CommandContext& shot) {
@@ -205,7 +205,7 @@ TEST(Cheats, LateOutAndBackInputsKeepTheBroadcastPositionCloseToWhereItShootsFro
 }
 
 TEST(Cheats, WhereTheZoneDoesNotPresumeAShotStillLeavesFromWhereThePlayerIsShown) {
-  Rig rig({{"send.presume", false}});
+  TimelineRig rig({{"send.presume", false}});
   play_promptly(rig, 1, kSprint);
   const Vec3 shown = rig.state().position;
   while (rig.now() < 40) rig.tick();
@@ -217,7 +217,7 @@ TEST(Cheats, WhereTheZoneDoesNotPresumeAShotStillLeavesFromWhereThePlayerIsShown
 }
 
 TEST(Cheats, ABackdatedShotDoesNotFireAfterDeath) {
-  Rig rig;
+  TimelineRig rig;
   play_promptly(rig, 10, kStand);
   rig.edit([](arena::Player& player) { player = {.position = player.position, .health = 0, .respawn_s = 2}; });
   play_promptly(rig, 2, kStand);

@@ -1,12 +1,12 @@
 // Measures the zone server as a whole process, beside the floor and ENet, and then without sockets.
 #include <fmt/format.h>
-#include <sys/resource.h>
 
 #include <CLI/CLI.hpp>
 
 #include "bench/baselines.h"
 #include "bench/zone_server.h"
 #include "common/files.h"
+#include "common/system.h"
 #include "lab/plot.h"
 #include "transport/packet.h"
 
@@ -73,10 +73,7 @@ int run(int argc, char** argv) {
   std::erase(players, 0);
   std::erase(without_sockets, 0);
 
-  rlimit files{};
-  getrlimit(RLIMIT_NOFILE, &files);
-  files.rlim_cur = files.rlim_max;
-  setrlimit(RLIMIT_NOFILE, &files);
+  reckon::raise_descriptor_limit();
 
   OutputFile plot_file(plot_path);
   Plot plot{"Server CPU against players",

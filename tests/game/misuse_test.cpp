@@ -14,6 +14,20 @@ TEST(Misuse, EmptyRangesAndChoicesGiveAnAnswer) {
   EXPECT_EQ(settings.problem()->message, "game.map is a choice that the game gives no options for");
 }
 
+TEST(Misuse, NamesThatAClientCouldNotTellApartAreRefused) {
+  const auto refusal = [](const auto& spoil) {
+    Schema schema;
+    make_model()->game().declare(schema);
+    spoil(schema);
+    return check_schema(schema).value_or(Error{}).message;
+  };
+  EXPECT_EQ(refusal([](Schema&) {}), "");
+  EXPECT_EQ(refusal([](Schema& s) { s.command(CommandId{9}, "dash", {}); }), "command dash has the name of another");
+  EXPECT_EQ(refusal([](Schema& s) { s.kinds[2].name = "rocket"; }), "kind rocket has the name of another");
+  EXPECT_EQ(refusal([](Schema& s) { s.controls.fields[0].name = "yaw"; }), "field input.yaw has the name of another");
+  EXPECT_TRUE(refusal([](Schema& s) { s.kinds[2].name.resize(65, 'x'); }).ends_with("has too long a name"));
+}
+
 TEST(Misuse, CallsOnWhatDoesNotExistDoNothing) {
   Scene scene;
   TestPlayer& player = scene.add({10, 10, 0});

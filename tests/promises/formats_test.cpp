@@ -9,7 +9,7 @@
 
 #include "authority/checkpoint.h"
 #include "authority/replay.h"
-#include "common/keys.h"
+#include "common/base64.h"
 #include "support/process.h"
 #include "support/rig.h"
 #include "transport/sodium_cipher.h"

@@ -1,3 +1,4 @@
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "common/base64.h"
@@ -90,7 +91,7 @@ TEST_F(Files, EveryNumberInTheSettingsHasARange) {
   for (const auto& [key, value] : all) {
     for (const std::string bad : {"nan", "inf", "-inf", "-1", "1e30", "9223372036854775807"}) {
       const std::string text = std::holds_alternative<std::array<double, 2>>(value) ? "[8, " + bad + "]" : bad;
-      const ConfigFile config = ConfigFile::load(scratch_.write("reckon.toml", key + " = " + text));
+      const ConfigFile config = ConfigFile::load(scratch_.write("reckon.toml", fmt::format("{} = {}", key, text)));
       const auto read = [&] { (void)config.queues(*config.model(test_game().definition)); };
       EXPECT_THAT(read, ThrowsMessage<UsageError>(HasSubstr("reckon.toml: line 1: " + key + " must be")));
     }
