@@ -23,8 +23,9 @@ constexpr int kTicks = 60;
 
 /// Gives a later server the same challenge key, in whatever order it draws, so that an old response still answers it.
 struct SteadyEntropy final : Entropy {
-  void fill(MutableBytes bytes) override { std::ranges::fill(bytes, value); }
-  uint8_t value = 0;
+  void fill(MutableBytes bytes) override { varied ? varied->fill(bytes) : void(std::ranges::fill(bytes, 0)); }
+  /// For tokens, whose keys must differ.
+  std::optional<SeededEntropy> varied;
 };
 
 struct Table {
@@ -33,10 +34,15 @@ struct Table {
       : rig(small_arena({{"send.policy", policy}, {"send.rate_hz", 30.0}}), sodium_cipher(), entropy) {}
 
   TokenBytes token_for(uint8_t number) {
-    entropy.value = number;
+    entropy.varied.emplace(number);
     const TokenBytes token = rig.token_for(number);
-    entropy.value = 0;
+    entropy.varied.reset();
     return token;
+  }
+
+  void run_server_tick(int tick) {
+    if (tick == kTicks / 2) rig.residence().zone().broadcast("a notice");
+    rig.run(1);
   }
 
   SteadyEntropy entropy;
@@ -64,7 +70,8 @@ std::string describe_server(const Rig& rig) {
 std::string describe_client(Rig::Player& player, Time now) {
   Client& client = player.client;
   if (client.status() != Client::Status::kPlaying) return "not playing: " + client.end_reason();
-  std::string text = describe(client.prediction().confirmed_state()) + "\n";
+  const State& own = client.prediction().confirmed_state();
+  std::string text = fmt::format("{}, {}\n", describe(own.as<arena::Player>().position), describe(own));
   client.options.interpolation = false;
   const std::span<const DrawnEntity> placed = client.place_others(now);
   for (const DrawnEntity& other : std::vector(placed.begin(), placed.end()))
@@ -110,8 +117,7 @@ void freeze_session(const Path& folder) {
                            to_base64(letter.bytes));
   };
   for (; tick <= kTicks; ++tick) {
-    if (tick == kTicks / 2) rig.residence().zone().broadcast("a notice");
-    rig.run(1);
+    table.run_server_tick(tick);
   }
   std::ofstream(folder / "session-at-server.txt") << describe_server(rig);
   std::ofstream(folder / "session-at-client.txt") << describe_client(rig.players.front(), rig.now());
@@ -197,7 +203,7 @@ TEST_P(Released, ClientsPlayOnThisServer) {
       if (line.tick == tick && line.what == "up")
         table.rig.carry(Rig::address_of(line.player), Rig::kServer, line.bytes);
     }
-    table.rig.run(1);
+    table.run_server_tick(tick);
   }
   EXPECT_EQ(table.rig.residence().simulation().player_count(), 2);
   EXPECT_EQ(describe_server(table.rig), read_file(file("session-at-server.txt")));
@@ -247,8 +253,8 @@ INSTANTIATE_TEST_SUITE_P(Fresh, Released, ::testing::Values("this_build"));
 
 // Servers of two versions each work these out, and must agree.
 TEST(Formats, KeysAndLayoutsAreWorkedOutAsReleased) {
-  EXPECT_EQ(static_cast<uint32_t>(ServerInfo{"", {Rig::kServer}}.key()), 0U);
-  EXPECT_EQ(layout_of(small_arena()->config().world), 0U);
+  EXPECT_EQ(static_cast<uint32_t>(ServerInfo{"", {Rig::kServer}}.key()), 842606281U);
+  EXPECT_EQ(layout_of(small_arena()->config().world), 8503021144010624972U);
 }
 
 TEST(Formats, WhatALaterVersionAddsIsPassedOver) {
