@@ -1,5 +1,5 @@
 # shellcheck shell=bash disable=SC2154
-# What the control plane has promised to keep: its .proto files, its metrics, the chart's values and the store.
+# What has been promised: the .proto files, the metrics, the chart's values, and samples of each format.
 # `./dev part promises freeze` adds to tests/promises whatever is new, and refuses if anything is gone.
 
 readonly PROMISED_PROTOS=tests/promises/protos.binpb
@@ -75,9 +75,9 @@ promises_test() {
   echo "promises: the metrics and the chart's values are as promised"
 }
 
-# One store sample for each version. That of a version that has been released is never made again.
+# One set of samples for each version. Those of a version that has been released are never made again.
 promises_freeze() {
-  local list sample
+  local list version
   install_lint_tools
   install jq "${TEST_PACKAGES[@]}"
   build release reckon
@@ -87,8 +87,10 @@ promises_freeze() {
     "promises_$list" | LC_ALL=C sort --unique --output "tests/promises/$list.txt" - "tests/promises/$list.txt"
   done
   promises_test
-  sample=$root/tests/promises/store/$(build/release/bin/reckon --version | grep -Eom 1 '[0-9]+(\.[0-9]+){2}').redis
-  [[ ! -f $sample ]] || return 0
+  version=$(build/release/bin/reckon --version | grep -Eom 1 '[0-9]+(\.[0-9]+){2}')
+  local samples=$root/tests/promises/samples/$version
+  [[ ! -d $samples ]] || return 0
   build release reckon_tests
-  RECKON_FREEZE_STORE=$sample build/release/bin/reckon_tests --gtest_filter='StoreSamples.ANewOne*'
+  RECKON_FREEZE=$samples build/release/bin/reckon_tests --gtest_filter='Fresh/*'
+  RECKON_FREEZE_STORE=$samples/store.redis build/release/bin/reckon_tests --gtest_filter='StoreSamples.ANewOne*'
 }

@@ -317,9 +317,9 @@ class Reader {
 
 TEST(StoreSamples, EveryOneThatWasFrozenReadsBackWhole) {
   int samples = 0;
-  for (const auto& file : std::filesystem::directory_iterator(RECKON_TESTS_FOLDER "/promises/store")) {
-    SCOPED_TRACE(file.path());
-    Reader(file.path()).read_everything();
+  for (const auto& release : std::filesystem::directory_iterator(RECKON_TESTS_FOLDER "/promises/samples")) {
+    SCOPED_TRACE(release.path());
+    Reader(release.path() / "store.redis").read_everything();
     ++samples;
   }
   EXPECT_GT(samples, 0);

@@ -1,5 +1,5 @@
 // What released builds wrote and sent, which every later build must read. Each folder of samples/ is one release's, and
-// is never changed. To add one, run these tests with RECKON_FREEZE=tests/promises/samples/VERSION.
+// is never changed. `./dev part promises freeze` adds one for a new version.
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <google/protobuf/util/message_differencer.h>
