@@ -1,16 +1,11 @@
 # shellcheck shell=bash disable=SC2154 # ./dev sets $root
 # The command line's promises: no flag, variable, setting or report key goes away, and old key files still load.
 
-cli_fail() {
-  echo "cli: $*" >&2
-  exit 1
-}
-
 # cli_flags [COMMAND...]: each command, and each of its own flags with its variable, as `--help` gives them.
 cli_flags() {
   local help name
   help=$("$program" "$@" --help)
-  [[ $help == *$'Examples:\n  reckon'* ]] || cli_fail "reckon $* --help has no example"
+  [[ $help == *$'Examples:\n  reckon'* ]] || fail "reckon $* --help has no example"
   echo reckon "$@"
   awk -v command="reckon${*:+ $*}" '
     /^Options of/ { exit }
@@ -32,22 +27,11 @@ cli_report_keys() {
   awk -F'"' '/^  "/ { key = $2; if (!/\{$/) print key } /^    "/ { print key "." $2 }' "$work/report.json"
 }
 
-# cli_keeps LIST COMMAND: the command prints the lines of tests/promises/LIST, in any order.
-cli_keeps() {
-  local list=tests/promises/$1 gone new
-  "$2" | sort >"$work/now"
-  grep -v '^#' "$list" | sort >"$work/promised"
-  gone=$(comm -13 "$work/now" "$work/promised")
-  new=$(comm -23 "$work/now" "$work/promised")
-  [[ -z $gone ]] || cli_fail "$list promises these, so they must keep working:"$'\n'"$gone"
-  [[ -z $new ]] || cli_fail "these are new, and will be kept for good. Append them to $list:"$'\n'"$new"
-}
-
 cli_old_keys_load() {
   local keys=tests/promises/key_file.txt
   diff <(grep -v '^#' "$keys" | awk '{ print $1, $2, $3 }') \
     <("$program" keygen --role matchmaker --key-file "$keys" | awk '!/^#/ { print $1, $2, $3 }') ||
-    cli_fail "$keys no longer reads as it did"
+    fail "$keys no longer reads as it did"
 }
 
 # cli_completes EXPECTED WORD...: as bash would, with the cursor at the end of the last word.
@@ -55,7 +39,7 @@ cli_completes() {
   local COMP_WORDS=("${@:2}") COMP_CWORD=$(($# - 2)) COMPREPLY=() function
   read -r _ _ function _ < <(complete -p "$2")
   "$function" || true
-  [[ ${COMPREPLY[*]} == "$1" ]] || cli_fail "'${*:2}' completes to '${COMPREPLY[*]}', not '$1'"
+  [[ ${COMPREPLY[*]} == "$1" ]] || fail "'${*:2}' completes to '${COMPREPLY[*]}', not '$1'"
 }
 
 cli_completion() (
@@ -75,11 +59,10 @@ cli_completion() (
 cli_test() {
   build release reckon
   program=$root/build/release/bin/reckon
-  work=$(mktemp -d)
-  trap 'rm -rf "$work"' EXIT
-  cli_keeps flags.txt cli_flags
-  cli_keeps settings.txt cli_settings
-  cli_keeps report.txt cli_report_keys
+  begin_work
+  cli_flags | tests/promises/compare.sh tests/promises/flags.txt
+  cli_settings | tests/promises/compare.sh tests/promises/settings.txt
+  cli_report_keys | tests/promises/compare.sh tests/promises/report.txt
   cli_old_keys_load
   cli_completion
   echo "cli: every promise is kept"

@@ -3,12 +3,6 @@
 
 readonly GRPCURL_VERSION=1.9.3
 
-grpcurl_fail() {
-  echo "grpcurl: $*" >&2
-  tail -n 20 "$work"/*.log >&2 || true
-  exit 1
-}
-
 # Debian has no grpcurl. Fails on a machine that has neither it nor a way to install it.
 grpcurl_install() {
   local folder=$root/.tools/grpcurl-$GRPCURL_VERSION
@@ -19,20 +13,8 @@ grpcurl_install() {
     "grpcurl=$GRPCURL_VERSION" >&2 || exit
 }
 
-# grpcurl_eventually WHAT COMMAND...
-grpcurl_eventually() {
-  local deadline=$((SECONDS + 60))
-  until "${@:2}" >/dev/null 2>&1; do
-    ((SECONDS < deadline)) || grpcurl_fail "expected that $1"
-    sleep 0.1
-  done
-}
-
 # grpcurl_start NAME ARGUMENT...
-grpcurl_start() {
-  reckon "${@:2}" --key-file root.key --metrics 127.0.0.1:0 >"$1.log" 2>&1 &
-  pids+=($!)
-}
+grpcurl_start() { start "$1" reckon "${@:2}" --key-file root.key --metrics 127.0.0.1:0; }
 
 # grpcurl_lists FILTER WHAT...: `reckon admin WHAT` passes the jq filter.
 grpcurl_lists() { reckon admin --matchmaker "$MATCHMAKER" --key-file root.key --json "${@:2}" | jq -en "input | $1"; }
@@ -45,31 +27,28 @@ grpcurl_test() {
   install jq
   [[ -x build/release/bin/reckon ]] || build release reckon
   PATH=$root/build/release/bin:$PATH
-  work=$(mktemp -d)
-  pids=()
-  trap 'exec 2>/dev/null; kill -KILL "${pids[@]}" || true; wait; rm -rf "$work"' EXIT
+  begin_work
   cd "$work" || exit
 
   # shellcheck disable=SC2016 # a fence, and no command
   sed -n '/^```sh$/,/^```$/{/^```/!p}' "$root/docs/api.md" >examples.sh
   local call
   while read -r call; do
-    grep -qE "(backend|admin) $call " examples.sh || grpcurl_fail "docs/api.md has no example of $call"
+    grep -qE "(backend|admin) $call " examples.sh || fail "docs/api.md has no example of $call"
   done < <(sed -n 's/^ *rpc \([A-Za-z]*\)(.*/\1/p' "$root"/proto/reckon/v1/{matchmaker,admin}.proto)
 
   reckon keygen >root.key
   printf '[session]\ntoken_lifetime_ms = 5000\ntimeout_ms = 2000\n[queues.duel]\n' >reckon.toml
   grpcurl_start matchmaker matchmaker --grpc 127.0.0.1:0 --config reckon.toml
-  grpcurl_eventually "the matchmaker starts" grep '"grpc"' matchmaker.log
-  MATCHMAKER=$(jq -r '.grpc // empty' matchmaker.log)
+  MATCHMAKER=$(logged matchmaker grpc)
   grpcurl_start zone-1 zone --matchmaker "$MATCHMAKER" --udp 127.0.0.1:0
   grpcurl_start zone-2 zone --matchmaker "$MATCHMAKER" --udp 127.0.0.1:0
   grpcurl_start worker worker --matchmaker "$MATCHMAKER" --max-bots 10
-  grpcurl_eventually "two servers link" grpcurl_lists '.servers | length == 2' servers
-  grpcurl_eventually "the world opens" grpcurl_lists '.zones[0]' zones
-  grpcurl_eventually "the worker registers" grpcurl_lists '.workers[0]' loadtest workers
+  eventually "two servers link" grpcurl_lists '.servers | length == 2' servers
+  eventually "the world opens" grpcurl_lists '.zones[0]' zones
+  eventually "the worker registers" grpcurl_lists '.workers[0]' loadtest workers
 
   MATCHMAKER=$MATCHMAKER timeout 120 bash -euxo pipefail examples.sh >examples.log 2>&1 ||
-    grpcurl_fail "an example of docs/api.md failed"
+    fail "an example of docs/api.md failed"
   echo "grpcurl: the examples of docs/api.md pass"
 }

@@ -14,29 +14,17 @@ promises_keep_protos() {
 
 # PROGRAM NAME TYPE LABELS, from programs that have only just started.
 promises_metrics() (
-  local reckon=$root/build/release/bin/reckon program work pids=()
-  work=$(mktemp -d)
-  trap 'exec 2>/dev/null; kill -KILL "${pids[@]}" || true; wait; rm -rf "$work"' EXIT
+  local reckon=$root/build/release/bin/reckon program
+  begin_work
   cd "$work" || exit
-  start() {
-    "$reckon" "$@" --key-file root.key --metrics 127.0.0.1:0 2>"$1.log" &
-    pids+=($!)
-  }
-  # logged PROGRAM FIELD
-  logged() {
-    local deadline=$((SECONDS + 60))
-    until grep -so "\"$2\":\"[^\"]*" "$1.log" | cut -d '"' -f 4 | grep .; do
-      ((SECONDS < deadline)) || { cat "$1.log" >&2 && exit 1; }
-      sleep 0.05
-    done
-  }
+  run() { start "$1" "$reckon" "$@" --key-file root.key --metrics 127.0.0.1:0; }
   "$reckon" keygen >root.key
   echo '[queues.duel]' >reckon.toml
-  start matchmaker --grpc 127.0.0.1:0 --config reckon.toml
-  start zone --matchmaker "$(logged matchmaker grpc)" --udp 127.0.0.1:0
-  start worker --matchmaker "$(logged matchmaker grpc)"
+  run matchmaker --grpc 127.0.0.1:0 --config reckon.toml
+  run zone --matchmaker "$(logged matchmaker grpc)" --udp 127.0.0.1:0
+  run worker --matchmaker "$(logged matchmaker grpc)"
   for program in matchmaker zone worker; do
-    curl --silent --show-error --noproxy '*' "$(logged "$program" metrics)/metrics" | awk -v program="$program" '
+    get "$(logged "$program" metrics)/metrics" | awk -v program="$program" '
       $2 == "TYPE" { family = $3 " " $4 }
       !/^#/ {
         labels = index($0, "{") ? substr($0, index($0, "{")) : ""

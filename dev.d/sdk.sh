@@ -3,75 +3,28 @@
 
 readonly SDK_PACKAGES=(curl mono-mcs mono-runtime)
 
-sdk_fail() {
-  echo "sdk: $*" >&2
-  tail -n 20 "$work"/*.log >&2 || true
-  exit 1
-}
-
-# sdk_eventually WHAT COMMAND...: waits for long enough that a busy machine does not matter.
-sdk_eventually() {
-  local deadline=$((SECONDS + 60))
-  until "${@:2}"; do
-    ((SECONDS < deadline)) || sdk_fail "expected that $1"
-    sleep 0.1
-  done
-}
-
-# Makes $work, outside the tree. When the step ends, it goes, and so does every program that the step started.
-sdk_begin() {
-  work=$(mktemp -d)
-  declare -gA pids=()
-  trap 'exec 2>/dev/null; kill -KILL "${pids[@]}" || true; wait; rm -rf "$work"' EXIT
-}
-
-# sdk_start NAME COMMAND...
-sdk_start() {
-  : >"$work/$1.log"
-  "${@:2}" >>"$work/$1.log" 2>&1 &
-  pids[$1]=$!
-}
-
-sdk_wait() {
-  wait "${pids[$1]}" || sdk_fail "$1 failed"
-  unset "pids[$1]"
-}
-
-sdk_stop() {
-  kill -TERM "${pids[$1]}"
-  sdk_wait "$1"
-}
-
-# sdk_logged NAME FIELD: the address that a server says it is listening on.
-sdk_logged() {
-  sdk_eventually "$1 logs its $2 address" grep -q "\"$2\":\"" "$work/$1.log"
-  sed -n "s/.*\"$2\":\"\([^\"]*\)\".*/\1/p" "$work/$1.log" | head -n 1
-}
-
-sdk_get() { curl --silent --fail --noproxy '*' --max-time 10 "$@"; }
-
 # sdk_start_matchmaker PROGRAM: with a world so small that everyone is in range of everyone.
 sdk_start_matchmaker() {
   "$1" keygen >"$work/root.key"
   printf '[world]\nsize_m = [20, 20]\n' >"$work/small.toml"
-  sdk_start matchmaker "$1" matchmaker --key-file "$work/root.key" --config "$work/small.toml" \
+  start matchmaker "$1" matchmaker --key-file "$work/root.key" --config "$work/small.toml" \
     --grpc 127.0.0.1:0 --metrics 127.0.0.1:0 --web 127.0.0.1:0
 }
 
 # sdk_start_zone PROGRAM NAME [HOST]
 sdk_start_zone() {
-  sdk_start "$2" "$1" zone --key-file "$work/root.key" --matchmaker "$(sdk_logged matchmaker grpc)" \
+  start "$2" "$1" zone --key-file "$work/root.key" --matchmaker "$(logged matchmaker grpc)" \
     --udp "${3:-127.0.0.1}:0" --metrics 127.0.0.1:0
-  sdk_eventually "$2 is ready" sdk_get -o /dev/null "http://$(sdk_logged "$2" metrics)/readyz"
+  eventually "$2 is ready" get -o /dev/null "http://$(logged "$2" metrics)/readyz"
 }
 
 # sdk_has NAME LINE: that server's metrics have this line.
-sdk_has() { grep -qxF "$2" < <(sdk_get "http://$(sdk_logged "$1" metrics)/metrics"); }
+sdk_has() { grep -qxF "$2" < <(get "http://$(logged "$1" metrics)/metrics"); }
 
 # sdk_token PLAYER
 sdk_token() {
-  sdk_eventually "$1 gets a seat" sdk_get -o "$work/join.json" -d "{\"player\": \"$1\"}" \
-    "http://$(sdk_logged matchmaker web)/v1/join"
+  eventually "$1 gets a seat" get -o "$work/join.json" -d "{\"player\": \"$1\"}" \
+    "http://$(logged matchmaker web)/v1/join"
   sed 's/.*"connect_token":"\([^"]*\)".*/\1/' "$work/join.json"
 }
 
@@ -82,8 +35,8 @@ sdk_figure() { sed -n "s/^  \"$2\": \([0-9.e+-]*\),\?$/\1/p" "$1"; }
 sdk_expect() {
   local value
   value=$(sdk_figure "$1" "$2")
-  [[ -n $value ]] || sdk_fail "the report has no $2"
-  awk "BEGIN { exit !($value $3) }" || sdk_fail "expected $2 $3, and it is $value"
+  [[ -n $value ]] || fail "the report has no $2"
+  awk "BEGIN { exit !($value $3) }" || fail "expected $2 $3, and it is $value"
 }
 
 # sdk_compile_csharp SOURCE: the binding, and $work/program.exe, which uses it.
@@ -96,7 +49,7 @@ sdk_compile_csharp() {
 
 # What has been released is all still there, and nothing has become public by accident.
 sdk_promises() (
-  sdk_begin
+  begin_work
   local promises=tests/promises
   nm -D --defined-only --format=just-symbols build/release/lib/arena/libreckon_client.so |
     $promises/compare.sh $promises/c_symbols.txt
@@ -111,11 +64,11 @@ sdk_promises() (
 )
 
 sdk_clients() (
-  sdk_begin
+  begin_work
   local program=$root/build/release/bin/reckon library=$root/build/release/lib/arena
   ! ldd "$library/libreckon_client.so" | grep -E 'grpc|protobuf|libuv' ||
-    sdk_fail "the client links the server's libraries"
-  (($(wc -l <clients/c/examples/duel.c) < 60)) || sdk_fail "the C example is no longer under 60 lines"
+    fail "the client links the server's libraries"
+  (($(wc -l <clients/c/examples/duel.c) < 60)) || fail "the C example is no longer under 60 lines"
 
   sdk_start_matchmaker "$program"
   sdk_start_zone "$program" first
@@ -123,15 +76,15 @@ sdk_clients() (
   "$program" check-determinism --save "$work/arena.trace" >"$work/arena.hash"
   sdk_token ada >"$work/ada.token"
   sdk_token bøb >"$work/bob.token"
-  sdk_start csharp env LD_LIBRARY_PATH="$library" mono "$work/program.exe" "$work"
-  sdk_eventually "the C# test asks for its server to be stopped" test -f "$work/stop"
+  start csharp env LD_LIBRARY_PATH="$library" mono "$work/program.exe" "$work"
+  eventually "the C# test asks for its server to be stopped" test -f "$work/stop"
   sdk_start_zone "$program" second
-  sdk_stop first
-  sdk_wait csharp
+  stop first
+  finish csharp
   cat "$work/csharp.log"
 
-  sdk_start target "$program" swarm --matchmaker "$(sdk_logged matchmaker grpc)" --bots 1 --behaviour idle --duration 5m
-  sdk_token cat | timeout 60 build/release/bin/duel || sdk_fail "the C example failed"
+  start target "$program" swarm --matchmaker "$(logged matchmaker grpc)" --bots 1 --behaviour idle --duration 5m
+  sdk_token cat | timeout 60 build/release/bin/duel || fail "the C example failed"
 )
 
 # The swarm prints a line each second. Those that count are the ones since it began to measure.
@@ -139,20 +92,20 @@ sdk_swarm_lines() { grep -c '10 of 10 playing .* packets/s' "$work/swarm.log" ||
 sdk_swarm_reports() { (($(sdk_swarm_lines) >= $1)); }
 
 sdk_tutorial() (
-  sdk_begin
-  (($(cat games/ships/* | wc -l) < 200)) || sdk_fail "the tutorial's game is no longer under 200 lines"
+  begin_work
+  (($(cat games/ships/* | wc -l) < 200)) || fail "the tutorial's game is no longer under 200 lines"
   cmake --install build/release --component sdk --prefix "$work/installed" >/dev/null
   # A package must not depend on where it was installed, or on the tree that it came from.
   mv "$work/installed" "$work/prefix"
-  ! grep -rlF "$root" "$work/prefix" --include='*.cmake' || sdk_fail "the package names the source tree"
+  ! grep -rlF "$root" "$work/prefix" --include='*.cmake' || fail "the package names the source tree"
   cp -r games/ships "$work/source"
   cmake -S "$work/source" -B "$work/build" -G Ninja -DCMAKE_PREFIX_PATH="$work/prefix" -DCMAKE_BUILD_TYPE=Release \
     -DCMAKE_CXX_FLAGS='-Wall -Wextra -Werror' >"$work/build.log" 2>&1 ||
-    sdk_fail "ships does not configure"
-  cmake --build "$work/build" >>"$work/build.log" || sdk_fail "ships does not build"
+    fail "ships does not configure"
+  cmake --build "$work/build" >>"$work/build.log" || fail "ships does not build"
   local ships=$work/build/ships
-  [[ -f $work/build/lib/ships/libreckon_client.so ]] || sdk_fail "ships has no client library"
-  [[ -f $work/build/web/ships.wasm ]] || sdk_fail "ships has no WebAssembly client"
+  [[ -f $work/build/lib/ships/libreckon_client.so ]] || fail "ships has no client library"
+  [[ -f $work/build/web/ships.wasm ]] || fail "ships has no WebAssembly client"
 
   "$ships" check-determinism
   local lab=("$ships" lab --bots 50 --duration 60s --link 'rtt=100ms,loss=2%' --report "$work/lab.json")
@@ -175,18 +128,18 @@ sdk_tutorial() (
   local host=127.0.0.1
   ! grep -qs '^0*1 .* lo$' /proc/net/if_inet6 || host='[::1]'
   sdk_start_zone "$ships" first "$host"
-  ! sdk_token ada | timeout 60 build/release/bin/duel 2>"$work/duel.log" || sdk_fail "ships let the arena's client in"
-  grep -q 'This server runs another game: ships' "$work/duel.log" || sdk_fail "the arena's client is not told why"
+  ! sdk_token ada | timeout 60 build/release/bin/duel 2>"$work/duel.log" || fail "ships let the arena's client in"
+  grep -q 'This server runs another game: ships' "$work/duel.log" || fail "the arena's client is not told why"
 
-  sdk_start swarm "$ships" swarm --matchmaker "$(sdk_logged matchmaker grpc)" --bots 10 --behaviour pirate \
+  start swarm "$ships" swarm --matchmaker "$(logged matchmaker grpc)" --bots 10 --behaviour pirate \
     --duration 5m --report "$work/swarm.json"
-  sdk_eventually "the pirates are in" sdk_swarm_reports 1
+  eventually "the pirates are in" sdk_swarm_reports 1
   sdk_start_zone "$ships" second "$host"
-  sdk_stop first
-  sdk_eventually "the zone has moved" sdk_has second 'reckon_migrations_total{outcome="received"} 1'
-  sdk_eventually "the pirates have moved with it" sdk_has second 'reckon_players 10'
-  sdk_eventually "they play on" sdk_swarm_reports $(($(sdk_swarm_lines) + 2))
-  sdk_stop swarm
+  stop first
+  eventually "the zone has moved" sdk_has second 'reckon_migrations_total{outcome="received"} 1'
+  eventually "the pirates have moved with it" sdk_has second 'reckon_players 10'
+  eventually "they play on" sdk_swarm_reports $(($(sdk_swarm_lines) + 2))
+  stop swarm
   sdk_expect "$work/swarm.json" connected '== 10'
   sdk_expect "$work/swarm.json" disconnects '== 0'
   sdk_expect "$work/swarm.json" moves '>= 10'

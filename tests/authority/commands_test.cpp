@@ -59,6 +59,29 @@ TEST(Commands, AskingOnEveryTickGetsNoMoreShots) {
   EXPECT_EQ(scene.state_of(cheat.welcome->entity).shots, 50);
 }
 
+TEST(Cheats, TwentyTimesThePacketsGiveTheSameDistanceAndShots) {
+  std::vector<std::pair<float, int>> outcomes;
+  for (const int copies : {1, 20}) {
+    Scene scene({{"world.size_m", std::array{500.0, 60.0}}});
+    RawPlayer& player = scene.add_raw();
+    scene.in_zone([&](ZoneAccess& zone) { zone.teleport(player.welcome->entity, {5, 30, 0}); });
+    const Layout& layout = scene.network.model().input();
+    const std::vector sprint(8, to_codes(layout, Input::of(arena::Controls{.move_x = 1})));
+    player.on_frame = [&] {
+      const Tick tick = scene.simulation().tick() + 3;
+      (void)post(player.channel.stream(),
+                 CommandRequest{.id = arena::kFireRifle, .tick_low = static_cast<uint16_t>(tick.count)});
+      for (int copy = 0; copy < copies; ++copy)
+        player.send_packet([&](BitWriter& bits) { write_inputs(bits, layout, false, tick + copy, sprint); });
+    };
+    scene.run(10s);
+    const arena::Player state = scene.state_of(player.welcome->entity);
+    outcomes.emplace_back(state.position.x, state.shots);
+  }
+  EXPECT_GT(outcomes[0].first, 200);
+  EXPECT_EQ(outcomes[1], outcomes[0]);
+}
+
 TEST(Commands, AClientThatKeepsFloodingIsRemovedAndDisturbsNobody) {
   Scene scene;
   TestPlayer& honest = scene.add({10, 10, 0});

@@ -4,9 +4,10 @@ set -euo pipefail
 export LC_ALL=C
 
 list=$1
+promised=$(grep -v '^#' "$list" | sort -u)
 found=$(sort -u)
-gone=$(comm -23 <(sort "$list") - <<<"$found")
-new=$(comm -13 <(sort "$list") - <<<"$found")
+gone=$(comm -23 <(echo "$promised") - <<<"$found")
+new=$(comm -13 <(echo "$promised") - <<<"$found")
 
 if [[ -n $gone ]]; then
   printf '%s\n' "$list promises these, and they are gone or changed. Programs rely on them, so put them back:" "$gone" >&2
