@@ -4,6 +4,7 @@
 #include "authority/stats.h"
 #include "authority/view.h"
 #include "protocol/admission.h"
+#include "protocol/message_credit.h"
 #include "protocol/payload.h"
 #include "transport/channel.h"
 #include "transport/listener.h"
@@ -49,10 +50,6 @@ struct Session {
   static constexpr double kPacketsPerTick = 3;
   static constexpr double kMessageBurst = 600;
   static constexpr double kMessagesPerSecond = 100;
-  /// A client's messages are read at half the rate at which another can be sent them, so that rules that pass them on
-  /// cannot be made to fill that other's backlog. The rest wait in the sender's own stream.
-  static constexpr int64_t kMessageBytesPerTick = 160;
-  static constexpr int64_t kMessageByteBurst = GameMessage::kMaxBytes;
   /// What every tick uses stands first, up to the channel's table of send times.
   static constexpr size_t kHotBytes = 10 * kCacheLine;
 
@@ -88,8 +85,7 @@ struct Session {
   SendBudget budget;
   TokenBucket packets{kPacketBurst};
   TokenBucket messages{kMessageBurst};
-  /// One message may overdraw it.
-  int64_t message_credit = kMessageByteBurst;
+  MessageCredit message_credit;
   std::optional<Time> last_packet;
   Channel channel;
 

@@ -57,6 +57,8 @@ Bytes SnapshotWriter::write(Session& session, Time now, uint32_t far_interval) {
 size_t SnapshotWriter::reliable_room(const Session& session) const {
   constexpr size_t kOtherBytes = 96 + kMinRecordBytes;
   constexpr size_t kPushBytes = 8;
+  static_assert(kOtherBytes + kMaxFields * number_bits(UINT32_MAX) / 8 + 1 + kMaxPushes * kPushBytes <
+                kMaxPayloadBytes);
   if (session.channel.stream().all_acked()) return 0;
   const size_t pushes = simulation_.entities()[session.player].avatar->timeline.pushes().size();
   return std::min(kReliableBytesBesideSnapshot,

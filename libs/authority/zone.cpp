@@ -109,8 +109,7 @@ void Zone::replicate(const Clock& clock, uint32_t far_interval, PhaseTimer& time
     Session& session = *in_order_[i];
     session.packets.refill(Session::kPacketsPerTick);
     session.messages.refill(message_refill);
-    session.message_credit =
-        std::min(session.message_credit + Session::kMessageBytesPerTick, Session::kMessageByteBurst);
+    session.message_credit.tick();
     const Acks& acks = session.channel.acks();
     if (acks.last_sent() - acks.resolved_through() > most_unacknowledged) session.doomed = Departure::kBacklog;
     const Bytes payload = snapshots_.write(session, now, far_interval);

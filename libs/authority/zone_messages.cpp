@@ -13,7 +13,7 @@ Duration plausible_rewind(const RttEstimate& rtt, const TickRate& rate) {
 
 void Zone::read_messages(Session& session) {
   ReliableStream& stream = session.channel.stream();
-  for (Bytes message; session.message_credit > 0 && !(message = stream.next_message()).empty();)
+  for (Bytes message; session.message_credit.is_left() && !(message = stream.next_message()).empty();)
     handle_message(session, message);
   if (stream.broken()) session.doomed = Departure::kFlooding;
 }
@@ -28,7 +28,7 @@ void Zone::handle_message(Session& session, Bytes message) {
   if (message.size() > 1 + GameMessage::kMaxBytes || (!is_command && !session.messages.take())) {
     session.doomed = Departure::kFlooding;
   } else if (type == MessageType::kGame) {
-    session.message_credit -= std::ssize(message);
+    session.message_credit.spend(std::ssize(message));
     if (recorder_) recorder_->message(session.player, message.subspan(1));
     simulation_.receive_message(session.player, message.subspan(1));
   } else if (is_command) {

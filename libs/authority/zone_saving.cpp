@@ -27,7 +27,7 @@ void save_channel(const Session& session, v1::SavedChannel& saved) {
   saved.set_unread(stream.unread.data(), stream.unread.size());
   if (session.phase == Session::Phase::kWelcoming) saved.set_welcome_ends_at(session.welcome_ends_at);
   saved.set_description(session.description);
-  saved.set_message_bytes_used(Session::kMessageByteBurst - session.message_credit);
+  saved.set_message_bytes_used(session.message_credit.used());
   save_keys(session.reach.passes, *saved.mutable_passes());
   save_keys(session.reach.connected, *saved.mutable_connected());
   save_keys(session.reach.wanted, *saved.mutable_wanted());
@@ -44,7 +44,7 @@ void load_channel(const v1::SavedChannel& saved, Session& session) {
   session.phase = saved.has_welcome_ends_at() ? Session::Phase::kWelcoming : Session::Phase::kPlaying;
   session.welcome_ends_at = saved.welcome_ends_at();
   session.description = saved.description();
-  session.message_credit -= saved.message_bytes_used();
+  session.message_credit.spend(saved.message_bytes_used());
   session.reach = {load_keys(saved.passes()), load_keys(saved.connected()), load_keys(saved.wanted())};
 }
 

@@ -14,6 +14,8 @@ constexpr Duration kMaxJitterWait = 150ms;
 constexpr Duration kLossReportWait = 150ms;
 constexpr Duration kLateFrameMemory = 1s;
 constexpr size_t kReliableBytesPerPacket = 600;
+/// The rest of the stream is kept for commands, and for what the client must say to move.
+constexpr size_t kMaxGameBytesQueued = 52 * 1024;
 constexpr Duration kLostAfter = 400ms;
 /// A server that answers but does not have the zone may be about to be given it.
 constexpr Duration kPatienceInLobby = 30s;
@@ -110,12 +112,18 @@ void Client::tick(const Input& input) {
     late_frame_ = now_;
   own_->step(input, {loss_up_.lost_lately(now_), overdue, !late_frame_ || now_ - *late_frame_ > kLateFrameMemory,
                      options.send_policy});
+  message_credit_.tick();
   ticked_since_sent_ = true;
 }
 
 bool Client::send_message(Bytes message) {
-  return status_ != Status::kEnded && message.size() <= GameMessage::kMaxBytes &&
-         post(channel_.stream(), GameMessage{}, [&](BitWriter& bits) { bits.write_bytes(message); });
+  ReliableStream& stream = channel_.stream();
+  const bool sent = status_ == Status::kPlaying && message.size() <= GameMessage::kMaxBytes &&
+                    message_credit_.is_left() &&
+                    stream.position().unacked.size() + message.size() <= kMaxGameBytesQueued &&
+                    post(stream, GameMessage{}, [&](BitWriter& bits) { bits.write_bytes(message); });
+  if (sent) message_credit_.spend(1 + std::ssize(message));
+  return sent;
 }
 
 bool Client::wants_packet() {

@@ -7,6 +7,7 @@
 #include "client/links.h"
 #include "client/names.h"
 #include "client/own_player.h"
+#include "protocol/message_credit.h"
 #include "transport/channel.h"
 
 namespace reckon {
@@ -69,7 +70,7 @@ class Client {
   /// on every tick for which its button is held.
   std::optional<uint16_t> command(Command command);
   void tick(const Input& input);
-  /// Reliable and ordered. False if it is over 16 kB, or 64 kB are waiting.
+  /// Reliable and ordered. False if it is over 16 KiB, or too soon after others, or the client is not playing.
   [[nodiscard]] bool send_message(Bytes message);
   void flush();
   void disconnect();
@@ -164,6 +165,7 @@ class Client {
   std::optional<OwnPlayer> own_;
   CooldownTable cooldowns_{};
   Channel channel_;
+  MessageCredit message_credit_;
   Links links_;
   Names names_;
   OwnState own_state_;

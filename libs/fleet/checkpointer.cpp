@@ -31,7 +31,10 @@ void Checkpointer::open(const v1::Grant& grant, Time now) {
     (*residence)->next_slot = (stored->slot() + 1) % 2;
     const Duration age = now - (*residence)->zone().model().rate().time_of(Tick{saved->tick()});
     host_.move_in(std::move(*residence), false);
-    ++host_.stats().failovers;
+    // An extra instance closes when it is empty, so its opening again means no lost server.
+    const bool reopens = !is_match(zone) && !same_realm(zone, world_zone(0, 0)) &&
+                         std::ranges::none_of(saved->entities(), &v1::SavedEntity::has_player);
+    if (!reopens) ++host_.stats().failovers;
     surroundings_.log(
         {false, "zone restored", zone, "from a checkpoint taken " + std::to_string(age / 1ms) + " ms ago"});
     return;

@@ -13,7 +13,6 @@
 namespace reckon {
 namespace {
 
-constexpr int kTcpBacklog = 1024;
 constexpr Duration kRecountInterval = 20ms;
 
 /// Zero if it is not open.
@@ -30,7 +29,7 @@ int listen_on_tcp(Address& address) {
   const int listener = socket(raw.any.sa_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
   const int on = 1;
   setsockopt(listener, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on);
-  if (listener < 0 || bind(listener, &raw.any, size) != 0 || listen(listener, kTcpBacklog) != 0) {
+  if (listener < 0 || bind(listener, &raw.any, size) != 0 || listen(listener, SOMAXCONN) != 0) {
     const std::string cause = last_system_error();
     close(listener);
     throw Failure("cannot listen on TCP " + to_string(address) + ": " + cause);

@@ -117,17 +117,35 @@ TEST(Sessions, MessagesThatTheRulesPassOnCannotFillAnothersBacklog) {
   for (const size_t size : {200, 16384}) {
     Scene scene;
     TestPlayer& listener = scene.add({10, 10, 0}, "rtt=100ms,loss=2%");
-    TestPlayer& talker = scene.add({20, 10, 0});
+    RawPlayer& talker = scene.add_raw();
     script().relay_to = listener.client.entity();
     int sent = 0;
-    talker.on_tick = [&] { sent += talker.client.send_message(std::vector<uint8_t>(size)) ? 1 : 0; };
-    scene.run(60s);
-    talker.on_tick = {};
-    scene.run(40s);
+    const Time stops = scene.network.now() + 60s;
+    talker.on_frame = [&] {
+      const auto fill = [&](BitWriter& bits) { bits.write_bytes(std::vector<uint8_t>(size)); };
+      sent += scene.network.now() < stops && post(talker.channel.stream(), GameMessage{}, fill) ? 1 : 0;
+      talker.send_packet([](BitWriter& bits) { write_inputs(bits, {}, false, {}, {}); });
+    };
+    scene.run(100s);
     EXPECT_GT(sent * size, 280'000);
     EXPECT_EQ(listener.count(ClientEvent::Type::kMessage), sent);
     EXPECT_EQ(scene.simulation().player_count(), 2);
   }
+}
+
+TEST(Sessions, AnHonestClientThatSendsAllThatItMayKeepsItsRateOfFire) {
+  Scene scene;
+  TestPlayer& player = scene.add({10, 10, 0});
+  int sent = 0;
+  player.on_tick = [&] {
+    while (player.client.send_message(std::vector<uint8_t>(200))) ++sent;
+    player.client.command({arena::kFireRifle});
+  };
+  scene.run(10s);
+  const int shots = scene.in_zone(player).shots;
+  scene.run(60s);
+  EXPECT_NEAR(sent * 201, 70 * 30 * MessageCredit::kBytesPerTick + MessageCredit::kBurstBytes, 1000);
+  EXPECT_GE(scene.in_zone(player).shots - shots, 195);
 }
 
 TEST(Sessions, AStalledClientIsDroppedWhenItsBacklogIsFull) {

@@ -23,6 +23,9 @@ using namespace reckon::testing;
 constexpr const char* kLink = "rtt=100ms";
 constexpr Duration kRound = 20s;
 constexpr int kLatecomers = 10;
+constexpr double kLeastHz = 29.5;
+/// Of a vandal's 1,000, those that are over its rate. They count only while it has a session.
+constexpr double kVandalRejectedPerS = 300;
 
 /// Half are requests with a sound header, which cost the server a decryption. The rest are noise of any length, some of
 /// it with the first byte of a payload, a response, or a datagram from another server.
@@ -114,18 +117,23 @@ class Vandal final : private DatagramSink {
   SeededEntropy entropy_{1};
 };
 
+/// It joins again each time that it is removed.
 void misbehave(const RealFleet& fleet, Vice vice, const std::stop_token& stop) {
-  const auto vandal = std::make_unique<Vandal>(fleet.token_for("vandal"), vice);
-  while (!stop.stop_requested() && vandal->act(system_clock().now())) std::this_thread::sleep_for(1ms);
+  while (!stop.stop_requested()) {
+    const auto vandal = std::make_unique<Vandal>(fleet.token_for("vandal"), vice);
+    while (!stop.stop_requested() && vandal->act(system_clock().now())) std::this_thread::sleep_for(1ms);
+  }
 }
 
 using Mischief = std::function<void(const RealFleet&, const std::stop_token&)>;
 
-bool run_round(const std::string& name, int bots, const Mischief& mischief) {
+/// `least_rejected_per_s` shows that the mischief reached the server.
+bool run_round(const std::string& name, int bots, double least_rejected_per_s, const Mischief& mischief) {
   const RealFleet fleet({.players = bots, .servers = 1});
   const Scratch scratch;
   Process swarm(fleet.swarm(bots, kRound + 1s, kLink, scratch.path("report")));
-  eventually([&] { return fleet.total("reckon_players") == bots; });
+  if (!eventually([&] { return fleet.total("reckon_players") == bots; }))
+    throw std::runtime_error("the bots did not get in");
   const std::string metrics = fleet.servers.front().logged("metrics");
   const auto before = scrape(metrics);
   const Time start = system_clock().now();
@@ -143,14 +151,18 @@ bool run_round(const std::string& name, int bots, const Mischief& mischief) {
   };
   const bool all_stayed = swarm.wait() == 0;
   const auto report = nlohmann::json::parse(read_file(scratch.path("report")));
-  fmt::print("| {} | {:.0f} | {:.0f} | {:.0f}% | {:.1f} | {:.1f} | {:.0f} ms | {} | {} | {} |\n", name,
-             growth("reckon_packets_rejected_total") / seconds, growth("reckon_socket_drops_total"),
-             100 * growth("process_cpu_seconds_total") / seconds,
-             growth("reckon_tick_duration_seconds_count") / seconds, report["down_packets_per_s"].get<double>(),
-             report["longest_gap_ms"].get<double>(), report["disconnects"].get<int>(), others_joined ? "yes" : "NO",
-             growth("reckon_sessions_ended_total") - growth("reckon_sessions_ended_total{reason=\"left\"}"));
+  const double rejected_per_s = growth("reckon_packets_rejected_total") / seconds;
+  const double ticks_per_s = growth("reckon_tick_duration_seconds_count") / seconds;
+  const double snapshots_per_s = report["down_packets_per_s"];
+  const double removed =
+      growth("reckon_sessions_ended_total") - growth(R"(reckon_sessions_ended_total{reason="left"})");
+  fmt::print("| {} | {:.0f} | {:.0f} | {:.0f}% | {:.1f} | {:.1f} | {:.0f} ms | {} | {} | {} |\n", name, rejected_per_s,
+             growth("reckon_socket_drops_total"), 100 * growth("process_cpu_seconds_total") / seconds, ticks_per_s,
+             snapshots_per_s, report["longest_gap_ms"].get<double>(), report["disconnects"].get<int>(),
+             others_joined ? "yes" : "NO", removed);
   std::fflush(stdout);
-  return all_stayed && others_joined;
+  return all_stayed && others_joined && std::min(ticks_per_s, snapshots_per_s) >= kLeastHz &&
+         rejected_per_s >= least_rejected_per_s;
 }
 
 }  // namespace
@@ -166,16 +178,16 @@ int main(int argc, char** argv) try {
   fmt::print(
       "| trouble | rejected/s | socket drops | busy | ticks/s | snapshots/s | longest gap | lost | others can join | "
       "removed |\n");
-  bool passed = run_round("none", bots, [](const RealFleet&, const std::stop_token&) {});
-  passed &= run_round("junk", bots, [&](const RealFleet& fleet, const std::stop_token& stop) {
+  bool passed = run_round("none", bots, 0, [](const RealFleet&, const std::stop_token&) {});
+  passed &= run_round("junk", bots, 0.95 * per_second, [&](const RealFleet& fleet, const std::stop_token& stop) {
     send_junk(*parse_token(fleet.token_for("model")), per_second, stop);
   });
   for (const auto& [name, vice] : {std::pair{"nonsense", Vice::kNonsense},
                                    {"never acks", Vice::kNeverAcks},
                                    {"floods messages", Vice::kFloodsMessages}})
-    passed &= run_round(name, bots, [vice = vice](const RealFleet& fleet, const std::stop_token& stop) {
-      misbehave(fleet, vice, stop);
-    });
+    passed &=
+        run_round(name, bots, kVandalRejectedPerS,
+                  [vice = vice](const RealFleet& fleet, const std::stop_token& stop) { misbehave(fleet, vice, stop); });
   return passed ? 0 : 1;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "bench_flood: %s\n", error.what());

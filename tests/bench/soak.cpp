@@ -20,7 +20,9 @@ constexpr const char* kLink = "rtt=100ms,jitter=10ms,loss=2%";
 /// Three players in ten stay for a minute, in parties that leave at different times.
 constexpr int kParties = 6;
 constexpr double kPassingShare = 0.3;
-constexpr double kFlatWithin = 1.1;
+/// Memory moves in huge pages, and with the zones that a server is given. Counts hardly move.
+constexpr double kMemoryFlatWithin = 1.1;
+constexpr double kCountsFlatWithin = 1.03;
 
 struct Tally {
   int sessions = 0;
@@ -35,7 +37,7 @@ struct Tally {
 };
 
 Tally finish(Process& swarm, const std::string& report_file, int bots) {
-  if (swarm.wait() != 0) fmt::print("{}", swarm.err().substr(swarm.err().rfind("reckon: ")));
+  if (swarm.wait() != 0) fmt::print("{}", swarm.err().substr(swarm.err().rfind('\n', swarm.err().size() - 2) + 1));
   const auto report = nlohmann::json::parse(read_file(report_file));
   return {bots, bots - report["connected"].get<int>() + report["disconnects"].get<int>(), report["zone_changes"],
           report["longest_gap_ms"]};
@@ -79,6 +81,7 @@ std::string replace_a_server(RealFleet& fleet, int minute) {
       std::ranges::max_element(std::next(fleet.servers.begin()), fleet.servers.end(), {},
                                [](const Process& server) { return metric_of(server, "reckon_players"); });
   const double players = metric_of(*victim, "reckon_players");
+  if (players == 0) throw std::runtime_error("no server that may be replaced has players");
   const bool kills = minute % 2 == 1;
   if (!kills) fleet.drain(*victim);
   victim->stop(kills ? SIGKILL : SIGTERM);
@@ -96,8 +99,9 @@ bool is_flat(const std::vector<Readings>& minutes) {
       double& peak = peaks[3 * minute / minutes.size()];
       peak = std::max(peak, minutes[minute][column].second);
     }
-    const bool grew = peaks[2] > peaks[1] * kFlatWithin;
-    fmt::print("{}: peaks of {:.1f}{}\n", minutes.front()[column].first, fmt::join(peaks, ", "), grew ? ": GREW" : "");
+    const std::string& name = minutes.front()[column].first;
+    const bool grew = peaks[2] > peaks[1] * (name.ends_with("MB") ? kMemoryFlatWithin : kCountsFlatWithin);
+    fmt::print("{}: peaks of {:.1f}{}\n", name, fmt::join(peaks, ", "), grew ? ": GREW" : "");
     flat = flat && !grew;
   }
   return flat;

@@ -181,7 +181,7 @@ std::string peer_seed() {
   message.set_to_zone(static_cast<uint64_t>(Rig::kZone));
   message.mutable_claims()->set_restored(true);
   std::string script;
-  for (const std::vector<uint8_t>& datagram : testing::datagrams_from_peer(message, testing::clear_cipher()))
+  for (const std::vector<uint8_t>& datagram : testing::datagrams_from_peer({message}, testing::clear_cipher()))
     script += step(Action::kInject, 1, datagram);
   return script;
 }

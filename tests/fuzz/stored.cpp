@@ -2,6 +2,7 @@
 // fuzzer cannot guess them, and then the zone runs on what was read.
 #include "authority/checkpoint.h"
 #include "authority/replay.h"
+#include "determinism/check.h"
 #include "fuzz/targets.h"
 #include "support/rig.h"
 
@@ -134,12 +135,21 @@ Seeds recording_seeds() {
   return seeds;
 }
 
+void fuzz_trace(Bytes input) { (void)compare_with_trace(testing::arena_game().definition, input); }
+
+Seeds trace_seeds() {
+  std::vector<uint8_t> trace;
+  check_determinism(*arena_of_two_cells(), 1, 4, trace);
+  return {std::string(text_of(trace))};
+}
+
 }  // namespace
 
 std::vector<Target> stored_targets() {
   return {{"checkpoints", fuzz_checkpoint, checkpoint_seeds, &v1::Checkpoint::default_instance()},
           {"border_mail", fuzz_mail, mail_seeds, &v1::PeerMessage::default_instance()},
-          {"recordings", fuzz_recording, recording_seeds}};
+          {"recordings", fuzz_recording, recording_seeds},
+          {"traces", fuzz_trace, trace_seeds}};
 }
 
 }  // namespace reckon::fuzz

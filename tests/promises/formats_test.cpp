@@ -10,6 +10,7 @@
 #include "authority/checkpoint.h"
 #include "authority/replay.h"
 #include "common/base64.h"
+#include "fleet/mover.h"
 #include "support/process.h"
 #include "support/rig.h"
 #include "transport/sodium_cipher.h"
@@ -20,6 +21,8 @@ namespace {
 using Path = std::filesystem::path;
 
 constexpr int kTicks = 60;
+// With no pick-ups of its own, which would have the ids of the players that come.
+const SettingValues kTwoCells = {{"world.grid", std::array{2.0, 1.0}}, {"game.pickups", 0.0}};
 
 /// Gives a later server the same challenge key, in whatever order it draws, so that an old response still answers it.
 struct SteadyEntropy final : Entropy {
@@ -123,6 +126,55 @@ void freeze_session(const Path& folder) {
   std::ofstream(folder / "session-at-client.txt") << describe_client(rig.players.front(), rig.now());
 }
 
+void write_from_peer(const Path& file, std::vector<v1::PeerMessage> messages) {
+  for (v1::PeerMessage& message : messages) {
+    message.set_to_zone(static_cast<uint64_t>(Rig::kZone));
+    message.set_from_server("other");
+  }
+  std::ofstream lines(file);
+  for (const std::vector<uint8_t>& datagram : datagrams_from_peer(messages, sodium_cipher()))
+    lines << "0 up 9 " << to_base64(datagram) << '\n';
+}
+
+void freeze_move(const Rig& rig, const Path& folder) {
+  std::vector<v1::PeerMessage> messages(2);
+  v1::Offer& offer = *messages[0].mutable_offer();
+  *offer.mutable_lease() = rig.residence().lease();
+  rig.residence().save(Simulation::Depth::kLiveZone, *offer.mutable_checkpoint());
+  offer.set_description(offer.checkpoint().description());
+  messages[1].mutable_go()->set_epoch(offer.lease().epoch());
+  messages[1].mutable_go()->set_stopped_unix_ms(unix_ms(rig.now()));
+  write_from_peer(folder / "move.txt", messages);
+}
+
+/// From the second of two cells: the first player crosses, the second is mirrored, and the first is then hurt.
+void freeze_border(const Rig& rig, const Path& folder) {
+  const Zone& zone = rig.residence().zone();
+  const auto record = [&](uint16_t player) -> const EntityRecord& {
+    return zone.simulation().entities()[rig.session_of(player)->player];
+  };
+  std::vector<v1::PeerMessage> messages(3);
+  *messages[0].mutable_parcel()->mutable_formats() = *messages[1].mutable_frame()->mutable_formats() = zone.formats();
+  zone.save_entity(record(1), Simulation::Depth::kLive, *messages[0].mutable_parcel()->mutable_entity());
+  zone.simulation().save_entity(record(2), Simulation::Depth::kMirror, *messages[1].mutable_frame()->add_entities());
+  messages[2].mutable_edit()->set_entity(static_cast<uint32_t>(record(1).entity.id));
+  v1::FieldChange& hurt = *messages[2].mutable_edit()->add_changes();
+  hurt.set_field(key_of(*std::ranges::find(rig.model().player().kind().fields, "health", &Field::name)));
+  hurt.set_word(static_cast<uint32_t>(-30));
+  hurt.set_adds(true);
+  for (v1::PeerMessage& message : messages) {
+    message.set_from_zone(static_cast<uint64_t>(sibling(Rig::kZone, 1)));
+    message.set_from_epoch(1);
+    message.set_tick(zone.simulation().tick().count);
+    message.set_layout(layout_of(small_arena(kTwoCells)->config().world));
+  }
+  write_from_peer(folder / "border.txt", messages);
+}
+
+void deliver_file(Rig& rig, const Path& file) {
+  for (const Line& line : read_lines(file)) rig.deliver({Rig::address_of(line.player), Rig::kServer, line.bytes});
+}
+
 void freeze_zone(const Path& folder) {
   std::string recording;
   Table table("bounded");
@@ -134,11 +186,8 @@ void freeze_zone(const Path& folder) {
   rig.residence().save(Simulation::Depth::kCheckpoint, saved);
   std::ofstream(folder / "checkpoint.bin", std::ios::binary) << seal_checkpoint(saved);
 
-  v1::PeerMessage offer;
-  rig.residence().save(Simulation::Depth::kLiveZone, *offer.mutable_offer()->mutable_checkpoint());
-  std::ofstream move(folder / "move.txt");
-  for (const std::vector<uint8_t>& datagram : datagrams_from_peer(offer, sodium_cipher()))
-    move << "0 up 1 " << to_base64(datagram) << '\n';
+  freeze_move(rig, folder);
+  freeze_border(rig, folder);
 
   rig.residence().zone().set_send({.policy = SendConfig::Policy::kPaper, .rate_hz = 20, .k = 6});
   rig.players.front().client.disconnect();
@@ -174,9 +223,7 @@ Path samples() { return Path(RECKON_TESTS_FOLDER) / "promises/samples"; }
 
 std::vector<std::string> releases() {
   std::vector<std::string> names;
-  std::error_code none;
-  for (const auto& folder : std::filesystem::directory_iterator(samples(), none))
-    names.push_back(folder.path().filename());
+  for (const auto& folder : std::filesystem::directory_iterator(samples())) names.push_back(folder.path().filename());
   return names;
 }
 
@@ -233,11 +280,35 @@ TEST_P(Released, CheckpointsOpenWhole) {
 
 TEST_P(Released, ServersCanHandAZoneToThisOne) {
   Table table;
-  v1::PeerMessage offer;
-  table.rig.host.on_move_message = [&](const v1::PeerMessage& message) { offer = message; };
-  for (const Line& line : read_lines(file("move.txt")))
-    table.rig.deliver({Rig::address_of(9), Rig::kServer, line.bytes});
-  expect_kept_whole(offer.offer().checkpoint(), Simulation::Depth::kLiveZone);
+  Rig& rig = table.rig;
+  const Surroundings surroundings;
+  Outfitter outfitter(arena_game().definition, rig.host, surroundings);
+  const Mover mover(rig.host, outfitter, rig, surroundings);
+  v1::Checkpoint offered;
+  rig.host.on_move_message = [&, take = rig.host.on_move_message](v1::PeerMessage& message) {
+    if (message.has_offer()) offered = message.offer().checkpoint();
+    take(message);
+  };
+  rig.run(kTicks);
+  deliver_file(rig, file("move.txt"));
+  ASSERT_EQ(rig.host.stats().zones_received, 1);
+  EXPECT_TRUE(rig.session_of(1)->has_channel());
+  expect_kept_whole(offered, Simulation::Depth::kLiveZone);
+}
+
+TEST_P(Released, ServersCanShareABorderWithThisOne) {
+  SeededEntropy entropy(1);
+  Rig rig(small_arena(kTwoCells), sodium_cipher(), entropy);
+  rig.open_zone();
+  rig.run(kTicks);
+  deliver_file(rig, file("border.txt"));
+  rig.run(1);
+  const Entities& entities = rig.residence().simulation().entities();
+  EXPECT_EQ(entities.mirror_count(), 1);
+  const Session* session = rig.session_of(1);
+  ASSERT_TRUE(session != nullptr && session->has_channel());
+  EXPECT_EQ(session->admission.name, "player-1");
+  EXPECT_EQ(entities[session->player].entity.state.as<arena::Player>().health, 70);
 }
 
 TEST_P(Released, RecordingsReplayToTheSameHashes) {
@@ -250,6 +321,8 @@ TEST_P(Released, RecordingsReplayToTheSameHashes) {
 
 INSTANTIATE_TEST_SUITE_P(Frozen, Released, ::testing::ValuesIn(releases()));
 INSTANTIATE_TEST_SUITE_P(Fresh, Released, ::testing::Values("this_build"));
+
+TEST(Formats, TheFirstReleasesSamplesAreStillThere) { EXPECT_THAT(releases(), ::testing::Contains("1.0.0")); }
 
 // Servers of two versions each work these out, and must agree.
 TEST(Formats, KeysAndLayoutsAreWorkedOutAsReleased) {

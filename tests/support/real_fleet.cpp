@@ -41,9 +41,9 @@ Process& RealFleet::add_server() {
 }
 
 void RealFleet::drain(const Process& server) const {
-  Process(reckon({"admin", "--matchmaker", matchmaker_->logged("grpc"), "--key-file", keys_, "drain",
-                  server.logged("server"), "--wait", "30s"}))
-      .wait();
+  Process admin(reckon({"admin", "--matchmaker", matchmaker_->logged("grpc"), "--key-file", keys_, "drain",
+                        server.logged("server"), "--wait", "30s"}));
+  if (admin.wait() != 0) throw std::runtime_error("the drain failed: " + admin.err());
 }
 
 std::vector<uint8_t> RealFleet::token_for(const std::string& player) const {

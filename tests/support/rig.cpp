@@ -117,7 +117,8 @@ void Rig::deliver(const Letter& letter) {
   }
 }
 
-std::vector<std::vector<uint8_t>> datagrams_from_peer(const v1::PeerMessage& message, const Cipher& cipher) {
+std::vector<std::vector<uint8_t>> datagrams_from_peer(const std::vector<v1::PeerMessage>& messages,
+                                                      const Cipher& cipher) {
   struct Collector final : DatagramSink {
     void send(const Address& /*to*/, Bytes datagram) override { sent.emplace_back(datagram.begin(), datagram.end()); }
     std::vector<std::vector<uint8_t>> sent;
@@ -130,7 +131,7 @@ std::vector<std::vector<uint8_t>> datagrams_from_peer(const v1::PeerMessage& mes
   SeededEntropy entropy(2);
   Peers peers(directory, {Rig::kTokenKey}, cipher, entropy, collector, {});
   peers.is_responsive("rig", Rig::kStart);
-  peers.send("rig", message, Rig::kStart);
+  for (const v1::PeerMessage& message : messages) peers.send("rig", message, Rig::kStart);
   peers.flush(Rig::kStart);
   return collector.sent;
 }

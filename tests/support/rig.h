@@ -97,8 +97,9 @@ class Rig final : public Clock {
   std::deque<Player> players;
 };
 
-/// What another zone server would send to a rig: a ping, and then the message.
-std::vector<std::vector<uint8_t>> datagrams_from_peer(const v1::PeerMessage& message, const Cipher& cipher);
+/// What another zone server would send to a rig: a ping, and then the messages.
+std::vector<std::vector<uint8_t>> datagrams_from_peer(const std::vector<v1::PeerMessage>& messages,
+                                                      const Cipher& cipher);
 
 /// Keeps a recording in memory.
 class Tape final : public RecordingSink {

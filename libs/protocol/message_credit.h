@@ -1,0 +1,26 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+namespace reckon {
+
+/// How much of the game's messages a client may send: half the rate at which another can be sent them, so that rules
+/// that pass them on cannot be made to fill that other's backlog. An honest client counts it too, and refuses at once,
+/// so that nothing waits behind messages that the zone is not yet reading.
+class MessageCredit {
+ public:
+  static constexpr int64_t kBytesPerTick = 160;
+  static constexpr int64_t kBurstBytes = 32 * 1024;
+
+  /// One message may overdraw it.
+  [[nodiscard]] bool is_left() const { return used_ < kBurstBytes; }
+  void spend(int64_t bytes) { used_ += bytes; }
+  void tick() { used_ = std::max<int64_t>(used_ - kBytesPerTick, 0); }
+  [[nodiscard]] int64_t used() const { return used_; }
+
+ private:
+  int64_t used_ = 0;
+};
+
+}  // namespace reckon
