@@ -13,7 +13,7 @@ Duration plausible_rewind(const RttEstimate& rtt, const TickRate& rate) {
 
 void Zone::read_messages(Session& session) {
   ReliableStream& stream = session.channel.stream();
-  for (Bytes message; session.message_credit.is_left() && !(message = stream.next_message()).empty();)
+  for (Bytes message; session.message_credit.may_read() && !(message = stream.next_message()).empty();)
     handle_message(session, message);
   if (stream.broken()) session.doomed = Departure::kFlooding;
 }

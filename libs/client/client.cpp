@@ -119,7 +119,7 @@ void Client::tick(const Input& input) {
 bool Client::send_message(Bytes message) {
   ReliableStream& stream = channel_.stream();
   const bool sent = status_ == Status::kPlaying && message.size() <= GameMessage::kMaxBytes &&
-                    message_credit_.is_left() &&
+                    message_credit_.may_send() &&
                     stream.position().unacked.size() + message.size() <= kMaxGameBytesQueued &&
                     post(stream, GameMessage{}, [&](BitWriter& bits) { bits.write_bytes(message); });
   if (sent) message_credit_.spend(1 + std::ssize(message));

@@ -11,10 +11,12 @@ namespace reckon {
 class MessageCredit {
  public:
   static constexpr int64_t kBytesPerTick = 160;
-  static constexpr int64_t kBurstBytes = 32 * 1024;
+  static constexpr int64_t kBurstBytes = 20 * 1024;
 
   /// One message may overdraw it.
-  [[nodiscard]] bool is_left() const { return used_ < kBurstBytes; }
+  [[nodiscard]] bool may_send() const { return used_ < kBurstBytes; }
+  /// The zone allows for that, and for packets that come bunched.
+  [[nodiscard]] bool may_read() const { return used_ < kBurstBytes + 18 * 1024; }
   void spend(int64_t bytes) { used_ += bytes; }
   void tick() { used_ = std::max<int64_t>(used_ - kBytesPerTick, 0); }
   [[nodiscard]] int64_t used() const { return used_; }

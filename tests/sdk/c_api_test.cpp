@@ -201,7 +201,7 @@ TEST_F(CApi, MessagesHaveLimits) {
   EXPECT_EQ(reckon_send_message(client_, message.data(), message.size()), RECKON_ERROR_ARGUMENT);
   int taken = 0;
   while (taken < 100 && reckon_send_message(client_, message.data(), 10'000) == RECKON_OK) ++taken;
-  EXPECT_EQ(taken, 4);
+  EXPECT_EQ(taken, 3);
   EXPECT_EQ(reckon_send_message(client_, message.data(), 10'000), RECKON_ERROR_FULL);
 }
 

@@ -116,7 +116,7 @@ namespace Reckon
             return seconds;
         }
 
-        /// <summary>Up to 16 kB, reliably and in order. False while 64 kB are waiting, or it is not playing.</summary>
+        /// <summary>Up to 16 kB, reliably and in order. False if too soon after others, or unless it is playing.</summary>
         public bool TrySendMessage(byte[] message) => TrySendMessage(new ArraySegment<byte>(message));
 
         /// <summary>The same, for part of an array.</summary>

@@ -136,7 +136,7 @@ export class Client<D extends Declaration> {
     return core.check(result, ERROR_NOT_PLAYING) ? core.f64(core.first) : 0;
   }
 
-  /** To the game's rules, reliably and in order, up to 16 kB. False unless it is playing, or while 64 kB are waiting. */
+  /** To the game's rules, reliably and in order, up to 16 kB. False unless it is playing, or if too soon after others. */
   sendMessage(data: Uint8Array): boolean {
     const core = this.#core;
     return core.check(

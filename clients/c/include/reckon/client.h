@@ -165,8 +165,9 @@ RECKON_API reckon_result reckon_send_command(reckon_client client, uint32_t comm
                                              uint32_t* serial);
 /// Zero when it is ready. RECKON_ERROR_NOT_PLAYING, RECKON_ERROR_NOT_FOUND.
 RECKON_API reckon_result reckon_get_cooldown_seconds(reckon_client client, uint32_t command, double* seconds);
-/// To the game's rules, reliably and in order. RECKON_ERROR_ARGUMENT if it is over 16 kB, RECKON_ERROR_FULL while 64 kB
-/// are waiting, RECKON_ERROR_NOT_PLAYING. The zone removes a client that keeps sending over 100 a second.
+/// To the game's rules, reliably and in order. RECKON_ERROR_ARGUMENT if it is over 16 kB, RECKON_ERROR_FULL past 160
+/// bytes a tick (in bursts of 20 kB) or while 52 kB are waiting, RECKON_ERROR_NOT_PLAYING. The zone removes a client
+/// that keeps sending over 100 a second.
 RECKON_API reckon_result reckon_send_message(reckon_client client, const void* data, uint32_t data_size);
 
 /// An entity as it is to be drawn in this frame.
