@@ -47,6 +47,8 @@ Result<HostPort> split_host_port(std::string_view text) {
 Result<Address> resolve_address(std::string_view text) {
   const Result<HostPort> parts = split_host_port(text);
   if (!parts) return parts.error();
+  // A bare container or chroot has no /etc/hosts to say so.
+  if (parts->host == "localhost") return Address{{127, 0, 0, 1}, parts->port, Address::Family::kIpv4};
   const addrinfo hints{.ai_socktype = SOCK_DGRAM};
   addrinfo* found = nullptr;
   if (const int status = getaddrinfo(parts->host.c_str(), nullptr, &hints, &found); status != 0) {
