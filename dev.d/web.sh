@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # The browser client: its linters, and its tests in Node and in Chromium.
 
+# Playwright and ESLint are held at the last versions that run on Debian 12's Node.js 18.
 web_install() {
   command -v npm >/dev/null || install npm
   [[ clients/web/node_modules/.package-lock.json -nt clients/web/package-lock.json ]] ||
