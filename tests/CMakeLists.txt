@@ -37,7 +37,7 @@ reckon_test(allocation_test fleet/allocation_test.cpp support/heap/counting_heap
 
 # The whole cluster on virtual time. It needs none of the services, and runs long enough to be worth optimising.
 file(GLOB sources CONFIGURE_DEPENDS cluster/*.cpp)
-add_executable(cluster_tests ${sources} support/test_game.cpp)
+add_executable(cluster_tests ${sources} support/test_game.cpp support/heap/counting_heap.cpp)
 target_include_directories(cluster_tests PRIVATE .)
 target_link_libraries(cluster_tests PRIVATE reckon_lab arena_server GTest::gmock_main)
 target_compile_options(cluster_tests PRIVATE -Og)
