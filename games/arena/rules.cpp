@@ -54,7 +54,8 @@ void explode(ZoneAccess& zone, Vec3 centre, EntityId attacker) {
     if (target.kind != KindId::kPlayer || !target.state.as<Player>().alive()) return;
     const Vec3 away = target.state.as<Player>().position + kChest - centre;
     const float force = 1 - length(away) / kBlastRadiusM;
-    if (force <= 0) return;
+    // each_near() ignores height, so that may be NaN.
+    if (!(force > 0)) return;
     zone.edit<Player>(target.id, [&](Player& player) {
       player.velocity += normalised(away) * (kBlastSpeedMps * force);
       player.slide_s = kBlastSlideSeconds;
