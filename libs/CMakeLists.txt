@@ -1,7 +1,5 @@
 # Each links only what stands above it, and none does I/O.
-add_library(reckon_wire INTERFACE)
-target_include_directories(reckon_wire INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
-
+reckon_module(wire)
 reckon_module(transport EXCEPT transport/sodium_cipher.cpp LINKS reckon_wire)
 add_library(reckon_sodium STATIC transport/sodium_cipher.cpp)
 target_link_libraries(reckon_sodium PUBLIC reckon_transport Reckon::libsodium)
@@ -23,7 +21,9 @@ if(NOT RECKON_SERVER)
   return()
 endif()
 
+reckon_module(text LINKS reckon_wire reckon_game fmt::fmt)
+reckon_module(control LINKS reckon_protocol reckon_messages)
 reckon_module(authority LINKS reckon_protocol reckon_messages)
-reckon_module(fleet LINKS reckon_authority)
-reckon_module(placement LINKS reckon_authority reckon_sodium fmt::fmt)
-reckon_module(lab LINKS reckon_fleet reckon_placement reckon_client reckon_determinism)
+reckon_module(fleet LINKS reckon_authority reckon_control)
+reckon_module(placement LINKS reckon_control reckon_sodium fmt::fmt)
+reckon_module(lab LINKS reckon_fleet reckon_client reckon_determinism reckon_text)

@@ -1,11 +1,20 @@
-reckon_module(common LINKS reckon_lab reckon_placement reckon_stubs PkgConfig::Uv PkgConfig::Microhttpd cpp-jwt::cpp-jwt
-              nlohmann_json::nlohmann_json prometheus-cpp::core spdlog::spdlog tomlplusplus::tomlplusplus)
-reckon_module(websocket LINKS reckon_common OpenSSL::SSL wslay http_parser)
-reckon_module(zone LINKS reckon_websocket)
-reckon_module(matchmaker LINKS reckon_common gRPC::grpc++_reflection PkgConfig::Hiredis)
-reckon_module(swarm LINKS reckon_common)
+# What programs share. Each links only what stands above it.
+reckon_module(os LINKS reckon_sodium reckon_game nlohmann_json::nlohmann_json spdlog::spdlog)
+reckon_module(net LINKS reckon_os reckon_text PkgConfig::Microhttpd)
+reckon_module(auth LINKS reckon_os reckon_text reckon_placement cpp-jwt::cpp-jwt)
+reckon_module(config LINKS reckon_os reckon_text reckon_placement tomlplusplus::tomlplusplus)
+reckon_module(telemetry LINKS reckon_net prometheus-cpp::core)
+reckon_module(rpc LINKS reckon_net reckon_auth reckon_stubs)
+reckon_module(redis LINKS reckon_net reckon_placement PkgConfig::Hiredis)
+reckon_module(websocket LINKS reckon_net PkgConfig::Uv OpenSSL::SSL wslay http_parser)
+reckon_module(reports LINKS reckon_lab reckon_messages nlohmann_json::nlohmann_json)
+
+# The programs.
+reckon_module(zone LINKS reckon_fleet reckon_rpc reckon_telemetry reckon_websocket)
+reckon_module(matchmaker LINKS reckon_redis reckon_reports reckon_rpc reckon_telemetry gRPC::grpc++_reflection)
+reckon_module(swarm LINKS reckon_reports reckon_rpc reckon_telemetry)
 reckon_module(cli EXCEPT cli/main.cpp cli/subcommand.cpp cli/allocator.cpp
-              LINKS reckon_zone reckon_matchmaker reckon_swarm)
+              LINKS reckon_config reckon_zone reckon_matchmaker reckon_swarm)
 
 # Link this and a game, which defines reckon::server_game(), to get that game's server program.
 add_library(reckon_main OBJECT cli/main.cpp cli/subcommand.cpp)

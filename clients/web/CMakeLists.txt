@@ -5,7 +5,7 @@ endif()
 # The client core as WebAssembly objects, a folder's files together. Each game links them with its own.
 set(objects "")
 foreach(folder libs/transport libs/game libs/protocol libs/client libs/determinism clients/c/core clients/web/wasm)
-  file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder}/*.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder}/*.cpp)
   list(FILTER sources EXCLUDE REGEX "/sodium_cipher\\.cpp$")
   list(TRANSFORM sources REPLACE ".+" "#include \"\\0\"\n")
   string(JOIN "" text ${sources})

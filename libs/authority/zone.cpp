@@ -1,7 +1,7 @@
 // A zone's tick, and the packets that feed it.
 #include "authority/zone.h"
 
-#include "authority/formats.h"
+#include "authority/history/formats.h"
 
 namespace reckon {
 namespace {
@@ -16,8 +16,8 @@ constexpr Duration kDeafAfterTimeout = 3s;
 /// A new channel would take any payload for its first, so until it has had one, the tag is not proof enough.
 bool is_of_session(BitReader& bits, const Session& session) {
   const PayloadStart start = PayloadStart::read(bits);
-  if (!session.has_channel() || start != PayloadStart::of(start.kind, session.epoch)) return false;
-  if (start.kind == PayloadKind::kTakeover) return bits.read_u64() == session.epoch;
+  if (!session.has_channel() || start != PayloadStart::of(start.kind, session.channel_id)) return false;
+  if (start.kind == PayloadKind::kTakeover) return bits.read_u64() == session.channel_id;
   return start.kind == PayloadKind::kSession && session.channel.acks().newest_received() > 0;
 }
 

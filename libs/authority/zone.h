@@ -2,8 +2,8 @@
 
 #include <unordered_map>
 
-#include "authority/recorder.h"
-#include "authority/snapshot_writer.h"
+#include "authority/history/recorder.h"
+#include "authority/replication/snapshot_writer.h"
 #include "reckon/server.h"
 
 namespace reckon {
@@ -84,7 +84,7 @@ class Zone final : private Simulation::Outbox {
   void broadcast(std::string_view text);
   /// A session that has no room for it is ended.
   void tell(Session& session, const auto& message, auto&&... append) {
-    if (!session.has_channel() || post(session.channel.stream(), message, append...)) return;
+    if (!session.has_channel() || enqueue(session.channel.stream(), message, append...)) return;
     session.doomed = Departure::kBacklog;
     unsettled_ = true;
   }

@@ -21,13 +21,13 @@ void Zone::read_messages(Session& session) {
 void Zone::handle_message(Session& session, Bytes message) {
   if (session.doomed || !session.has_player()) return;
   BitReader bits(message);
-  const auto type = static_cast<MessageType>(bits.read(8));
+  const auto type = static_cast<ReliableType>(bits.read(8));
   CommandRequest request;
-  const bool is_command = type == MessageType::kCommandRequest && decode(bits, request);
+  const bool is_command = type == ReliableType::kCommandRequest && decode(bits, request);
   // Commands have a limit of their own, which follows their cooldowns.
   if (message.size() > 1 + GameMessage::kMaxBytes || (!is_command && !session.messages.take())) {
     session.doomed = Departure::kFlooding;
-  } else if (type == MessageType::kGame) {
+  } else if (type == ReliableType::kGame) {
     session.message_credit.spend(std::ssize(message));
     if (recorder_) recorder_->message(session.player, message.subspan(1));
     simulation_.receive_message(session.player, message.subspan(1));
@@ -36,14 +36,14 @@ void Zone::handle_message(Session& session, Bytes message) {
     if (recorder_) recorder_->command(session.player, request, plausible);
     simulation_.receive_command(session.player, request, plausible);
     if (simulation_.entities()[session.player].avatar->commands.flooding()) session.doomed = Departure::kFlooding;
-  } else if (Holding holding; type == MessageType::kHolding && decode(bits, holding)) {
-    std::vector<ServerKey>& passes = session.reach.passes;
+  } else if (Holding holding; type == ReliableType::kHolding && decode(bits, holding)) {
+    std::vector<ServerKey>& passes = session.reach.tokens;
     for (const ServerKey server : holding.spent) {
       if (const auto spent = std::ranges::find(passes, server); spent != passes.end()) passes.erase(spent);
     }
     session.reach.connected = std::move(holding.connected);
     reach_changed_ = true;
-  } else if (NameRequest wish; type == MessageType::kNameRequest && decode(bits, wish)) {
+  } else if (NameRequest wish; type == ReliableType::kNameRequest && decode(bits, wish)) {
     answer(session, wish);
   }
 }

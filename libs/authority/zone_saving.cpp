@@ -17,7 +17,7 @@ std::vector<ServerKey> load_keys(const google::protobuf::RepeatedField<uint32_t>
 void save_channel(const Session& session, v1::SavedChannel& saved) {
   const Acks& acks = session.channel.acks();
   const ReliableStream::Position stream = session.channel.stream().position();
-  saved.set_epoch(session.epoch);
+  saved.set_epoch(session.channel_id);
   saved.set_last_sent(acks.last_sent());
   saved.set_newest_received(acks.newest_received());
   saved.set_rtt_ns(acks.rtt().smoothed().count());
@@ -28,7 +28,7 @@ void save_channel(const Session& session, v1::SavedChannel& saved) {
   if (session.phase == Session::Phase::kWelcoming) saved.set_welcome_ends_at(session.welcome_ends_at);
   saved.set_description(session.description);
   saved.set_message_bytes_used(session.message_credit.used());
-  save_keys(session.reach.passes, *saved.mutable_passes());
+  save_keys(session.reach.tokens, *saved.mutable_passes());
   save_keys(session.reach.connected, *saved.mutable_connected());
   save_keys(session.reach.wanted, *saved.mutable_wanted());
 }
@@ -37,7 +37,7 @@ void load_channel(const v1::SavedChannel& saved, Session& session) {
   const auto count = [](int64_t value) { return std::clamp<int64_t>(value, 0, INT64_MAX / 2); };
   RttEstimate rtt;
   rtt.add(std::clamp<Duration>(Duration(saved.rtt_ns()), 0s, 1min));
-  session.epoch = saved.epoch();
+  session.channel_id = saved.epoch();
   session.channel = Channel(
       Acks::continuing(count(saved.last_sent()), count(saved.newest_received()), rtt),
       {count(saved.bytes_acked()), bytes_of(saved.unacked()), count(saved.bytes_received()), bytes_of(saved.unread())});

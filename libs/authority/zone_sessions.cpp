@@ -41,7 +41,7 @@ Session& Zone::greet(ConnectionId connection, const Admission& admission, const 
   // The client's own term may be ahead of this clock, but is not to be trusted far.
   uint64_t& term = papers(*record).term;
   term = std::max(term, std::min(hello.term, next_term(0, now + 1min)));
-  if (same_client && earlier->has_channel() && earlier->epoch == hello.epoch) {
+  if (same_client && earlier->has_channel() && earlier->channel_id == hello.channel_id) {
     attach(*earlier, connection, now);
     return *earlier;
   }
@@ -58,11 +58,11 @@ Session& Zone::greet(ConnectionId connection, const Admission& admission, const 
     same_client ? erase(*earlier) : dismiss(*earlier, Departure::kReplaced, kReplacedReason, now);
   }
   Session& session = add_session(admission, record->index, now);
-  session.epoch = next_epoch(next_term(term, now), id_, server_, hello.epoch);
+  session.channel_id = next_epoch(next_term(term, now), id_, server_, hello.channel_id);
   if (limits)
     std::tie(session.packets, session.messages, session.message_credit, session.reach.mintings, session.reach.refilled,
              session.doomed) = *limits;
-  session.reach.passes = hello.passes;
+  session.reach.tokens = hello.tokens;
   take_over(session, connection, true, now);
   post_welcome(session, hello.description);
   return session;
@@ -84,7 +84,7 @@ void Zone::take_over(Session& session, ConnectionId connection, bool afresh, Tim
   detach(session, now);
   uint64_t& term = papers(simulation_.entities()[session.player]).term;
   term = next_term(term, now);
-  session.takeover = {term, session.epoch, afresh, id_, server_};
+  session.takeover = {term, session.channel_id, afresh, id_, server_};
   session.announcing = true;
   session.announced_after = session.channel.acks().last_sent();
   session.connection = connection;

@@ -56,7 +56,7 @@ void Client::keep_in_touch() {
   links_.update(now_, lost_);
   if (!lost_) {
     const std::optional<Holding> news = links_.take_news();
-    if (news && !post(channel_.stream(), *news)) end("The server is not taking the client's messages.");
+    if (news && !enqueue(channel_.stream(), *news)) end("The server is not taking the client's messages.");
     return;
   }
   const Duration timeout = stage_ ? model().config().session.timeout : kPatienceInLobby;
@@ -66,7 +66,7 @@ void Client::keep_in_touch() {
     end(describe(Connection::Status::kTimedOut));
   } else {
     links_.knock({kProtocolVersion, std::string(setup_.game.name), setup_.game.version, session_.zone, session_.term,
-                  session_.epoch, stage_ ? model().fingerprint() : 0, static_cast<uint32_t>(silence / 1ms)},
+                  session_.channel_id, stage_ ? model().fingerprint() : 0, static_cast<uint32_t>(silence / 1ms)},
                  now_);
   }
 }
@@ -94,7 +94,7 @@ std::optional<uint16_t> Client::command(Command command) {
   const CommandRequest request{issued->serial, command.id, static_cast<uint32_t>(command.argument),
                                static_cast<uint16_t>(issued->tick.count),
                                static_cast<uint16_t>(std::clamp(delay_ticks * CommandRequest::kDelaySteps, 0.0, 6e4))};
-  if (post(channel_.stream(), request)) return issued->serial;
+  if (enqueue(channel_.stream(), request)) return issued->serial;
   own_->resolve({.serial = issued->serial}, input_clock_.at(now_));
   return std::nullopt;
 }
@@ -121,7 +121,7 @@ bool Client::send_message(Bytes message) {
   const bool sent = status_ == Status::kPlaying && message.size() <= GameMessage::kMaxBytes &&
                     message_credit_.may_send() &&
                     stream.position().unacked.size() + message.size() <= kMaxGameBytesQueued &&
-                    post(stream, GameMessage{}, [&](BitWriter& bits) { bits.write_bytes(message); });
+                    enqueue(stream, GameMessage{}, [&](BitWriter& bits) { bits.write_bytes(message); });
   if (sent) message_credit_.spend(1 + std::ssize(message));
   return sent;
 }
@@ -142,8 +142,8 @@ void Client::flush() {
   std::array<uint8_t, kMaxPayloadBytes> buffer;
   BitWriter bits(buffer);
   const bool is_new = channel_.acks().resolved_through() == 0;
-  PayloadStart::of(is_new ? PayloadKind::kTakeover : PayloadKind::kSession, session_.epoch).write(bits);
-  if (is_new) bits.write_u64(session_.epoch);
+  PayloadStart::of(is_new ? PayloadKind::kTakeover : PayloadKind::kSession, session_.channel_id).write(bits);
+  if (is_new) bits.write_u64(session_.channel_id);
   channel_.write(bits, kReliableBytesPerPacket, now_);
   if (status_ == Status::kPlaying) {
     write_inputs(bits, model().input(), own_->wants_state(), prediction().tick(), prediction().pending());
@@ -182,7 +182,7 @@ int64_t Client::ticks_until_ready(CommandId id) const {
 
 std::string_view Client::name_of(EntityId id) {
   // If the stream is full, it is asked again later.
-  return names_.of(id, now_, [&](const NameRequest& request) { (void)post(channel_.stream(), request); });
+  return names_.of(id, now_, [&](const NameRequest& request) { (void)enqueue(channel_.stream(), request); });
 }
 
 Time Client::view_time_at(Time steady) const {

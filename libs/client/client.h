@@ -3,11 +3,11 @@
 #include <deque>
 
 #include "client/clocks.h"
-#include "client/link_quality.h"
-#include "client/links.h"
-#include "client/names.h"
-#include "client/own_player.h"
-#include "protocol/message_credit.h"
+#include "client/connection/link_quality.h"
+#include "client/connection/links.h"
+#include "client/prediction/own_player.h"
+#include "client/view/names.h"
+#include "protocol/packets/message_credit.h"
 #include "transport/channel.h"
 
 namespace reckon {

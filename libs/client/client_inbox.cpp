@@ -23,7 +23,7 @@ Client::Arrival Client::receive(const Address& from, Bytes datagram, Time arrive
   }
   if (start.kind == PayloadKind::kTakeover ? !read_takeover(*link, bits) : start.kind != PayloadKind::kSession)
     return {};
-  if (!links_.is_active(link) || start != PayloadStart::of(start.kind, session_.epoch)) return {};
+  if (!links_.is_active(link) || start != PayloadStart::of(start.kind, session_.channel_id)) return {};
   const Channel::Arrival header = channel_.read(bits, arrived);
   if (header.rejection) return {};
   last_heard_ = arrived;
@@ -51,8 +51,8 @@ void Client::read_lobby(Links::Link& link, LobbyType type, BitReader& bits, Time
 bool Client::read_takeover(Links::Link& link, BitReader& bits) {
   Takeover takeover;
   if (!decode(bits, takeover) || takeover.term < session_.term) return false;
-  if (takeover.term == session_.term) return takeover.epoch == session_.epoch;
-  const bool continues = takeover.epoch == session_.epoch;
+  if (takeover.term == session_.term) return takeover.channel_id == session_.channel_id;
+  const bool continues = takeover.channel_id == session_.channel_id;
   // It carries on a channel that this client has given up.
   if (!continues && !takeover.afresh) return false;
 
@@ -90,30 +90,30 @@ void Client::read_messages() {
 }
 
 void Client::handle_message(BitReader& bits) {
-  const auto type = static_cast<MessageType>(bits.read(8));
-  if (Farewell farewell; type == MessageType::kFarewell && decode(bits, farewell)) {
+  const auto type = static_cast<ReliableType>(bits.read(8));
+  if (Farewell farewell; type == ReliableType::kFarewell && decode(bits, farewell)) {
     end(std::move(farewell.reason));
-  } else if (Welcome greeting; type == MessageType::kWelcome && decode(bits, greeting)) {
+  } else if (Welcome greeting; type == ReliableType::kWelcome && decode(bits, greeting)) {
     welcome(greeting);
-  } else if (type == MessageType::kGame || type == MessageType::kNotice) {
+  } else if (type == ReliableType::kGame || type == ReliableType::kNotice) {
     const Bytes message = bits.read_bytes(bits.bits_left() / 8);
-    events_.push_back({.type = type == MessageType::kGame ? ClientEvent::Type::kMessage : ClientEvent::Type::kNotice,
+    events_.push_back({.type = type == ReliableType::kGame ? ClientEvent::Type::kMessage : ClientEvent::Type::kNotice,
                        .message = {message.begin(), message.end()}});
-  } else if (Cooldowns cooldowns; type == MessageType::kCooldowns && decode(bits, cooldowns)) {
+  } else if (Cooldowns cooldowns; type == ReliableType::kCooldowns && decode(bits, cooldowns)) {
     cooldowns_ = cooldowns.ticks;
     if (own_) own_->commands().set_table(cooldowns_);
-  } else if (SharedChange change; type == MessageType::kShared && stage_ && decode(bits, change)) {
+  } else if (SharedChange change; type == ReliableType::kShared && stage_ && decode(bits, change)) {
     stage_->set_shared(change.from, model().shared().read_exact(bits));
     if (own_) own_->replay(input_clock_.at(now_));
-  } else if (CommandResult result; type == MessageType::kCommandResult && own_ && decode(bits, result)) {
+  } else if (CommandResult result; type == ReliableType::kCommandResult && own_ && decode(bits, result)) {
     resolve(result);
-  } else if (SendChange send; type == MessageType::kSendChange && stage_ && decode(bits, send)) {
+  } else if (SendChange send; type == ReliableType::kSendChange && stage_ && decode(bits, send)) {
     stage_->set_send(send.config);
-  } else if (Pass pass; type == MessageType::kPass && decode(bits, pass)) {
+  } else if (ResumeToken pass; type == ReliableType::kResumeToken && decode(bits, pass)) {
     links_.keep(std::move(pass), now_);
-  } else if (Wanted wanted; type == MessageType::kWanted && decode(bits, wanted)) {
+  } else if (Wanted wanted; type == ReliableType::kWanted && decode(bits, wanted)) {
     links_.want(std::move(wanted.servers));
-  } else if (Name name; type == MessageType::kName && decode(bits, name)) {
+  } else if (Name name; type == ReliableType::kName && decode(bits, name)) {
     names_.learn(std::move(name));
   }
 }

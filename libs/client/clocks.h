@@ -4,7 +4,7 @@
 #include <array>
 #include <optional>
 
-#include "protocol/tick_rate.h"
+#include "protocol/model/tick_rate.h"
 
 namespace reckon {
 

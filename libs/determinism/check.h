@@ -1,7 +1,7 @@
 // Whether a game's predicted functions give the same bits each time, on each side and on each platform.
 #pragma once
 
-#include "protocol/model.h"
+#include "protocol/model/model.h"
 
 namespace reckon {
 

@@ -1,8 +1,8 @@
 // One player, put through a game's predicted functions on inputs that follow from a seed.
 #pragma once
 
-#include "protocol/inputs.h"
-#include "protocol/model.h"
+#include "protocol/model/model.h"
+#include "protocol/packets/inputs.h"
 #include "reckon/random.h"
 
 namespace reckon {

@@ -1,7 +1,7 @@
 #include "fleet/node.h"
 
+#include "control/send_override.h"
 #include "fleet/roster.h"
-#include "fleet/send_override.h"
 
 namespace reckon {
 namespace {
@@ -25,9 +25,9 @@ Node::Node(Setup setup)
     : setup_(std::move(setup)),
       clock_(setup_.host.clock),
       host_(setup_.host),
-      outfitter_(setup_.host.game.definition, host_, setup_.surroundings),
-      mover_(host_, outfitter_, clock_, setup_.surroundings),
-      checkpointer_(host_, outfitter_, setup_.surroundings) {}
+      factory_(setup_.host.game.definition, host_, setup_.callbacks),
+      mover_(host_, factory_, clock_, setup_.callbacks),
+      checkpointer_(host_, factory_, setup_.callbacks) {}
 
 void Node::run(uint64_t unix_s) {
   apply_send_override();
@@ -81,14 +81,14 @@ v1::LinkRequest Node::describe() {
   reported_epochs_.clear();
   const bool with_rosters = now >= next_roster_;
   if (with_rosters) next_roster_ = now + kRosterInterval - kReportInterval / 2;
-  for (const auto& [id, residence] : host_.zones()) {
-    const Zone& zone = residence->zone();
+  for (const auto& [id, hosted] : host_.zones()) {
+    const Zone& zone = hosted->zone();
     v1::ZoneStatus& reported = *report.add_zones();
-    *reported.mutable_lease() = residence->lease();
-    reported_epochs_[id] = residence->lease().epoch();
+    *reported.mutable_lease() = hosted->lease();
+    reported_epochs_[id] = hosted->lease().epoch();
     for (const PlayerId player : zone.players()) reported.add_players(static_cast<uint64_t>(player));
     if (with_rosters) write_roster(zone, *reported.mutable_roster(), now);
-    if (residence->result()) *reported.mutable_result() = *residence->result();
+    if (hosted->result()) *reported.mutable_result() = *hosted->result();
     status.set_players(status.players() + reported.players_size());
     status.set_lagging(status.lagging() + zone.census().lagging);
   }
@@ -130,14 +130,14 @@ void Node::obey(const v1::LinkResponse& answer) {
   // Not at once: the store may be a moment younger than its first answer.
   if (first_linked_ == Time{}) first_linked_ = now + Checkpointer::kInterval;
   Directory& directory = host_.directory();
-  for (const auto& [id, residence] : host_.zones()) directory.learn(residence->lease(), now);
+  for (const auto& [id, hosted] : host_.zones()) directory.learn(hosted->lease(), now);
   directory.learn(answer, now);
   mover_.on_answered();
   checkpointer_.on_answered(answer);
 
   for (const uint64_t zone : answer.close()) close(ZoneId{zone}, now);
   for (const v1::Grant& grant : answer.open()) {
-    const Residence* running = host_.find(ZoneId{grant.lease().zone()});
+    const HostedZone* running = host_.find(ZoneId{grant.lease().zone()});
     if ((running != nullptr && running->lease().epoch() >= grant.lease().epoch()) ||
         !directory.learn(grant.lease(), now))
       continue;
@@ -157,20 +157,20 @@ void Node::obey(const v1::LinkResponse& answer) {
 
 // The order is about the lease that was reported. The zone may have gone and come back since, under a newer one.
 void Node::close(ZoneId zone, Time now) {
-  Residence* residence = host_.find(zone);
-  if (residence == nullptr || residence->lease().epoch() != reported_epochs_[zone]) return;
+  HostedZone* hosted = host_.find(zone);
+  if (hosted == nullptr || hosted->lease().epoch() != reported_epochs_[zone]) return;
   const Directory::Entry known = *host_.directory().find(zone);
-  if (is_match(zone) && known.epoch == residence->lease().epoch()) {
+  if (is_match(zone) && known.epoch == hosted->lease().epoch()) {
     // Farewells get their moment to arrive.
-    if (residence->result() && !residence->zone().sessions().empty()) return;
+    if (hosted->result() && !hosted->zone().sessions().empty()) return;
     host_.directory().learn(zone, {"", known.epoch + 1, 0, now});
     host_.close_zone(zone, kMatchOverReason);
-    setup_.surroundings.log({false, "match closed", zone});
+    setup_.callbacks.log({false, "match closed", zone});
   } else {
-    const bool idle = known.epoch == residence->lease().epoch() && residence->zone().players().empty();
+    const bool idle = known.epoch == hosted->lease().epoch() && hosted->zone().players().empty();
     host_.move_out(zone);
-    setup_.surroundings.log({!idle, idle ? "zone closed" : "stood down", zone,
-                             idle ? "its instance is idle" : "the zone has a newer lease"});
+    setup_.callbacks.log({!idle, idle ? "zone closed" : "stood down", zone,
+                          idle ? "its instance is idle" : "the zone has a newer lease"});
   }
 }
 
@@ -178,20 +178,19 @@ void Node::show_notices(const v1::LinkResponse& answer, Time now) {
   std::erase_if(notices_shown_, [&](const auto& shown) { return now - shown.second > kNoticeMemory; });
   for (const v1::Notice& notice : answer.notices()) {
     if (!notices_shown_.try_emplace(notice.id(), now).second) continue;
-    for (const auto& [id, residence] : host_.zones()) {
-      if (notice.zone() == 0 || ZoneId{notice.zone()} == id) residence->zone().broadcast(notice.text());
+    for (const auto& [id, hosted] : host_.zones()) {
+      if (notice.zone() == 0 || ZoneId{notice.zone()} == id) hosted->zone().broadcast(notice.text());
     }
   }
 }
 
 void Node::apply_send_override() {
   if (send_applied_.size() > 2 * host_.zones().size()) send_applied_.clear();
-  for (const auto& [id, residence] : host_.zones()) {
-    if (residence->stopped ||
-        std::exchange(send_applied_[id], residence->lease().epoch()) == residence->lease().epoch())
+  for (const auto& [id, hosted] : host_.zones()) {
+    if (hosted->stopped || std::exchange(send_applied_[id], hosted->lease().epoch()) == hosted->lease().epoch())
       continue;
-    if (const Result<SendConfig> send = overridden(residence->zone().model().settings(), send_))
-      residence->zone().set_send(*send);
+    if (const Result<SendConfig> send = overridden(hosted->zone().model().settings(), send_))
+      hosted->zone().set_send(*send);
   }
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "fleet/checkpointer.h"
-#include "fleet/mover.h"
+#include "fleet/standby/checkpointer.h"
+#include "fleet/standby/mover.h"
 
 namespace reckon {
 
@@ -16,7 +16,7 @@ class Node {
     Host::Setup host;
     std::string region;
     std::vector<std::string> token_key_ids;
-    Surroundings surroundings;
+    NodeCallbacks callbacks;
   };
 
   explicit Node(Setup setup);
@@ -51,7 +51,7 @@ class Node {
   const Setup setup_;
   const Clock& clock_;
   Host host_;
-  Outfitter outfitter_;
+  ZoneFactory factory_;
   Mover mover_;
   Checkpointer checkpointer_;
 

@@ -60,8 +60,8 @@ RunResult Experiment::measure(Duration duration) {
 }
 
 const Simulation* Experiment::simulation_of(size_t bot) const {
-  const Residence* residence = network_.host().find(bots_[bot]->client().zone());
-  return residence != nullptr ? &residence->simulation() : nullptr;
+  const HostedZone* hosted = network_.host().find(bots_[bot]->client().zone());
+  return hosted != nullptr ? &hosted->simulation() : nullptr;
 }
 
 const EntityRecord* Experiment::zone_record(size_t bot) const {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "lab/bot.h"
-#include "lab/virtual_network.h"
+#include "lab/bots/bot.h"
+#include "lab/network/virtual_network.h"
 
 namespace reckon {
 

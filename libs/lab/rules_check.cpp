@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "authority/simulation.h"
+#include "authority/world/simulation.h"
 #include "determinism/rehearsal.h"
 
 namespace reckon {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "protocol/model.h"
+#include "protocol/model/model.h"
 #include "reckon/server.h"
 
 namespace reckon {

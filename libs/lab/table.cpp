@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "lab/units.h"
 #include "reckon/settings.h"
+#include "text/units.h"
 
 namespace reckon {
 namespace {

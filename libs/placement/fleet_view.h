@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "fleet/conversions.h"
-#include "placement/tables.h"
+#include "control/conversions.h"
+#include "placement/store/tables.h"
 
 namespace reckon {
 

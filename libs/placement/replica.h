@@ -3,7 +3,7 @@
 #include <mutex>
 
 #include "placement/fleet_view.h"
-#include "protocol/model.h"
+#include "protocol/model/model.h"
 #include "transport/crypto.h"
 
 namespace reckon {

@@ -1,4 +1,4 @@
-// A zone keeps its id wherever it runs. The low bits are its cell, and the rest are its realm: one instance of the
+// A zone keeps its id wherever it runs. The low bits are its cell, and the rest are its instance: one instance of the
 // world, or one match.
 #pragma once
 
@@ -9,11 +9,11 @@ namespace reckon {
 inline constexpr uint64_t kCellMask = 1023;
 
 constexpr uint32_t cell_of(ZoneId zone) { return static_cast<uint64_t>(zone) & kCellMask; }
-/// The zone of the same realm that has this cell.
+/// The zone of the same instance that has this cell.
 constexpr ZoneId sibling(ZoneId zone, uint32_t cell) {
   return ZoneId{(static_cast<uint64_t>(zone) & ~kCellMask) | cell};
 }
-constexpr bool same_realm(ZoneId a, ZoneId b) { return sibling(a, 0) == sibling(b, 0); }
+constexpr bool same_instance(ZoneId a, ZoneId b) { return sibling(a, 0) == sibling(b, 0); }
 
 constexpr ZoneId world_zone(uint32_t instance, uint32_t cell) {
   return ZoneId{(instance + 1) * (kCellMask + 1) + cell};

@@ -8,8 +8,8 @@
 #include <algorithm>
 #include <functional>
 
-#include "common/failure.h"
-#include "lab/text.h"
+#include "os/failure.h"
+#include "text/text.h"
 
 namespace reckon {
 namespace {

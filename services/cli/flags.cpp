@@ -1,8 +1,8 @@
 #include "cli/flags.h"
 
-#include "common/failure.h"
-#include "common/files.h"
-#include "common/net_address.h"
+#include "net/net_address.h"
+#include "os/failure.h"
+#include "os/files.h"
 
 namespace reckon {
 

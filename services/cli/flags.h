@@ -2,9 +2,9 @@
 #pragma once
 
 #include "cli/commands.h"
-#include "common/matchmaker_client.h"
-#include "lab/behaviours.h"
-#include "lab/link_config.h"
+#include "lab/bots/behaviours.h"
+#include "lab/network/link_config.h"
+#include "rpc/matchmaker_client.h"
 #include "transport/address.h"
 
 namespace reckon {

@@ -1,9 +1,9 @@
 #include <filesystem>
 
 #include "cli/commands.h"
-#include "common/failure.h"
-#include "common/log.h"
-#include "protocol/messages.h"
+#include "os/failure.h"
+#include "os/log.h"
+#include "protocol/packets/messages.h"
 
 namespace reckon {
 namespace {

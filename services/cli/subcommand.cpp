@@ -4,8 +4,8 @@
 #include <CLI/CLI.hpp>
 #include <charconv>
 
-#include "common/failure.h"
-#include "lab/units.h"
+#include "os/failure.h"
+#include "text/units.h"
 
 namespace reckon {
 namespace {

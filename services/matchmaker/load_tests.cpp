@@ -1,11 +1,11 @@
 #include "matchmaker/load_tests.h"
 
-#include "common/bot_figures.h"
-#include "lab/link_config.h"
+#include "lab/network/link_config.h"
+#include "placement/admin/fleet_totals.h"
 #include "placement/api_values.h"
-#include "placement/fleet_totals.h"
-#include "placement/player_name.h"
+#include "placement/seats/player_name.h"
 #include "reckon/v1/records.pb.h"
+#include "reports/bot_figures.h"
 
 namespace reckon::load_tests {
 namespace {
@@ -251,7 +251,7 @@ Answer<v1::LoadTest> stop(Store& store, const std::string& id, Time now) {
   return Refusal{Refusal::Code::kUnavailable, "the load test kept changing; try again"};
 }
 
-void tend(Replica& replica, Time now) {
+void advance(Replica& replica, Time now) {
   if (!replica.settled(now)) return;
   const std::optional<std::string> before = replica.store().get_one(latest_test(), now);
   auto record = tables::parse<v1::LoadTestRecord>(before);

@@ -21,6 +21,6 @@ Answer<v1::LoadTest> stop(Store& store, const std::string& id, Time now);
 inline bool is_over(const v1::LoadTest& test) { return test.state() >= v1::LOAD_TEST_STATE_PASSED; }
 
 /// Merges what the workers have reported, and moves the running test on. Call it a few times a second.
-void tend(Replica& replica, Time now);
+void advance(Replica& replica, Time now);
 
 }  // namespace reckon::load_tests

@@ -1,22 +1,22 @@
 #include "matchmaker/matchmaker.h"
 
-#include "common/failure.h"
-#include "common/log.h"
-#include "common/net_address.h"
-#include "common/system.h"
-#include "matchmaker/listings.h"
+#include "matchmaker/api/listings.h"
+#include "matchmaker/api/web.h"
 #include "matchmaker/load_tests.h"
-#include "matchmaker/redis_store.h"
-#include "matchmaker/web.h"
-#include "placement/leasing.h"
-#include "placement/match_making.h"
-#include "placement/memory_store.h"
+#include "net/net_address.h"
+#include "os/failure.h"
+#include "os/log.h"
+#include "os/system.h"
+#include "placement/leases/leasing.h"
+#include "placement/matches/match_making.h"
+#include "placement/store/memory_store.h"
+#include "redis/redis_store.h"
 #include "transport/sodium_cipher.h"
 
 namespace reckon {
 namespace {
 
-constexpr Duration kTendInterval = 100ms;
+constexpr Duration kLeaseCheckInterval = 100ms;
 constexpr Duration kQueueInterval = 250ms;
 /// How long the queues wait for a replica that has died on its turn.
 constexpr Duration kTurnLifetime = 2s;
@@ -70,26 +70,26 @@ Matchmaker::Matchmaker(const Options& options)
                                    {"metrics", to_string(metrics_address())},
                                    {"web", web_ ? to_string(web_->address()) : "off"}});
   if (!options.grpc_tls && !is_loopback(options.grpc)) log::warning("gRPC is off loopback without TLS");
-  fleet_tender_ = std::thread([this] {
+  lease_thread_ = std::thread([this] {
     do {
-      tend_fleet();
-    } while (!sleep_unless(stopping_, kTendInterval));
+      check_fleet();
+    } while (!sleep_unless(stopping_, kLeaseCheckInterval));
   });
-  queue_tender_ = std::thread([this] {
-    while (!sleep_unless(stopping_, tend_queues())) {
+  queue_thread_ = std::thread([this] {
+    while (!sleep_unless(stopping_, run_queues())) {
     }
   });
 }
 
 Matchmaker::~Matchmaker() {
   stopping_ = true;
-  fleet_tender_.join();
-  queue_tender_.join();
+  lease_thread_.join();
+  queue_thread_.join();
 }
 
-void Matchmaker::tend_fleet() {
+void Matchmaker::check_fleet() {
   try {
-    tend_leases(replica_, wall_time());
+    reconcile_leases(replica_, wall_time());
     totals_.with([&](FleetTotals& totals) { totals.update(*replica_.view(), wall_time()); });
     has_reached_store_ = true;
     if (!store_is_up_.exchange(true)) log::info("the store is back");
@@ -98,7 +98,7 @@ void Matchmaker::tend_fleet() {
   }
 }
 
-// Nothing goes wrong if two replicas tend the queues at once. Taking turns only spares the store.
+// Nothing goes wrong if two replicas advance the queues at once. Taking turns only spares the store.
 bool Matchmaker::takes_turn() {
   const Ref turn{"meta", "queue-tender"};
   const std::optional<std::string> holder = store_.get_one(turn, wall_time());
@@ -109,15 +109,15 @@ bool Matchmaker::takes_turn() {
   return store_.commit(claim, wall_time()) == Commit::kDone;
 }
 
-Duration Matchmaker::tend_queues() {
+Duration Matchmaker::run_queues() {
   const Time start = system_clock().now();
   QueueEvents events;
   try {
     if (takes_turn()) {
-      keeper_.tend(events, wall_time());
+      keeper_.advance(events, wall_time());
       for (const auto& [name, queue] : queues_) make_matches(replica_, queue, events, wall_time());
       meters_.count_pass(system_clock().now() - start);
-      load_tests::tend(replica_, wall_time());
+      load_tests::advance(replica_, wall_time());
     }
     v1::ListQueuesResponse figures = list_queues(replica_, queues_, wall_time());
     queue_figures_.with([&](v1::ListQueuesResponse& kept) { kept.Swap(&figures); });

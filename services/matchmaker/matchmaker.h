@@ -3,10 +3,10 @@
 #include <atomic>
 #include <thread>
 
-#include "matchmaker/grpc_server.h"
+#include "matchmaker/api/grpc_server.h"
 #include "matchmaker/metered_store.h"
-#include "placement/fleet_totals.h"
-#include "placement/match_keeper.h"
+#include "placement/admin/fleet_totals.h"
+#include "placement/matches/match_keeper.h"
 #include "reckon/v1/admin.pb.h"
 
 namespace reckon {
@@ -51,9 +51,9 @@ class Matchmaker {
   [[nodiscard]] FleetTotals totals() const { return totals_.copy(); }
 
  private:
-  void tend_fleet();
+  void check_fleet();
   /// Returns how long to wait before the next round.
-  Duration tend_queues();
+  Duration run_queues();
   bool takes_turn();
   void collect(Scrape& scrape) const;
 
@@ -75,8 +75,8 @@ class Matchmaker {
   std::unique_ptr<HttpServer> metrics_;
   std::optional<HttpServer> web_;
   /// Apart, so that a long pass over a queue never holds up a failover.
-  std::thread fleet_tender_;
-  std::thread queue_tender_;
+  std::thread lease_thread_;
+  std::thread queue_thread_;
 };
 
 }  // namespace reckon

@@ -1,6 +1,6 @@
 #include "matchmaker/metered_store.h"
 
-#include "common/system.h"
+#include "os/system.h"
 
 namespace reckon {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "matchmaker/meters.h"
-#include "placement/store.h"
+#include "placement/store/store.h"
 
 namespace reckon {
 

@@ -4,12 +4,14 @@
 #include <atomic>
 #include <map>
 
-#include "authority/stats.h"
-#include "common/guarded.h"
-#include "common/metrics.h"
-#include "placement/queue.h"
-#include "placement/queue_events.h"
+#include "os/guarded.h"
+#include "placement/matches/queue.h"
+#include "placement/matches/queue_events.h"
 #include "placement/refusal.h"
+#include "telemetry/metrics.h"
+#include "wire/buckets.h"
+#include "wire/histogram.h"
+#include "wire/tally.h"
 
 namespace reckon {
 

@@ -1,6 +1,6 @@
 #include "swarm/joiner.h"
 
-#include "common/system.h"
+#include "os/system.h"
 
 namespace reckon {
 namespace {

@@ -3,8 +3,8 @@
 #include <atomic>
 #include <thread>
 
-#include "common/guarded.h"
-#include "common/matchmaker_client.h"
+#include "os/guarded.h"
+#include "rpc/matchmaker_client.h"
 #include "wire/time.h"
 
 namespace reckon {

@@ -1,7 +1,7 @@
 #include "swarm/swarm.h"
 
-#include "common/failure.h"
-#include "common/system.h"
+#include "os/failure.h"
+#include "os/system.h"
 #include "transport/sodium_cipher.h"
 
 namespace reckon {

@@ -2,8 +2,8 @@
 
 #include <queue>
 
-#include "common/udp_socket.h"
-#include "lab/bot.h"
+#include "lab/bots/bot.h"
+#include "net/udp_socket.h"
 #include "swarm/joiner.h"
 
 namespace reckon {

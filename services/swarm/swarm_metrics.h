@@ -1,8 +1,9 @@
 #pragma once
 
-#include "authority/stats.h"
-#include "common/metrics.h"
 #include "swarm/swarm.h"
+#include "telemetry/metrics.h"
+#include "wire/buckets.h"
+#include "wire/histogram.h"
 
 namespace reckon {
 

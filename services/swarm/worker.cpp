@@ -1,11 +1,11 @@
 #include "swarm/worker.h"
 
-#include "common/bot_figures.h"
-#include "common/failure.h"
-#include "common/log.h"
-#include "common/net_address.h"
-#include "common/system.h"
+#include "net/net_address.h"
+#include "os/failure.h"
+#include "os/log.h"
+#include "os/system.h"
 #include "placement/api_values.h"
+#include "reports/bot_figures.h"
 
 namespace reckon {
 namespace {

@@ -6,8 +6,8 @@
 #include <cstring>
 #include <utility>
 
-#include "common/failure.h"
-#include "common/log.h"
+#include "os/failure.h"
+#include "os/log.h"
 
 namespace reckon {
 namespace {

@@ -6,7 +6,7 @@
 
 #include <utility>
 
-#include "common/base64.h"
+#include "os/base64.h"
 
 namespace reckon {
 namespace {

@@ -3,7 +3,7 @@
 #include <netinet/tcp.h>
 #include <unistd.h>
 
-#include "common/tcp_listener.h"
+#include "net/tcp_listener.h"
 #include "websocket/websocket_stream.h"
 
 namespace reckon {

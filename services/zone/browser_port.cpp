@@ -1,9 +1,9 @@
 #include "zone/browser_port.h"
 
-#include "common/failure.h"
-#include "common/net_address.h"
-#include "common/system.h"
-#include "lab/units.h"
+#include "net/net_address.h"
+#include "os/failure.h"
+#include "os/system.h"
+#include "text/units.h"
 
 namespace reckon {
 namespace {

@@ -3,8 +3,8 @@
 #include <sys/timerfd.h>
 #include <unistd.h>
 
-#include "common/failure.h"
-#include "common/system.h"
+#include "os/failure.h"
+#include "os/system.h"
 
 namespace reckon {
 namespace {

@@ -1,6 +1,6 @@
 #include "zone/fleet_link.h"
 
-#include "common/log.h"
+#include "os/log.h"
 
 namespace reckon {
 

@@ -5,8 +5,8 @@
 #include <functional>
 #include <thread>
 
-#include "common/guarded.h"
-#include "common/matchmaker_client.h"
+#include "os/guarded.h"
+#include "rpc/matchmaker_client.h"
 
 namespace reckon {
 

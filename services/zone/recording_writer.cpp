@@ -5,8 +5,8 @@
 
 #include <filesystem>
 
-#include "common/failure.h"
-#include "common/log.h"
+#include "os/failure.h"
+#include "os/log.h"
 
 namespace reckon {
 

@@ -4,8 +4,8 @@
 #include <deque>
 #include <thread>
 
-#include "authority/recorder.h"
-#include "common/files.h"
+#include "authority/history/recorder.h"
+#include "os/files.h"
 
 namespace reckon {
 

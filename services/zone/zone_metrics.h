@@ -1,8 +1,8 @@
 #pragma once
 
 #include "authority/zone.h"
-#include "common/metrics.h"
-#include "fleet/overload.h"
+#include "fleet/hosting/overload.h"
+#include "telemetry/metrics.h"
 #include "websocket/websocket_stats.h"
 
 namespace reckon {

@@ -1,9 +1,9 @@
 #include "zone/zone_server.h"
 
-#include "common/failure.h"
-#include "common/log.h"
-#include "common/system.h"
-#include "placement/tables.h"
+#include "os/failure.h"
+#include "os/log.h"
+#include "os/system.h"
+#include "placement/store/tables.h"
 #include "transport/sodium_cipher.h"
 
 namespace reckon {
@@ -96,13 +96,13 @@ Node::Setup ZoneServer::node_setup(const Options& options) {
                              system_clock(),
                              browsers_},
                     .region = options.region,
-                    .surroundings = {log_incident}};
+                    .callbacks = {log_incident}};
   for (const NamedKey& key : keys_.all(KeyUse::kToken)) {
     setup.host.token_keys.push_back(key.secret);
     setup.token_key_ids.push_back(key.id);
   }
   if (!options.record_folder.empty())
-    setup.surroundings.record = [this](const v1::Lease& lease) {
+    setup.callbacks.record = [this](const v1::Lease& lease) {
       return recordings_->open(ZoneId{lease.zone()}, lease.epoch());
     };
   return setup;
@@ -165,9 +165,9 @@ void ZoneServer::publish(Time now) {
     figures.stats = host.stats();
     figures.census = {};
     figures.entities = 0;
-    for (const auto& [id, residence] : host.zones()) {
-      figures.census += residence->zone().census();
-      figures.entities += residence->simulation().entities().count();
+    for (const auto& [id, hosted] : host.zones()) {
+      figures.census += hosted->zone().census();
+      figures.entities += hosted->simulation().entities().count();
     }
     figures.zones = host.zones().size();
     figures.overload = host.overload();

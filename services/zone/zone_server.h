@@ -1,7 +1,7 @@
 #pragma once
 
-#include "common/udp_socket.h"
 #include "fleet/node.h"
+#include "net/udp_socket.h"
 #include "zone/browser_port.h"
 #include "zone/event_loop.h"
 #include "zone/fleet_link.h"

@@ -11,10 +11,10 @@
 #include <functional>
 #include <memory>
 
-#include "common/failure.h"
-#include "common/system.h"
-#include "common/udp_socket.h"
-#include "protocol/tick_rate.h"
+#include "net/udp_socket.h"
+#include "os/failure.h"
+#include "os/system.h"
+#include "protocol/model/tick_rate.h"
 #include "transport/sodium_cipher.h"
 
 namespace reckon::bench {

@@ -6,10 +6,10 @@
 #include <nlohmann/json.hpp>
 #include <thread>
 
-#include "common/system.h"
-#include "common/udp_socket.h"
-#include "lab/virtual_network.h"
-#include "protocol/inputs.h"
+#include "lab/network/virtual_network.h"
+#include "net/udp_socket.h"
+#include "os/system.h"
+#include "protocol/packets/inputs.h"
 #include "support/real_fleet.h"
 #include "transport/channel.h"
 #include "transport/connection.h"
@@ -79,11 +79,11 @@ class Vandal final : private DatagramSink {
       return !connection_.ended();
     }
     if (vice_ == Vice::kFloodsMessages)
-      (void)post(channel_.stream(), GameMessage{}, [](BitWriter& bits) { bits.write_u64(0); });
+      (void)enqueue(channel_.stream(), GameMessage{}, [](BitWriter& bits) { bits.write_u64(0); });
     std::array<uint8_t, kMaxPayloadBytes> buffer{};
     BitWriter bits(buffer);
-    PayloadStart::of(PayloadKind::kTakeover, takeover_->epoch).write(bits);
-    bits.write_u64(takeover_->epoch);
+    PayloadStart::of(PayloadKind::kTakeover, takeover_->channel_id).write(bits);
+    bits.write_u64(takeover_->channel_id);
     channel_.write(bits, 600, now);
     if (vice_ == Vice::kNonsense) {
       for (int i = 0; i < 100; ++i) bits.write(entropy_.draw<uint32_t>(), 32);

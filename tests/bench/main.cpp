@@ -5,9 +5,9 @@
 
 #include "bench/baselines.h"
 #include "bench/zone_server.h"
-#include "common/files.h"
-#include "common/system.h"
-#include "lab/plot.h"
+#include "lab/figures/plot.h"
+#include "os/files.h"
+#include "os/system.h"
 #include "transport/packet.h"
 
 namespace reckon::bench {

@@ -4,14 +4,14 @@
 #include <numbers>
 #include <thread>
 
-#include "common/guarded.h"
-#include "common/matchmaker_client.h"
-#include "common/system.h"
-#include "lab/distribution.h"
-#include "matchmaker/redis_store.h"
-#include "placement/match_making.h"
-#include "placement/matching.h"
+#include "lab/figures/distribution.h"
+#include "os/guarded.h"
+#include "os/system.h"
+#include "placement/matches/match_making.h"
+#include "placement/matches/matching.h"
 #include "reckon/random.h"
+#include "redis/redis_store.h"
+#include "rpc/matchmaker_client.h"
 #include "support/paper_fleet.h"
 #include "support/redis.h"
 

@@ -8,7 +8,7 @@
 #include <nlohmann/json.hpp>
 #include <thread>
 
-#include "common/system.h"
+#include "os/system.h"
 #include "support/real_fleet.h"
 
 namespace {

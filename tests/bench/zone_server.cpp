@@ -7,10 +7,10 @@
 #include <thread>
 
 #include "bench/baselines.h"
-#include "common/config_file.h"
-#include "common/failure.h"
-#include "common/files.h"
-#include "common/system.h"
+#include "config/config_file.h"
+#include "os/failure.h"
+#include "os/files.h"
+#include "os/system.h"
 #include "support/heap/counting_heap.h"
 #include "support/process.h"
 #include "support/scene.h"

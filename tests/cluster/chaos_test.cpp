@@ -1,8 +1,8 @@
 // The whole cluster under seeded faults. RECKON_SEEDS=FIRST-LAST runs other seeds, and prints the log of a single one.
 #include <gmock/gmock.h>
 
-#include "cluster/cluster.h"
-#include "placement/moving.h"
+#include "placement/leases/moving.h"
+#include "support/cluster/cluster.h"
 
 namespace reckon::testing {
 namespace {
@@ -161,7 +161,7 @@ class Chaos {
     for (const Cluster::Server& server : cluster_.servers) zones += server.zone_count();
     if (zones != cluster_.model().config().world.cell_count()) return fmt::format("{} zones are running", zones);
     for (const ClusterPlayer& player : cluster_.players) {
-      const std::vector<Residence*> homes = cluster_.homes_of(player);
+      const std::vector<HostedZone*> homes = cluster_.homes_of(player);
       if (!player.is_playing())
         return fmt::format("{} is not playing in zone {:x}, and {} zones have it: {}", player.name,
                            static_cast<uint64_t>(player.client.zone()), homes.size(), player.client.end_reason());

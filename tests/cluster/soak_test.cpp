@@ -1,7 +1,7 @@
 // Players coming and going while servers are replaced, on virtual time.
 #include <gmock/gmock.h>
 
-#include "cluster/cluster.h"
+#include "support/cluster/cluster.h"
 #include "support/heap/counting_heap.h"
 
 namespace reckon::testing {

@@ -7,10 +7,10 @@
 #include <list>
 #include <nlohmann/json.hpp>
 
-#include "common/credentials.h"
-#include "common/matchmaker_client.h"
+#include "auth/credentials.h"
 #include "reckon/v1/admin.pb.h"
 #include "reckon/v1/worker.pb.h"
+#include "rpc/matchmaker_client.h"
 #include "support/paper_fleet.h"
 #include "support/redis.h"
 

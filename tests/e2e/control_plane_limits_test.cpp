@@ -1,9 +1,9 @@
 // What a caller can make a matchmaker hold.
 #include <unistd.h>
 
-#include "common/net_address.h"
 #include "e2e/control_plane.h"
-#include "matchmaker/stream_limit.h"
+#include "matchmaker/api/stream_limit.h"
+#include "net/net_address.h"
 #include "reckon/server.h"
 
 namespace reckon::testing::control_plane {

@@ -2,10 +2,10 @@
 #include <thread>
 
 #include "client/client.h"
-#include "common/guarded.h"
-#include "common/system.h"
-#include "common/udp_socket.h"
 #include "e2e/control_plane.h"
+#include "net/udp_socket.h"
+#include "os/guarded.h"
+#include "os/system.h"
 #include "reckon/server.h"
 #include "transport/sodium_cipher.h"
 

@@ -5,9 +5,9 @@
 #include <nlohmann/json.hpp>
 #include <thread>
 
-#include "common/base64.h"
-#include "common/credentials.h"
-#include "common/udp_socket.h"
+#include "auth/credentials.h"
+#include "net/udp_socket.h"
+#include "os/base64.h"
 #include "support/redis.h"
 
 namespace reckon::testing {

@@ -62,8 +62,7 @@ class Meddler {
 
   [[nodiscard]] bool bystander_plays_on() const {
     const Client& client = rig_.players.back().client;
-    return client.status() == Client::Status::kPlaying &&
-           rig_.residence().simulation().tick() == client.newest_snapshot();
+    return client.status() == Client::Status::kPlaying && rig_.hosted().simulation().tick() == client.newest_snapshot();
   }
   [[nodiscard]] const std::vector<Rig::Letter>& seen() const { return seen_; }
 
@@ -135,7 +134,7 @@ class Meddler {
     (void)channel.stream().send(change.bytes.first(split));
     payload.assign(kMaxPayloadBytes, 0);
     BitWriter bits(payload);
-    PayloadStart::of(PayloadKind::kSession, session->epoch).write(bits);
+    PayloadStart::of(PayloadKind::kSession, session->channel_id).write(bits);
     channel.write(bits, kMaxPayloadBytes / 2, rig_.now());
     for (const uint8_t byte : change.bytes.subspan(split)) bits.write(byte, 8);
     payload.resize(bits.written().size());
@@ -200,7 +199,7 @@ Seeds datagram_seeds() {
 
 std::string message_step(const auto& message) {
   ReliableStream stream;
-  (void)post(stream, message);
+  (void)enqueue(stream, message);
   BitReader bits(stream.position().unacked);
   const Bytes bytes = bits.read_bytes(bits.read_number(4));
   return step(Action::kWait, kTicksToJoin) + step(Action::kMessage, std::min<size_t>(bytes.size(), 255), bytes);
@@ -225,7 +224,7 @@ Seeds server_payload_seeds() {
   SeededEntropy entropy(2);
   Rig rig(talkative_arena(), testing::clear_cipher(), entropy);
   const TokenBytes token = rig.token_for(1);
-  const Pass pass{ServerKey{3}, Rig::kZone, {token.begin(), token.begin() + 1200}, "ws://a"};
+  const ResumeToken pass{ServerKey{3}, Rig::kZone, {token.begin(), token.begin() + 1200}, "ws://a"};
   const auto other = testing::small_arena({{"world.tick_rate_hz", 60.0}});
   const Welcome welcome{
       EntityId{3}, rig.model().rate().tick_at(rig.now()), {other->description().begin(), other->description().end()}};

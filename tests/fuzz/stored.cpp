@@ -1,7 +1,7 @@
 // What a zone server reads from the store, from its neighbours and from disk. Checksums are made right first, since a
 // fuzzer cannot guess them, and then the zone runs on what was read.
-#include "authority/checkpoint.h"
-#include "authority/replay.h"
+#include "authority/history/checkpoint.h"
+#include "authority/history/replay.h"
 #include "determinism/check.h"
 #include "fuzz/targets.h"
 #include "support/rig.h"
@@ -27,7 +27,7 @@ struct Borderland {
 
   [[nodiscard]] v1::Checkpoint save(Simulation::Depth depth) const {
     v1::Checkpoint saved;
-    rig.residence().save(depth, saved);
+    rig.hosted().save(depth, saved);
     return saved;
   }
 
@@ -68,7 +68,7 @@ void fuzz_mail(Bytes input) {
   Borderland land;
   land.rig.run(12);
   for (int copy = 0; copy < 2; ++copy) {
-    land.rig.residence().deliver(v1::PeerMessage(message));
+    land.rig.hosted().deliver(v1::PeerMessage(message));
     land.rig.run(8);
   }
   (void)land.save(Simulation::Depth::kLiveZone);
@@ -122,11 +122,11 @@ Seeds recording_seeds() {
   for (std::string& seed : seeds) {
     Borderland land(saved.has_formats() ? &saved : nullptr, false, std::make_unique<testing::Tape>(seed));
     land.rig.run(saved.has_formats() ? 40 : 20);
-    land.rig.residence().zone().set_send({.rate_hz = 10});
+    land.rig.hosted().zone().set_send({.rate_hz = 10});
     for (const std::string& mail : mail_seeds()) {
       v1::PeerMessage message;
       message.ParseFromString(mail);
-      land.rig.residence().deliver(std::move(message));
+      land.rig.hosted().deliver(std::move(message));
     }
     saved = land.save(Simulation::Depth::kCheckpoint);
     land.rig.players.front().client.disconnect();

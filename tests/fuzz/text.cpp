@@ -1,8 +1,8 @@
 // The text that people and browsers hand us. What is accepted is then put to use.
-#include "common/keys.h"
-#include "common/net_address.h"
+#include "auth/keys.h"
 #include "fuzz/targets.h"
 #include "lab/experiment.h"
+#include "net/net_address.h"
 #include "support/rig.h"
 #include "websocket/upgrade.h"
 

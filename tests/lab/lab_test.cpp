@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
-#include "lab/plot.h"
-#include "lab/units.h"
+#include "lab/figures/plot.h"
 #include "support/scene.h"
+#include "text/units.h"
 #include "transport/sodium_cipher.h"
 
 namespace reckon::testing {

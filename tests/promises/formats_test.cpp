@@ -7,10 +7,10 @@
 #include <fstream>
 #include <numeric>
 
-#include "authority/checkpoint.h"
-#include "authority/replay.h"
-#include "common/base64.h"
-#include "fleet/mover.h"
+#include "authority/history/checkpoint.h"
+#include "authority/history/replay.h"
+#include "fleet/standby/mover.h"
+#include "os/base64.h"
 #include "support/process.h"
 #include "support/rig.h"
 #include "transport/sodium_cipher.h"
@@ -44,7 +44,7 @@ struct Table {
   }
 
   void run_server_tick(int tick) {
-    if (tick == kTicks / 2) rig.residence().zone().broadcast("a notice");
+    if (tick == kTicks / 2) rig.hosted().zone().broadcast("a notice");
     rig.run(1);
   }
 
@@ -62,8 +62,8 @@ std::string describe_server(const Rig& rig) {
   const ZoneStats& stats = rig.host.stats();
   std::string text = fmt::format("{} commands run, {} datagrams rejected\n", stats.commands_run,
                                  std::accumulate(stats.rejected.begin(), stats.rejected.end(), uint64_t{0}));
-  for (const auto& session : rig.residence().zone().sessions()) {
-    const State& state = rig.residence().simulation().entities()[session->player].entity.state;
+  for (const auto& session : rig.hosted().zone().sessions()) {
+    const State& state = rig.hosted().simulation().entities()[session->player].entity.state;
     text += fmt::format("{} {}, {}\n", session->admission.name, describe(rig.model().player().position(state)),
                         describe(state));
   }
@@ -139,8 +139,8 @@ void write_from_peer(const Path& file, std::vector<v1::PeerMessage> messages) {
 void freeze_move(const Rig& rig, const Path& folder) {
   std::vector<v1::PeerMessage> messages(2);
   v1::Offer& offer = *messages[0].mutable_offer();
-  *offer.mutable_lease() = rig.residence().lease();
-  rig.residence().save(Simulation::Depth::kLiveZone, *offer.mutable_checkpoint());
+  *offer.mutable_lease() = rig.hosted().lease();
+  rig.hosted().save(Simulation::Depth::kLiveZone, *offer.mutable_checkpoint());
   offer.set_description(offer.checkpoint().description());
   messages[1].mutable_go()->set_epoch(offer.lease().epoch());
   messages[1].mutable_go()->set_stopped_unix_ms(unix_ms(rig.now()));
@@ -149,7 +149,7 @@ void freeze_move(const Rig& rig, const Path& folder) {
 
 /// From the second of two cells: the first player crosses, the second is mirrored, and the first is then hurt.
 void freeze_border(const Rig& rig, const Path& folder) {
-  const Zone& zone = rig.residence().zone();
+  const Zone& zone = rig.hosted().zone();
   const auto record = [&](uint16_t player) -> const EntityRecord& {
     return zone.simulation().entities()[rig.session_of(player)->player];
   };
@@ -183,13 +183,13 @@ void freeze_zone(const Path& folder) {
   for (const uint8_t number : {1, 2}) rig.add_player(table.token_for(number));
   rig.run(kTicks);
   v1::Checkpoint saved;
-  rig.residence().save(Simulation::Depth::kCheckpoint, saved);
+  rig.hosted().save(Simulation::Depth::kCheckpoint, saved);
   std::ofstream(folder / "checkpoint.bin", std::ios::binary) << seal_checkpoint(saved);
 
   freeze_move(rig, folder);
   freeze_border(rig, folder);
 
-  rig.residence().zone().set_send({.policy = SendConfig::Policy::kPaper, .rate_hz = 20, .k = 6});
+  rig.hosted().zone().set_send({.policy = SendConfig::Policy::kPaper, .rate_hz = 20, .k = 6});
   rig.players.front().client.disconnect();
   rig.run(kTicks / 2);
   rig.host.close_zone(Rig::kZone, "");
@@ -206,7 +206,7 @@ void expect_kept_whole(v1::Checkpoint old, Simulation::Depth depth) {
   ASSERT_EQ(old.entities_size(), entities);
   table.rig.open_zone(&old, true);
   v1::Checkpoint again;
-  table.rig.residence().save(depth, again);
+  table.rig.hosted().save(depth, again);
 
   MessageDifferencer differencer;
   std::string differences;
@@ -252,7 +252,7 @@ TEST_P(Released, ClientsPlayOnThisServer) {
     }
     table.run_server_tick(tick);
   }
-  EXPECT_EQ(table.rig.residence().simulation().player_count(), 2);
+  EXPECT_EQ(table.rig.hosted().simulation().player_count(), 2);
   EXPECT_EQ(describe_server(table.rig), read_file(file("session-at-server.txt")));
 }
 
@@ -281,9 +281,9 @@ TEST_P(Released, CheckpointsOpenWhole) {
 TEST_P(Released, ServersCanHandAZoneToThisOne) {
   Table table;
   Rig& rig = table.rig;
-  const Surroundings surroundings;
-  Outfitter outfitter(arena_game().definition, rig.host, surroundings);
-  const Mover mover(rig.host, outfitter, rig, surroundings);
+  const NodeCallbacks callbacks;
+  ZoneFactory factory(arena_game().definition, rig.host, callbacks);
+  const Mover mover(rig.host, factory, rig, callbacks);
   v1::Checkpoint offered;
   rig.host.on_move_message = [&, take = rig.host.on_move_message](v1::PeerMessage& message) {
     if (message.has_offer()) offered = message.offer().checkpoint();
@@ -303,7 +303,7 @@ TEST_P(Released, ServersCanShareABorderWithThisOne) {
   rig.run(kTicks);
   deliver_file(rig, file("border.txt"));
   rig.run(1);
-  const Entities& entities = rig.residence().simulation().entities();
+  const Entities& entities = rig.hosted().simulation().entities();
   EXPECT_EQ(entities.mirror_count(), 1);
   const Session* session = rig.session_of(1);
   ASSERT_TRUE(session != nullptr && session->has_channel());
@@ -346,8 +346,8 @@ TEST(Formats, WhatALaterVersionAddsIsPassedOver) {
   rig.run(kTicks);
   ReliableStream& stream = rig.session_of(1)->channel.stream();
   ASSERT_TRUE(stream.send(bytes_of("\xF0 a message of a later type")));
-  ASSERT_TRUE(post(stream, SendChange{{.policy = SendConfig::Policy{9}, .rate_hz = 7}},
-                   [](BitWriter& bits) { bits.write_u64(9); }));
+  ASSERT_TRUE(enqueue(stream, SendChange{{.policy = SendConfig::Policy{9}, .rate_hz = 7}},
+                      [](BitWriter& bits) { bits.write_u64(9); }));
   rig.run(kTicks);
   EXPECT_EQ(player.client.status(), Client::Status::kPlaying);
   EXPECT_EQ(player.client.stage().send(), (SendConfig{.policy = SendConfig::Policy::kBounded, .rate_hz = 7}));

@@ -3,8 +3,8 @@
 
 #include <thread>
 
-#include "common/base64.h"
 #include "determinism/check.h"
+#include "os/base64.h"
 #include "support/c_player.h"
 
 namespace reckon::testing {

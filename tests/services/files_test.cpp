@@ -1,13 +1,13 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
-#include "common/base64.h"
-#include "common/config_file.h"
-#include "common/credentials.h"
-#include "common/failure.h"
-#include "common/files.h"
-#include "common/net_address.h"
-#include "common/system.h"
+#include "auth/credentials.h"
+#include "config/config_file.h"
+#include "net/net_address.h"
+#include "os/base64.h"
+#include "os/failure.h"
+#include "os/files.h"
+#include "os/system.h"
 #include "support/process.h"
 #include "support/test_game.h"
 

@@ -6,7 +6,7 @@
 #include <future>
 #include <nlohmann/json.hpp>
 
-#include "common/system.h"
+#include "os/system.h"
 #include "support/scene.h"
 #include "transport/sodium_cipher.h"
 

@@ -2,8 +2,8 @@
 // benchmark how long it took.
 #pragma once
 
-#include "common/udp_socket.h"
-#include "lab/bot.h"
+#include "lab/bots/bot.h"
+#include "net/udp_socket.h"
 #include "support/real_fleet.h"
 
 namespace reckon::testing {

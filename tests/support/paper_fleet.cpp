@@ -1,11 +1,11 @@
 #include "support/paper_fleet.h"
 
-#include "common/failure.h"
-#include "common/system.h"
-#include "placement/leasing.h"
-#include "placement/match_making.h"
-#include "placement/player_name.h"
-#include "placement/seating.h"
+#include "os/failure.h"
+#include "os/system.h"
+#include "placement/leases/leasing.h"
+#include "placement/matches/match_making.h"
+#include "placement/seats/player_name.h"
+#include "placement/seats/seating.h"
 #include "support/test_game.h"
 #include "transport/sodium_cipher.h"
 
@@ -39,8 +39,8 @@ void PaperFleet::run(Duration duration) {
     for (Server& server : servers) {
       if (!server.silent) exchange(server);
     }
-    tend_leases(*replica, now);
-    keeper_->tend(events, now);
+    reconcile_leases(*replica, now);
+    keeper_->advance(events, now);
     if (matching) make_matches(*replica, queues.at("q"), events, now);
     other_replica->refresh(now);
   }

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "placement/match_keeper.h"
-#include "placement/memory_store.h"
-#include "placement/server_link.h"
-#include "placement/tickets.h"
+#include "placement/leases/server_link.h"
+#include "placement/matches/match_keeper.h"
+#include "placement/matches/tickets.h"
+#include "placement/store/memory_store.h"
 
 namespace reckon::testing {
 

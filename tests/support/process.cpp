@@ -11,7 +11,7 @@
 #include <sstream>
 #include <thread>
 
-#include "common/net_address.h"
+#include "net/net_address.h"
 
 namespace reckon::testing {
 namespace {

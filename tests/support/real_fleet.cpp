@@ -4,9 +4,9 @@
 
 #include <nlohmann/json.hpp>
 
-#include "common/base64.h"
-#include "common/keys.h"
-#include "common/system.h"
+#include "auth/keys.h"
+#include "os/base64.h"
+#include "os/system.h"
 
 namespace reckon::testing {
 namespace {

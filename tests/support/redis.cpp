@@ -1,7 +1,7 @@
 #include "support/redis.h"
 
-#include "common/http_server.h"
-#include "common/net_address.h"
+#include "net/http_server.h"
+#include "net/net_address.h"
 
 namespace reckon::testing {
 namespace {

@@ -6,8 +6,8 @@
 
 #include "arena/types.h"
 #include "client/client.h"
-#include "fleet/host.h"
-#include "lab/virtual_network.h"
+#include "fleet/hosting/host.h"
+#include "lab/network/virtual_network.h"
 
 namespace reckon::testing {
 
@@ -69,9 +69,9 @@ class Rig final : public Clock {
 
   [[nodiscard]] Time now() const override { return now_; }
   [[nodiscard]] const Model& model() const { return *model_; }
-  [[nodiscard]] Residence& residence() const { return *host.find(kZone); }
+  [[nodiscard]] HostedZone& hosted() const { return *host.find(kZone); }
   /// Null if it has none.
-  [[nodiscard]] Session* session_of(uint16_t number) const { return residence().zone().session_of(PlayerId{number}); }
+  [[nodiscard]] Session* session_of(uint16_t number) const { return hosted().zone().session_of(PlayerId{number}); }
 
   /// May alter each datagram before it arrives. One that it empties is lost.
   std::function<void(Letter&)> on_letter;

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "common/failure.h"
+#include "os/failure.h"
 #include "transport/sodium_cipher.h"
 
 namespace reckon::testing {
@@ -84,8 +84,8 @@ RawPlayer::RawPlayer(VirtualNetwork& network, Bytes token, const Hello& hello, s
 void RawPlayer::send_packet(const std::function<void(BitWriter&)>& body) {
   std::array<uint8_t, kMaxPayloadBytes> buffer{};
   BitWriter bits(buffer);
-  PayloadStart::of(PayloadKind::kTakeover, takeover_.value().epoch).write(bits);
-  bits.write_u64(takeover_->epoch);
+  PayloadStart::of(PayloadKind::kTakeover, takeover_.value().channel_id).write(bits);
+  bits.write_u64(takeover_->channel_id);
   channel.write(bits, 600, network_.now());
   body(bits);
   connection.send(bits.written(), network_.now());
@@ -99,9 +99,9 @@ void RawPlayer::receive(const Address& from, Bytes datagram) {
   if (start.kind == PayloadKind::kLobby || channel.read(bits, network_.now()).rejection) return;
   for (Bytes bytes; !(bytes = channel.stream().next_message()).empty();) {
     BitReader message(bytes);
-    const auto type = static_cast<MessageType>(message.read(8));
-    if (type == MessageType::kWelcome) decode(message, welcome.emplace());
-    if (Farewell parting; type == MessageType::kFarewell && decode(message, parting)) farewell = parting.reason;
+    const auto type = static_cast<ReliableType>(message.read(8));
+    if (type == ReliableType::kWelcome) decode(message, welcome.emplace());
+    if (Farewell parting; type == ReliableType::kFarewell && decode(message, parting)) farewell = parting.reason;
   }
 }
 

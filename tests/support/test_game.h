@@ -4,7 +4,7 @@
 #include <functional>
 
 #include "arena/game.h"
-#include "protocol/model.h"
+#include "protocol/model/model.h"
 #include "reckon/server.h"
 
 namespace reckon::testing {

@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "lab/virtual_network.h"
+#include "lab/network/virtual_network.h"
 #include "transport/connection.h"
 #include "transport/sodium_cipher.h"
 

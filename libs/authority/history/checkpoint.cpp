@@ -1,0 +1,67 @@
+#include "authority/history/checkpoint.h"
+
+#include "wire/hash.h"
+
+namespace reckon {
+namespace {
+
+constexpr std::string_view kCheckpointMagic = "RECKONCP";
+constexpr size_t kCheckpointHeaderBytes = 20;
+
+}  // namespace
+
+std::string seal_checkpoint(const v1::Checkpoint& checkpoint) {
+  std::string sealed(kCheckpointHeaderBytes, '\0');
+  checkpoint.AppendToString(&sealed);
+  std::array<uint8_t, kCheckpointHeaderBytes> header{};
+  BitWriter bits(header);
+  bits.write_bytes(bytes_of(kCheckpointMagic));
+  bits.write(kCheckpointVersion, 32);
+  bits.write_u64(hash_of(bytes_of(sealed).subspan(kCheckpointHeaderBytes)));
+  std::ranges::copy(header, sealed.begin());
+  return sealed;
+}
+
+Result<v1::Checkpoint> open_checkpoint(std::string_view sealed) {
+  if (sealed.size() < kCheckpointHeaderBytes || !sealed.starts_with(kCheckpointMagic))
+    return Error{"it is not a checkpoint"};
+  BitReader bits(bytes_of(sealed.substr(kCheckpointMagic.size())));
+  if (const uint64_t version = bits.read(32); version != kCheckpointVersion) {
+    return Error{"it is in format " + std::to_string(version) + ", and this build reads format " +
+                 std::to_string(kCheckpointVersion)};
+  }
+  const Bytes body = bytes_of(sealed.substr(kCheckpointHeaderBytes));
+  v1::Checkpoint checkpoint;
+  if (bits.read_u64() != hash_of(body) || !checkpoint.ParseFromArray(body.data(), static_cast<int>(body.size()))) {
+    return Error{"it is damaged"};
+  }
+  return checkpoint;
+}
+
+Problem fit_checkpoint(v1::Checkpoint& checkpoint, ZoneId zone, const Model& model) {
+  const GameDefinition& game = model.definition();
+  // The version is not compared: it stands for the input and step(), and fields are matched by id.
+  if (checkpoint.game() != game.name) return Error{"it is of another game, " + to_text(checkpoint.game())};
+  if (ZoneId{checkpoint.zone()} != zone) return Error{"it is of another zone"};
+  const Result<SettingValues> settings = Model::settings_of(bytes_of(checkpoint.description()));
+  if (!settings || !is_sound(Tick{checkpoint.tick()})) return Error{"it is damaged"};
+  SettingsReader reader(*settings, "");
+  if (layout_of(read_config(reader).world) != layout_of(model.config().world)) {
+    return Error{"it was taken with another world.tick_rate_hz, world.size_m or world.grid"};
+  }
+  const v1::Formats theirs = checkpoint.formats();
+  Translator(model, formats_of(model), theirs).translate(checkpoint);
+  return std::nullopt;
+}
+
+uint64_t layout_of(const WorldConfig& world) {
+  Hash hash;
+  hash.add(world.rate.hz());
+  for (size_t axis = 0; axis < 2; ++axis) {
+    hash.add(std::bit_cast<uint64_t>(world.size_m[axis]));
+    hash.add(world.grid[axis]);
+  }
+  return hash.value();
+}
+
+}  // namespace reckon

@@ -1,0 +1,24 @@
+// A checkpoint as the store has it:
+//
+//   "RECKONCP" | format version (32) | checksum of the rest (64) | a v1::Checkpoint
+#pragma once
+
+#include "authority/history/formats.h"
+
+namespace reckon {
+
+inline constexpr uint32_t kCheckpointVersion = 1;
+
+std::string seal_checkpoint(const v1::Checkpoint& checkpoint);
+
+/// The error says why it is refused: it is damaged, or in an unknown format.
+Result<v1::Checkpoint> open_checkpoint(std::string_view sealed);
+
+/// Readies it for a zone with this model, in that model's formats, or says why it cannot be used: it is of another
+/// game, another zone or another layout of the world.
+Problem fit_checkpoint(v1::Checkpoint& checkpoint, ZoneId zone, const Model& model);
+
+/// A hash of the tick rate, the size and the grid: what a zone cannot change and keep its state.
+uint64_t layout_of(const WorldConfig& world);
+
+}  // namespace reckon

@@ -1,0 +1,144 @@
+#include "authority/history/replay.h"
+
+namespace reckon {
+namespace {
+
+using recording::EventType;
+using Ending = ReplayOutcome::Ending;
+
+/// Nothing if a sound frame was read.
+std::optional<Ending> read_frame(const ByteSource& source, std::vector<uint8_t>& frame) {
+  std::array<uint8_t, recording::kFrameHeaderBytes> header{};
+  if (source(header) < header.size()) return Ending::kCutShort;
+  BitReader bits(header);
+  const size_t size = bits.read(32);
+  if (size == 0 || size > recording::kMaxFrameBytes) return Ending::kDamaged;
+  frame.resize(size);
+  if (source(frame) < size) return Ending::kCutShort;
+  if (recording::checksum(frame) != bits.read(32)) return Ending::kDamaged;
+  return std::nullopt;
+}
+
+Result<recording::Start> read_start(const GameDefinition& game, const ByteSource& source) {
+  std::array<uint8_t, recording::kFileHeaderBytes> header{};
+  const size_t size = source(header);
+  BitReader header_bits(Bytes(header).first(size));
+  if (!std::ranges::equal(header_bits.read_bytes(recording::kMagic.size()), recording::kMagic)) {
+    return Error{"it is not a Reckon recording"};
+  }
+  if (const uint64_t version = header_bits.read(32); header_bits.ok() && version != recording::kVersion) {
+    return Error{"it is in format " + std::to_string(version) + ", and this build reads format " +
+                 std::to_string(recording::kVersion)};
+  }
+  std::vector<uint8_t> frame;
+  const std::optional<Ending> fault = read_frame(source, frame);
+  if (fault == Ending::kCutShort) return Error{"it is cut short before its first tick"};
+  BitReader bits(frame);
+  recording::Start start;
+  const bool sound = !fault && bits.read(8) == static_cast<uint8_t>(EventType::kStart);
+  if (!sound || !decode(bits, start)) return Error{"its start is damaged"};
+  if (start.game != game.name || start.game_version != game.version) {
+    return Error{"it is of " + to_text(start.game) + " version " + std::to_string(start.game_version) +
+                 ", and this is " + to_text(std::string(game.name)) + " version " + std::to_string(game.version)};
+  }
+  return start;
+}
+
+class Player {
+ public:
+  Player(const ServerGame& game, const std::shared_ptr<const Model>& model, const ZoneSeed& seed,
+         const v1::Checkpoint* saved)
+      : simulation_(model, game.create_rules(model->game()), seed, nobody_, saved) {
+    outcome_.last_tick = seed.start;
+  }
+
+  ReplayOutcome play(const ByteSource& source) {
+    std::vector<uint8_t> frame;
+    std::optional<Ending> ending;
+    while (!ending && !(ending = read_frame(source, frame))) {
+      for (BitReader bits(frame); !ending && bits.bits_left() > 0; bits.read_bytes(0)) ending = apply(bits);
+    }
+    outcome_.ending = *ending;
+    return outcome_;
+  }
+
+ private:
+  std::optional<Ending> apply(BitReader& bits) {
+    const auto type = static_cast<EventType>(bits.read(8));
+    if (type == EventType::kEnd) return Ending::kComplete;
+    if (type == EventType::kTick) return run_tick(bits);
+    if (recording::Send send; type == EventType::kSend && decode(bits, send)) {
+      simulation_.set_send(send.change.config);
+      return std::nullopt;
+    }
+    if (recording::Crossing event; type == EventType::kCrossing && decode(bits, event)) {
+      v1::Crossing crossing;
+      if (!crossing.ParseFromString(event.message)) return Ending::kDamaged;
+      simulation_.cross(crossing);
+      return std::nullopt;
+    }
+    if (type != EventType::kJoin) return apply_to_player(type, bits) ? std::nullopt : std::optional(Ending::kDamaged);
+    recording::Join join;
+    if (!decode(bits, join) || !simulation_.has_room()) return Ending::kDamaged;
+    simulation_.join({join.player, join.name, join.team});
+    return std::nullopt;
+  }
+
+  bool apply_to_player(EventType type, BitReader& bits) {
+    const EntityIndex player = bits.read_number();
+    const Entities& entities = simulation_.entities();
+    if (!bits.ok() || player >= entities.end() || !entities[player].avatar) return false;
+    if (type == EventType::kRejoin) {
+      simulation_.rejoin(player);
+    } else if (type == EventType::kLeave) {
+      simulation_.leave(player);
+    } else if (type == EventType::kInputs) {
+      if (!read_inputs(bits, simulation_.model().input(), simulation_.tick(), batch_)) return false;
+      simulation_.receive_inputs(player, batch_);
+    } else if (CommandRequest request; type == EventType::kCommand && decode(bits, request)) {
+      simulation_.receive_command(player, request, Duration(bits.read_u64() & INT64_MAX));
+    } else if (type == EventType::kMessage) {
+      simulation_.receive_message(player, bits.read_bytes(bits.read_number()));
+    } else {
+      return false;
+    }
+    return bits.ok();
+  }
+
+  std::optional<Ending> run_tick(BitReader& bits) {
+    recording::TickEnd end;
+    if (!decode(bits, end) || end.tick <= simulation_.tick() || !is_sound(end.tick)) return Ending::kDamaged;
+    simulation_.run_tick(end.tick);
+    outcome_.last_tick = end.tick;
+    outcome_.state_hash = simulation_.state_hash();
+    outcome_.recorded_hash = end.state_hash;
+    if (outcome_.state_hash != end.state_hash) return Ending::kDiverged;
+    ++outcome_.ticks;
+    return std::nullopt;
+  }
+
+  Simulation::Outbox nobody_;
+  Simulation simulation_;
+  InputBatch batch_;
+  ReplayOutcome outcome_;
+};
+
+}  // namespace
+
+Result<ReplayOutcome> replay(const ServerGame& game, const ByteSource& source) {
+  const Result<recording::Start> start = read_start(game.definition, source);
+  if (!start) return start.error();
+  const Result<SettingValues> settings = Model::settings_of(start->description);
+  if (!settings) return settings.error();
+  const auto model = Model::create(game.definition, *settings, Model::Unknown::kSkip);
+  if (!model) return model.error();
+  const ZoneSeed& seed = start->seed;
+  if (seed.cell >= (*model)->config().world.cell_count() || !is_sound(seed.start)) {
+    return Error{"its start is damaged"};
+  }
+  v1::Checkpoint saved;
+  if (!saved.ParseFromString(start->checkpoint) || !is_sound(Tick{saved.tick()})) return Error{"its start is damaged"};
+  return Player(game, *model, seed, start->checkpoint.empty() ? nullptr : &saved).play(source);
+}
+
+}  // namespace reckon

@@ -1,0 +1,89 @@
+#include "authority/replication/interest.h"
+
+namespace reckon {
+namespace {
+
+constexpr float square(float value) { return value * value; }
+
+/// An entity leaves farther out than it enters, so one that dithers at the edge is not sent over and over.
+constexpr float kLeaveSquared = square(1.04F);
+constexpr float kStayNearSquared = square(1.15F);
+/// Near entities count for more in a full snapshot, but not so much that far ones starve.
+constexpr uint8_t kNearWeight = 3;
+constexpr uint8_t kFarWeight = 2;
+
+}  // namespace
+
+Interest::Interest(const Publisher& publisher)
+    : publisher_(publisher),
+      hides_(publisher.simulation().rules().hides_entities()),
+      radius_m_(publisher.simulation().model().config().world.view_radius_m),
+      near_squared_(square(radius_m_ * publisher.simulation().model().config().snapshots.near_share)) {}
+
+void Interest::refresh(View& view, EntityIndex viewer) {
+  held_in_.resize(publisher_.end());
+  held_in_[viewer] = ++refreshes_;
+  const Vec3 centre = publisher_.place(viewer).position;
+  const float enter_squared = square(radius_m_);
+
+  for (size_t index = 0; index < view.slots.size(); ++index) {
+    Slot& slot = view.slots[index];
+    if (!holds_its_entity(view, index)) continue;
+    held_in_[slot.entity] = refreshes_;
+    const Vec3 gap = on_ground(publisher_.place(slot.entity).position - centre);
+    const float squared_m = dot(gap, gap);
+    const bool leaving = slot.phase == Slot::Phase::kLeaving;
+    if (squared_m <= enter_squared * (leaving ? 1 : kLeaveSquared) && !hidden(viewer, slot.entity)) {
+      if (leaving) view.change_phase(index, Slot::Phase::kEntering);
+      grade(view, slot, squared_m);
+    } else if (!leaving) {
+      view.change_phase(index, Slot::Phase::kLeaving);
+    }
+  }
+  publisher_.grid().each_near(
+      centre, radius_m_, [&](EntityIndex entity) { return held_in_[entity] != refreshes_; },
+      [&](EntityIndex entity, float squared_m) { admit(view, viewer, entity, squared_m); });
+}
+
+inline bool Interest::holds_its_entity(const View& view, size_t index) const {
+  const Slot& slot = view.slots[index];
+  return slot.phase != Slot::Phase::kFree &&
+         view.histories[index].generation == publisher_.stamp(slot.entity).generation;
+}
+
+void Interest::introduce(View& view, EntityIndex viewer, EntityIndex entity, float squared_m) {
+  for (size_t index = 0; index < view.slots.size(); ++index) {
+    if (view.slots[index].entity == entity && holds_its_entity(view, index)) return;
+  }
+  if (entity != viewer) admit(view, viewer, entity, squared_m);
+}
+
+void Interest::admit(View& view, EntityIndex viewer, EntityIndex entity, float squared_m) {
+  while (view.first_free < view.slots.size() && view.slots[view.first_free].phase != Slot::Phase::kFree) {
+    ++view.first_free;
+  }
+  if (view.first_free == kMaxSlots || hidden(viewer, entity)) return;
+  if (view.first_free == view.slots.size()) {
+    view.slots.emplace_back();
+    view.histories.emplace_back();
+  }
+  view.histories[view.first_free] = {.generation = publisher_.stamp(entity).generation};
+  Slot& slot = view.slots[view.first_free];
+  slot = Slot{.entity = entity, .phase = Slot::Phase::kEntering};
+  slot.owner = publisher_.place(entity).owner == publisher_.place(viewer).id;
+  grade(view, slot, squared_m);
+}
+
+inline void Interest::grade(const View& view, Slot& slot, float squared_m) const {
+  const bool near = squared_m <= near_squared_ * (slot.wanted_detail == Detail::kFine ? kStayNearSquared : 1);
+  const bool fine = publisher_.edition() >= view.crowded_until && near;
+  slot.weight =
+      (kFarWeight + static_cast<int>(near) * (kNearWeight - kFarWeight)) * publisher_.place(slot.entity).priority;
+  slot.wanted_detail = fine ? Detail::kFine : Detail::kCoarse;
+  if (slot.wanted_detail < slot.detail) {
+    slot.detail = Detail::kFine;
+    slot.resend = true;
+  }
+}
+
+}  // namespace reckon

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "authority/replication/view.h"
+
+namespace reckon {
+
+/// Decides which entities each viewer has in its slots, and in how much detail.
+class Interest {
+ public:
+  /// Each viewer is refreshed about this often.
+  static constexpr Duration kRefreshInterval = 133ms;
+
+  explicit Interest(const Publisher& publisher);
+
+  void refresh(View& view, EntityIndex viewer);
+  /// Lets in one entity ahead of the next refresh: a rocket should not be seen only after its first 100 ms.
+  void introduce(View& view, EntityIndex viewer, EntityIndex entity, float squared_m);
+  /// The game's own say.
+  [[nodiscard]] bool hidden(EntityIndex viewer, EntityIndex entity) const {
+    if (!hides_) return false;
+    return !publisher_.simulation().visible(viewer, entity);
+  }
+
+ private:
+  [[nodiscard]] bool holds_its_entity(const View& view, size_t index) const;
+  void admit(View& view, EntityIndex viewer, EntityIndex entity, float squared_m);
+  void grade(const View& view, Slot& slot, float squared_m) const;
+
+  const Publisher& publisher_;
+  bool hides_;
+  float radius_m_;
+  float near_squared_;
+  /// By entity: the refresh that last found it in a slot.
+  std::vector<uint64_t> held_in_;
+  uint64_t refreshes_ = 0;
+};
+
+}  // namespace reckon

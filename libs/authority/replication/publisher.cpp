@@ -1,0 +1,166 @@
+#include "authority/replication/publisher.h"
+
+namespace reckon {
+namespace {
+
+/// By detail: about half the life of a segment.
+constexpr std::array<Duration, kDetails> kForesight = {60ms, 100ms};
+/// A segment's aim may be this share of the tolerance ahead of a turn.
+constexpr float kAimLead = 0.6F;
+
+}  // namespace
+
+Publisher::Publisher(const Simulation& simulation)
+    : simulation_(simulation),
+      grid_(simulation.area().grown(simulation.model().config().world.cell_count() > 1
+                                        ? simulation.model().config().world.view_radius_m
+                                        : 0),
+            simulation.model().config().world.view_radius_m / 2) {
+  for (uint8_t id = 0; id < kMaxKinds; ++id) {
+    if (!simulation.model().has_kind(KindId{id})) continue;
+    const size_t visible = std::popcount(simulation.model().layout(KindId{id}).visible_to(true));
+    fields_per_entity_ = std::max(fields_per_entity_, visible);
+  }
+}
+
+void Publisher::publish() {
+  const Entities& entities = simulation_.entities();
+  if (entities.end() > end()) {
+    stamps_.resize(entities.end());
+    places_.resize(entities.end());
+    progress_.resize(entities.end());
+    stretches_.resize(entities.end());
+    for (auto& dispatches : dispatches_) dispatches.resize(entities.end());
+    field_codes_.resize(entities.end() * fields_per_entity_);
+    field_editions_.resize(field_codes_.size());
+    arrivals_.reserve(stamps_.capacity());
+  }
+  ++edition_;
+  arrivals_.clear();
+  grid_.clear();
+  for (EntityIndex index = 0; index < entities.end(); ++index) {
+    entities.prefetch(index);
+    if (entities.alive(index)) {
+      publish_entity(entities[index]);
+    } else if (std::exchange(places_[index].id, EntityId::kNone) != EntityId::kNone) {
+      renew(index);
+    }
+  }
+  grid_.sort();
+}
+
+void Publisher::publish_entity(const EntityRecord& record) {
+  const Entity& entity = record.entity;
+  Place& place = places_[record.index];
+  Stamp& stamp = stamps_[record.index];
+  const EntityStatus status{record.is_lagging(), record.teleports};
+  const bool spawned = place.id != entity.id;
+  const bool arrived = spawned || status.teleports != place.status.teleports;
+  if (spawned) {
+    renew(record.index);
+    const Model& model = simulation_.model();
+    place = {.id = entity.id,
+             .owner = entity.owner,
+             .kind = entity.kind,
+             .priority = static_cast<uint8_t>(model.layout(entity.kind).kind().priority)};
+  }
+  if (arrived) arrivals_.push_back(record.index);
+  if (std::exchange(place.status, status) != status) {
+    for (uint16_t& version : stamp.fields) ++version;
+  }
+
+  const Motion motion = simulation_.shown_motion(record);
+  place.position = motion.position;
+  grid_.add(motion.position, record.index);
+  for (const Detail detail : {Detail::kFine, Detail::kCoarse}) {
+    publish_motion(record, motion, detail, arrived);
+    const auto stream = static_cast<size_t>(detail);
+    const Stretch& stretch = stretches_[record.index][stream];
+    Dispatch& dispatch = dispatches_[stream][record.index];
+    dispatch = {pack_motion(detail, simulation_.tick() - stretch.start, stretch.packed), motion.position,
+                simulation_.model().format(entity.kind, detail).reach_m()};
+    stamp.motion_bits[stream] = dispatch.motion.bits;
+  }
+  publish_fields(record, spawned);
+  if (record.avatar) publish_progress(record);
+}
+
+void Publisher::renew(EntityIndex index) {
+  ++stamps_[index].generation;
+  for (uint16_t& version : stamps_[index].fields) ++version;
+}
+
+void Publisher::publish_progress(const EntityRecord& player) {
+  const Timeline& timeline = player.avatar->timeline;
+  Progress& progress = progress_[player.index];
+  progress.surprises = timeline.surprises();
+  if (std::exchange(progress.confirmed, timeline.confirmed()) == timeline.confirmed()) return;
+  progress.checksum = simulation_.model().player().motion_checksum(timeline.confirmed_state(player.entity.state));
+}
+
+void Publisher::publish_motion(const EntityRecord& record, const Motion& motion, Detail detail, bool afresh) {
+  const Model& model = simulation_.model();
+  const SegmentFormat& format = model.format(record.entity.kind, detail);
+  const auto stream = static_cast<size_t>(detail);
+  Stretch& stretch = stretches_[record.index][stream];
+  const Motion& believed = stretch.believed;
+
+  if (!afresh) {
+    const int64_t age = simulation_.tick() - stretch.start;
+    const Vec3 gap =
+        believed.position + believed.velocity * (static_cast<float>(age) * model.rate().seconds()) - motion.position;
+    const bool strayed = dot(gap, gap) > format.tolerance_m() * format.tolerance_m() ||
+                         turn_between(believed.aim, motion.aim) > format.tolerance_deg();
+    if (!strayed && (age < kMaxAge || believed.velocity == Vec3{})) return;
+  }
+  Motion rounded = record.avatar ? aimed_ahead(record, motion, detail) : motion;
+  const PackedSegment packed = format.pack(rounded);
+  // Something at rest that the format cannot place within tolerance would otherwise be sent for ever.
+  const bool same = rounded.position == believed.position && packed.words == stretch.packed.words;
+  if (!afresh && same && rounded.velocity == Vec3{}) return;
+  stretch = {simulation_.tick(), rounded, packed};
+  ++stamps_[record.index].motion[stream];
+}
+
+// The zone already has a player's next input or two. A segment that heads for where those lead lasts longer than one
+// that follows the present velocity.
+Motion Publisher::aimed_ahead(const EntityRecord& player, Motion motion, Detail detail) const {
+  const Model& model = simulation_.model();
+  if (!model.config().send.presume) return motion;
+  const int64_t ticks = std::max<int64_t>(model.rate().ticks(kForesight[static_cast<size_t>(detail)]), 1);
+  const Motion then =
+      model.player().motion(player.avatar->timeline.foresee(simulation_.stage(), player.entity.state, ticks));
+  motion.velocity = (then.position - motion.position) * (1 / (static_cast<float>(ticks) * model.rate().seconds()));
+  const float allowed_deg = kAimLead * model.format(KindId::kPlayer, detail).tolerance_deg();
+  motion.aim = lerp(motion.aim, then.aim, allowed_deg / std::max(turn_between(motion.aim, then.aim), allowed_deg));
+  return motion;
+}
+
+void Publisher::publish_fields(const EntityRecord& record, bool afresh) {
+  const Layout& layout = simulation_.model().layout(record.entity.kind);
+  size_t at = record.index * fields_per_entity_;
+  FieldMask changed = 0;
+  for_each_field(layout.visible_to(true), [&](size_t index) {
+    const uint32_t code = layout.fields()[index].code(record.entity.state);
+    if (afresh || code != field_codes_[at]) {
+      field_codes_[at] = code;
+      field_editions_[at] = edition_;
+      changed |= FieldMask{1} << index;
+    }
+    ++at;
+  });
+  for (const bool owner : {false, true}) {
+    if ((changed & layout.visible_to(owner)) != 0) ++stamps_[record.index].fields[owner ? 1 : 0];
+  }
+}
+
+FieldMask Publisher::changed_after(EntityIndex index, int64_t edition) const {
+  size_t at = index * fields_per_entity_;
+  FieldMask changed = 0;
+  for_each_field(simulation_.model().layout(places_[index].kind).visible_to(true), [&](size_t field) {
+    if (field_editions_[at++] > edition) changed |= FieldMask{1} << field;
+  });
+  return changed;
+}
+
+}  // namespace reckon

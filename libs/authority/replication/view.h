@@ -1,0 +1,100 @@
+#pragma once
+
+#include "authority/replication/publisher.h"
+#include "authority/replication/repeat_schedule.h"
+
+namespace reckon {
+
+/// One entity in one viewer's sight. Every slot is looked at on every tick, so this holds only what motion needs.
+struct Slot {
+  enum class Phase : uint8_t {
+    kFree,
+    kSteady,
+    /// Until the viewer is known to have the entity, all news of it goes as a whole enter record.
+    kEntering,
+    /// Fields changed, and no copy of them has been acknowledged.
+    kUpdating,
+    kLeaving,
+  };
+
+  EntityIndex entity = 0;
+  /// The stamps of what was last sent.
+  uint16_t motion_version = 0;
+  uint16_t fields_version = 0;
+  /// Editions for which it has had something to send.
+  uint16_t waited = 0;
+  /// The packet that last carried its motion.
+  uint16_t motion_packet = 0;
+  Phase phase = Phase::kFree;
+  /// That segment is to be sent again.
+  bool resend = false;
+  /// How fast waiting raises its claim to room in a full snapshot.
+  uint8_t weight = 0;
+  Detail detail : 1 = Detail::kCoarse;
+  /// A change to the coarse stream waits for the next record, and so costs nothing.
+  Detail wanted_detail : 1 = Detail::kCoarse;
+  bool owner : 1 = false;
+};
+static_assert(sizeof(Slot) == 16);
+
+/// The rest of a slot, for entering, leaving and fields.
+struct SlotHistory {
+  uint16_t generation = 0;
+  RepeatSchedule repeats;
+  /// The low bits of the edition whose fields the viewer is known to have.
+  uint32_t known_edition = 0;
+};
+
+/// What one player can see, and how much of it the player is known to have.
+struct View {
+  static constexpr size_t kInitialSlots = 128;
+
+  View() {
+    slots.reserve(kInitialSlots);
+    histories.reserve(kInitialSlots);
+  }
+
+  void change_phase(size_t index, Slot::Phase phase) {
+    slots[index].phase = phase;
+    histories[index].repeats.restart();
+  }
+
+  /// A run of slots.
+  struct Part {
+    uint32_t begin = 0;
+    uint32_t end = 0;
+  };
+
+  /// In a crowd, one snapshot holds a small share of the news, and looking at every slot for each would cost more than
+  /// the rest of the tick. So the slots are gone through in parts, one for each snapshot.
+  Part next_part(int64_t edition);
+  /// Aims for parts that each have about twice the news that fits, so that there is still something to choose between.
+  void note_demand(size_t wanted_bits, size_t room_bits);
+
+  void prefetch() const {
+    const size_t begin = std::min<size_t>(next_slot, slots.size());
+    reckon::prefetch(slots.data() + begin, std::min(slots.size() - begin, kInitialSlots) * sizeof(Slot));
+    if (parts == 1) reckon::prefetch(histories.data(), std::min(slots.size(), kInitialSlots) * sizeof(SlotHistory));
+  }
+
+  std::vector<Slot> slots;
+  std::vector<SlotHistory> histories;
+  /// No slot below this is free.
+  uint32_t first_free = 0;
+  uint32_t next_slot = 0;
+  uint32_t parts = 1;
+  /// Of the round under way: how many snapshots its news would fill.
+  float demand = 0;
+  /// How long the last round through all the parts took, and when this one began.
+  uint32_t round_editions = 1;
+  int64_t round_began = 0;
+  /// Losses have been looked into up to here.
+  int64_t resolved_through = 0;
+  int64_t lost = 0;
+  /// Until this edition, near segments go out twice.
+  int64_t lossy_until = 0;
+  /// Until this edition, everything goes in the coarse stream, because its snapshots have been full.
+  int64_t crowded_until = 0;
+};
+
+}  // namespace reckon

@@ -1,0 +1,44 @@
+#include "authority/world/entities.h"
+
+#include <cassert>
+
+namespace reckon {
+
+// The zones of a world take turns through the ids. When they come round, those still in use here are skipped.
+EntityId Entities::next_id() {
+  EntityId id{};
+  do {
+    last_serial_ = (last_serial_ + 1) % (UINT32_MAX / cell_count_);
+    id = EntityId{last_serial_ * cell_count_ + cell_};
+  } while (id == EntityId::kNone || by_id_.contains(id));
+  return id;
+}
+
+EntityRecord& Entities::add(EntityId id, KindId kind, const State& state, EntityId owner) {
+  assert(!full());
+  if (free_.empty()) {
+    free_.push_back(end());
+    records_.emplace_back();
+    kinds_.push_back(kGone);
+  }
+  const EntityIndex index = free_.back();
+  free_.pop_back();
+  by_id_.emplace(id, index);
+  kinds_[index] = kind;
+  return records_[index] = {.index = index, .entity = {id, kind, kind == KindId::kPlayer ? id : owner, state}};
+}
+
+void Entities::set_mirror(const EntityRecord& record, bool mirror) {
+  mirrors_ += int{mirror} - int{kinds_[record.index] == kMirror};
+  kinds_[record.index] = mirror ? kMirror : record.entity.kind;
+}
+
+void Entities::remove(EntityRecord& record) {
+  set_mirror(record, false);
+  by_id_.erase(record.entity.id);
+  record.avatar.reset();
+  kinds_[record.index] = kGone;
+  free_.push_back(record.index);
+}
+
+}  // namespace reckon

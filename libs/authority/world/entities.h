@@ -1,0 +1,114 @@
+#pragma once
+
+#include <memory_resource>
+#include <unordered_map>
+
+#include "authority/input/command_queue.h"
+#include "authority/input/timeline.h"
+#include "protocol/packets/snapshot.h"
+#include "reckon/rules.h"
+#include "wire/prefetch.h"
+
+namespace reckon {
+
+/// A place in the table of entities. It is used again after its entity is gone; an EntityId is not.
+using EntityIndex = uint32_t;
+
+/// What a player's entity has that others lack.
+struct Avatar {
+  Timeline timeline;
+  CommandQueue commands;
+  PlayerId player{};
+  std::string name;
+  uint32_t team = 0;
+};
+
+struct EntityRecord {
+  EntityIndex index = 0;
+  uint8_t teleports = 0;
+  /// Spares most ticks a look at the avatar's queue.
+  bool has_commands = false;
+  /// The first tick that showed it on its present path: since it spawned, or was last teleported.
+  Tick shown_since;
+  std::unique_ptr<Avatar> avatar;
+  Entity entity;
+  /// Of a copy of another zone's entity.
+  struct {
+    /// The owner's tick that it was last copied from, and the tick in which rules here last changed it.
+    Tick as_of;
+    Tick edited;
+    bool lagging = false;
+  } mirror;
+
+  [[nodiscard]] bool is_lagging() const { return avatar ? avatar->timeline.frozen() : mirror.lagging; }
+};
+
+/// A zone's entities. Records never move, and spawning allocates only when there are more than ever before.
+class Entities {
+ public:
+  Entities(size_t capacity, uint32_t cell, uint32_t cell_count) : cell_(cell), cell_count_(cell_count) {
+    records_.reserve(capacity);
+  }
+
+  /// One that no zone of this world is using.
+  EntityId next_id();
+  EntityRecord& add(EntityId id, KindId kind, const State& state, EntityId owner);
+  void set_mirror(const EntityRecord& record, bool mirror);
+  void remove(EntityRecord& record);
+
+  [[nodiscard]] const EntityRecord* find(EntityId id) const {
+    const auto found = by_id_.find(id);
+    return found == by_id_.end() ? nullptr : &records_[found->second];
+  }
+  EntityRecord* find(EntityId id) { return const_cast<EntityRecord*>(std::as_const(*this).find(id)); }
+
+  /// Without mirrors.
+  [[nodiscard]] size_t count() const { return by_id_.size() - mirrors_; }
+  [[nodiscard]] size_t mirror_count() const { return mirrors_; }
+  [[nodiscard]] size_t room() const { return records_.capacity() - by_id_.size(); }
+  [[nodiscard]] bool full() const { return room() == 0; }
+  [[nodiscard]] uint32_t last_serial() const { return last_serial_; }
+  void set_last_serial(uint32_t serial) { last_serial_ = serial; }
+  /// Every index is below this.
+  [[nodiscard]] EntityIndex end() const { return records_.size(); }
+  [[nodiscard]] bool alive(EntityIndex index) const { return kinds_[index] != kGone; }
+  /// Alive, and not a mirror.
+  [[nodiscard]] bool owned(EntityIndex index) const { return kinds_[index] < kMirror; }
+  const EntityRecord& operator[](EntityIndex index) const { return records_[index]; }
+
+  /// For a pass in order that is now at `index`: fetches the records ahead, and then the avatars that they point to.
+  void prefetch(EntityIndex index) const {
+    if (index + 6 >= end()) return;
+    reckon::prefetch(&records_[index + 6], 3 * kCacheLine);
+    if (const Avatar* avatar = records_[index + 3].avatar.get()) reckon::prefetch(avatar, sizeof(Timeline));
+    if (const Avatar* avatar = records_[index + 1].avatar.get()) avatar->timeline.prefetch();
+  }
+
+  /// Mirrors are left out.
+  void each(KindId kind, auto&& visit) {
+    for (EntityIndex index = 0, stop = end(); index < stop; ++index) {
+      if (kinds_[index] == kind) visit(records_[index]);
+    }
+  }
+
+  void each_mirror(auto&& visit) {
+    if (mirrors_ > 0) each(kMirror, visit);
+  }
+
+ private:
+  static constexpr KindId kMirror{UINT8_MAX - 1};
+  static constexpr KindId kGone{UINT8_MAX};
+
+  std::vector<EntityRecord> records_;
+  /// Apart from the records, so that looking for one kind reads a byte for each of the others.
+  std::vector<KindId> kinds_;
+  std::vector<EntityIndex> free_;
+  uint32_t cell_;
+  uint32_t cell_count_;
+  uint32_t last_serial_ = 0;
+  int mirrors_ = 0;
+  std::pmr::unsynchronized_pool_resource nodes_;
+  std::pmr::unordered_map<EntityId, EntityIndex> by_id_{&nodes_};
+};
+
+}  // namespace reckon

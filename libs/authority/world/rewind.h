@@ -1,0 +1,54 @@
+#pragma once
+
+#include "authority/world/entities.h"
+
+namespace reckon {
+
+/// Where every entity was shown in recent ticks. Hits are judged against this, and not against the paths that late
+/// inputs rewrote afterwards, because this is what the shooter saw.
+class Rewind {
+ public:
+  explicit Rewind(const Config& config) : frames_(config.world.rate.ticks(config.session.max_rewind) + 3) {}
+
+  /// The positions for this tick, by entity index, for the caller to fill.
+  std::span<Vec3> start_frame(Tick tick, EntityIndex count) {
+    Frame& frame = frames_[tick.count];
+    frame.tick = newest_ = tick;
+    if (frame.positions.size() < count) frame.positions.resize(std::bit_ceil(count));
+    return frame.positions;
+  }
+
+  /// `ticks_ago` counts back from the tick after the newest frame.
+  [[nodiscard]] std::optional<Vec3> position(const EntityRecord& record, float ticks_ago) const {
+    const float back = std::max(ticks_ago - 1, 0.0F);
+    const Tick later = newest_ - static_cast<int64_t>(back);
+    const std::optional<Vec3> to = at(record, later);
+    if (!to) return std::nullopt;
+    return lerp(*to, at(record, later - 1).value_or(*to), back - std::floor(back));
+  }
+
+  [[nodiscard]] std::optional<Vec3> at(const EntityRecord& record, Tick tick) const {
+    const Frame& frame = frames_[tick.count];
+    if (frame.tick != tick || tick < record.shown_since) return std::nullopt;
+    return frame.positions[record.index];
+  }
+
+  /// For a zone that goes on from another server's `newest` tick. False if that is too long ago to keep.
+  bool remember(const EntityRecord& record, Tick newest, int64_t ticks_ago, Vec3 position) {
+    if (ticks_ago >= frames_.capacity()) return false;
+    start_frame(newest - ticks_ago, record.index + 1)[record.index] = position;
+    newest_ = newest;
+    return true;
+  }
+
+ private:
+  struct Frame {
+    Tick tick;
+    std::vector<Vec3> positions;
+  };
+
+  Ring<Frame> frames_;
+  Tick newest_;
+};
+
+}  // namespace reckon

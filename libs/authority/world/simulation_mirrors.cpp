@@ -1,0 +1,121 @@
+// A Simulation's side of a border. A mirror is a copy of an entity that a neighbour owns: players see it and rules can
+// find it, and whatever rules do to it is passed on to its owner.
+#include "authority/history/formats.h"
+#include "authority/world/simulation.h"
+
+namespace reckon {
+namespace {
+
+/// A mirror whose owner has gone quiet coasts for this long, and is then shown as lagging.
+constexpr Duration kMirrorCoast = 200ms;
+
+void apply_change(const Layout& layout, const v1::FieldChange& change, State& state) {
+  const std::optional<size_t> index = index_of_field(layout, change.field());
+  if (!index) return;
+  const FieldAccess& field = layout.fields()[*index];
+  uint32_t word = change.word();
+  if (change.adds() && field.type == Field::Type::kFloat) {
+    word = std::bit_cast<uint32_t>(std::bit_cast<float>(field.word(state)) + std::bit_cast<float>(word));
+  } else if (change.adds()) {
+    word += field.word(state);
+    const Range& range = layout.kind().fields[*index].range;
+    const double sum = std::bit_cast<int32_t>(word);
+    if (change.clamps()) word = static_cast<uint32_t>(round_to_integer(std::clamp(sum, range.min, range.max)));
+  }
+  field.set_word(state, word);
+}
+
+}  // namespace
+
+void Simulation::cross(const v1::Crossing& crossing) {
+  const Tick tick = sound_tick(crossing.tick());
+  neighbours_sorted_ = false;
+  if (crossing.has_mirror()) put_mirror(crossing.mirror(), tick);
+  if (crossing.has_adopt()) adopt(crossing.adopt(), tick);
+  if (crossing.has_edit()) apply_edit(crossing.edit());
+  EntityRecord* record = entities_.find(EntityId{crossing.has_release() ? crossing.release() : crossing.forget()});
+  if (record == nullptr) return;
+  record->mirror = {.as_of = now_, .lagging = record->is_lagging()};
+  if (std::exchange(record->avatar, nullptr)) --players_;
+  crossing.has_release() ? entities_.set_mirror(*record, true) : entities_.remove(*record);
+}
+
+void Simulation::put_mirror(const v1::SavedEntity& saved, Tick as_of) {
+  EntityRecord* record = place(saved);
+  if (record == nullptr) return;
+  entities_.set_mirror(*record, true);
+  const Layout& layout = model().layout(record->entity.kind);
+  State state = read_words(layout, saved.state());
+  const Motion motion = layout.motion(state);
+  const int64_t age = std::clamp<int64_t>(now_ - as_of, 0, model().rate().ticks(kMirrorCoast));
+  layout.set_position(state, motion.position + motion.velocity * (static_cast<float>(age) * model().rate().seconds()));
+  // Otherwise someone who has just been killed here would be alive again for a tick, and could be killed twice.
+  for (const FieldAccess& field : layout.fields()) {
+    const bool too_early = as_of <= record->mirror.edited && field.role == Field::Role::kPlain;
+    if (too_early) field.set_word(state, field.word(record->entity.state));
+  }
+  record->entity.state = state;
+  record->mirror.as_of = as_of;
+  record->mirror.lagging = saved.lagging();
+}
+
+void Simulation::advance_mirrors() {
+  entities_.each_mirror([&](EntityRecord& record) {
+    const Layout& layout = model().layout(record.entity.kind);
+    const Motion motion = layout.motion(record.entity.state);
+    if (now_ - record.mirror.as_of <= model().rate().ticks(kMirrorCoast)) {
+      layout.set_position(record.entity.state, motion.position + motion.velocity * model().rate().seconds());
+    } else {
+      layout.set_velocity(record.entity.state, {});
+      record.mirror.lagging = record.entity.kind == KindId::kPlayer;
+    }
+  });
+}
+
+// Two zones may hurt one player in the same tick, so what adds up is sent as a difference.
+void Simulation::edit_mirror(EntityRecord& record, const State& state) {
+  const Layout& layout = model().layout(record.entity.kind);
+  const State before = std::exchange(record.entity.state, state);
+  v1::Edit edit;
+  for (size_t index = 0; index < layout.fields().size(); ++index) {
+    const FieldAccess& field = layout.fields()[index];
+    if (field.word(state) == field.word(before)) continue;
+    v1::FieldChange& change = *edit.add_changes();
+    change.set_field(key_of(layout.kind().fields[index]));
+    change.set_word(field.word(state));
+    change.set_adds(field.is_motion() || field.type == Field::Type::kInteger);
+    if (field.is_motion()) {
+      change.set_word(std::bit_cast<uint32_t>(static_cast<float>(field.value(state) - field.value(before))));
+    } else if (change.adds()) {
+      const Range& range = layout.kind().fields[index].range;
+      change.set_word(field.word(state) - field.word(before));
+      change.set_clamps(field.value(state) >= range.min && field.value(state) <= range.max);
+    }
+  }
+  if (edit.changes().empty()) return;
+  record.mirror.edited = now_;
+  pass_on(record, edit);
+}
+
+void Simulation::pass_on(const EntityRecord& mirror, v1::Edit& edit) {
+  edit.set_entity(static_cast<uint32_t>(mirror.entity.id));
+  outbox_.mirror_edited(mirror, edit);
+}
+
+void Simulation::apply_edit(const v1::Edit& edit) {
+  const EntityId id{edit.entity()};
+  const EntityRecord* record = entities_.find(id);
+  if (record == nullptr || !entities_.owned(record->index)) return;
+  State state = record->entity.state;
+  for (const v1::FieldChange& change : edit.changes()) apply_change(model().layout(record->entity.kind), change, state);
+  if (!edit.changes().empty()) set(id, state);
+  if (edit.teleport_size() == 3) teleport(id, {edit.teleport(0), edit.teleport(1), edit.teleport(2)});
+  if (edit.has_cooldown_group()) {
+    const auto duration = std::chrono::milliseconds(std::clamp<int64_t>(edit.cooldown_ms(), 0, INT32_MAX));
+    set_cooldown(id, static_cast<CooldownGroup>(edit.cooldown_group()), duration);
+  }
+  if (edit.has_message()) send(id, bytes_of(edit.message()));
+  if (edit.despawn()) despawn(id);
+}
+
+}  // namespace reckon

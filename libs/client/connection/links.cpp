@@ -1,0 +1,201 @@
+#include "client/connection/links.h"
+
+#include "protocol/packets/admission.h"
+
+namespace reckon {
+namespace {
+
+using Status = Connection::Status;
+
+constexpr Duration kKnockInterval = 100ms;
+/// A server sends something at least every 350 ms.
+constexpr Duration kQuietLink = 400ms;
+constexpr Duration kStalledHandshake = 1200ms;
+constexpr Duration kDeadLink = 2s;
+/// A player that has crossed a border may well turn back.
+constexpr Duration kLinger = 3s;
+constexpr size_t kMaxUrls = 256;
+
+}  // namespace
+
+Links::Links(Bytes connect_token, const Cipher& cipher, DatagramSink& sink, Time now) : cipher_(cipher), sink_(sink) {
+  links_.push_back(std::make_unique<Link>(connect_token, cipher, sink, now));
+}
+
+Links::Received Links::receive(const Address& from, Bytes datagram, Time now) {
+  for (const auto& each : links_) {
+    Link& link = *each;
+    const Status before = link.connection.status();
+    const Bytes payload = link.connection.receive(from, datagram, now);
+    if (!payload.empty()) return {&link, payload};
+    if (link.connection.status() == before) continue;
+    note_progress(link);
+    break;
+  }
+  return {};
+}
+
+void Links::note_progress(Link& link) {
+  if (link.connection.ended()) return;
+  // From here on it uses the token's keys, whose counters must never start again.
+  if (!std::exchange(link.spent_its_token, true)) forget_token(link.pass);
+  if (link.connection.status() != Status::kConnected) return;
+  link.was_connected = has_news_ = true;
+  // The server took a second connection, so it no longer has the first at this address.
+  for (size_t i = links_.size(); i-- > 0;) {
+    const Link& other = *links_[i];
+    if (&other != &link && other.was_connected && other.connection.server() == link.connection.server()) drop(&other);
+  }
+}
+
+void Links::update(Time now, bool lost) {
+  for (size_t i = links_.size(); i-- > 0;) {
+    Link& link = *links_[i];
+    if (lost || is_active(&link) || is_wanted(link.server)) link.needed = now;
+    const bool dead =
+        !lost && !is_active(&link) && link.spent_its_token && now - link.connection.last_heard() > kDeadLink;
+    if (dead || now - link.needed > (link.spent_its_token ? kLinger : Duration::zero())) link.connection.close();
+    link.connection.update(now);
+    if (!link.connection.ended()) continue;
+    last_ending_ = link.connection.status();
+    if (last_ending_ >= Status::kTokenExpired || last_ending_ == Status::kDenied) forget_token(link.pass);
+    drop(&link);
+  }
+  for (Kept& kept : tokens_) {
+    if (now - kept.received < kResumeTokenLifetime / 2 || std::exchange(kept.renewal_asked, true)) continue;
+    news_.spent.push_back(kept.pass.server);
+    has_news_ = true;
+  }
+  std::erase_if(tokens_, [&](const Kept& kept) { return now - kept.received > kResumeTokenLifetime; });
+  if (lost || !wanted_.empty()) open_needed(now, lost);
+}
+
+void Links::open_needed(Time now, bool lost) {
+  for (const Kept& kept : tokens_) {
+    const ResumeToken& pass = kept.pass;
+    const bool covered = std::ranges::any_of(links_, [&](const auto& link) {
+      const bool stalled = link->was_connected ? now - link->connection.last_heard() > kQuietLink
+                                               : now - link->opened > kStalledHandshake;
+      return link->pass == kept.serial || (link->server == pass.server && !(lost && stalled));
+    });
+    if (covered || (!lost && !is_wanted(pass.server)) || links_.size() >= 2 * kMaxListedServers) continue;
+    Link& link = *links_.emplace_back(std::make_unique<Link>(pass.padded_token(), cipher_, sink_, now));
+    link.server = pass.server;
+    link.pass = kept.serial;
+    link.hint = pass.zone;
+    link.connection.update(now);
+  }
+}
+
+void Links::drop(const Link* link) {
+  has_news_ = has_news_ || link->was_connected;
+  if (is_active(link)) active_ = nullptr;
+  std::erase_if(links_, [&](const auto& each) { return each.get() == link; });
+}
+
+void Links::forget_token(uint32_t serial) {
+  const auto kept = std::ranges::find(tokens_, serial, &Kept::serial);
+  if (kept == tokens_.end()) return;
+  if (!kept->renewal_asked) news_.spent.push_back(kept->pass.server);
+  tokens_.erase(kept);
+  has_news_ = true;
+}
+
+void Links::knock(Hello hello, Time now) {
+  const ZoneId last_known = hello.zone;
+  for (const Kept& kept : tokens_) {
+    if (!kept.renewal_asked) hello.tokens.push_back(kept.pass.server);
+  }
+  for (const auto& link : links_) {
+    if (link->connection.status() != Status::kConnected || (link->knocked && now - *link->knocked < kKnockInterval))
+      continue;
+    link->knocked = now;
+    hello.zone = link->hint == ZoneId{} ? last_known : link->hint;
+    send_in_lobby(hello, [&](Bytes payload) { link->connection.send(payload, now); });
+  }
+}
+
+void Links::activate(Link& link, ServerKey server) {
+  active_ = &link;
+  has_news_ = has_news_ || link.server != server;
+  link.server = server;
+  for (const auto& each : links_) each->hint = {};
+  for (Kept& kept : tokens_) kept.pass.zone = {};
+}
+
+void Links::send(Bytes payload, Time now) {
+  if (active_ != nullptr) active_->connection.send(payload, now);
+}
+
+void Links::close(Time now) {
+  for (const auto& link : links_) {
+    for (int copy = 0; copy < kDisconnectCopies; ++copy)
+      send_in_lobby(Goodbye{}, [&](Bytes payload) { link->connection.send(payload, now); });
+    link->connection.close();
+  }
+}
+
+void Links::keep(ResumeToken pass, Time now) {
+  const std::optional<ConnectToken> parsed = parse_token(pass.padded_token());
+  if (!parsed) return;
+  for (const Address& address : parsed->terms.servers) {
+    std::erase_if(urls_, [&](const auto& known) { return known.first == address; });
+    if (urls_.size() == kMaxUrls) urls_.erase(urls_.begin());
+    if (!pass.url.empty()) urls_.emplace_back(address, pass.url);
+  }
+  const auto is_alike = [&](const Kept& kept) { return kept.pass.server == pass.server; };
+  if (std::ranges::count_if(tokens_, is_alike) == kResumeTokensPerServer)
+    tokens_.erase(std::ranges::find_if(tokens_, is_alike));
+  if (tokens_.size() == kMaxListedServers) forget_token(tokens_.front().serial);
+  for (const auto& link : links_) {
+    if (link->server == pass.server && pass.zone != ZoneId{}) link->hint = pass.zone;
+  }
+  for (Kept& kept : tokens_) {
+    if (is_alike(kept) && pass.zone != ZoneId{}) kept.pass.zone = pass.zone;
+  }
+  tokens_.push_back({std::move(pass), ++last_serial_, now});
+}
+
+void Links::follow_redirect(Link& link, RedirectPart part, Time now) {
+  const uint32_t count = part.count;
+  const uint32_t serial = part.serial;
+  link.redirect[part.index] = std::move(part);
+  std::vector<uint8_t> bytes;
+  for (const RedirectPart& each : std::span(link.redirect).first(count)) {
+    if (each.serial != serial || each.count != count) return;
+    bytes.insert(bytes.end(), each.bytes.begin(), each.bytes.end());
+  }
+  link.redirect = {};
+  BitReader bits(bytes);
+  if (ResumeToken pass; decode(bits, pass)) keep(std::move(pass), now);
+}
+
+std::optional<Holding> Links::take_news() {
+  if (!std::exchange(has_news_, false)) return std::nullopt;
+  for (const auto& link : links_) {
+    if (link->connection.status() == Status::kConnected) news_.connected.push_back(link->server);
+  }
+  for (auto* list : {&news_.spent, &news_.connected}) list->resize(std::min(list->size(), kMaxListedServers));
+  return std::exchange(news_, {});
+}
+
+void Links::start_afresh() {
+  wanted_.clear();
+  has_news_ = true;
+}
+
+bool Links::in_touch(Time now) const {
+  return std::ranges::any_of(
+      links_, [&](const auto& link) { return link->was_connected && now - link->connection.last_heard() < kDeadLink; });
+}
+
+std::optional<Status> Links::exhausted() const {
+  return links_.empty() && tokens_.empty() ? std::optional(last_ending_) : std::nullopt;
+}
+
+std::string Links::url_of(const Address& server) const {
+  const auto found = std::ranges::find(urls_, server, &std::pair<Address, std::string>::first);
+  return found == urls_.end() ? "" : found->second;
+}
+
+}  // namespace reckon

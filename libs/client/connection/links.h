@@ -1,0 +1,97 @@
+#pragma once
+
+#include <memory>
+
+#include "protocol/packets/payload.h"
+#include "transport/connection.h"
+
+namespace reckon {
+
+/// A client's connections, all through one socket: the one that carries its session, those made ahead of a move, and
+/// those that it knocks on when it has lost touch. It also keeps the passes that open them.
+class Links {
+ public:
+  struct Link {
+    Link(Bytes token, const Cipher& cipher, DatagramSink& sink, Time now)
+        : connection(token, cipher, sink, now), opened(now), needed(now) {}
+
+    Connection connection;
+    ServerKey server{};
+    /// Where another server said that the player is.
+    ZoneId hint{};
+    /// The serial of the pass that opened it.
+    uint32_t pass = 0;
+    Time opened;
+    /// When there was last a reason to keep it.
+    Time needed;
+    std::optional<Time> knocked;
+    bool spent_its_token = false;
+    bool was_connected = false;
+    std::array<RedirectPart, RedirectPart::kMaxParts> redirect;
+  };
+
+  struct Received {
+    Link* link = nullptr;
+    /// Valid until the next call.
+    Bytes payload;
+  };
+
+  Links(Bytes connect_token, const Cipher& cipher, DatagramSink& sink, Time now);
+
+  Received receive(const Address& from, Bytes datagram, Time now);
+  /// While `lost`, it tries every server that it has a pass for.
+  void update(Time now, bool lost);
+  /// Sends it on each connection, unless one has just gone.
+  void knock(Hello hello, Time now);
+  /// The session is on this one from now on.
+  void activate(Link& link, ServerKey server);
+  void send(Bytes payload, Time now);
+  /// For good.
+  void close(Time now);
+
+  void keep(ResumeToken pass, Time now);
+  void follow_redirect(Link& link, RedirectPart part, Time now);
+  void want(std::vector<ServerKey> servers) { wanted_ = std::move(servers); }
+  /// What the zone should be told, if anything has changed since the last call.
+  std::optional<Holding> take_news();
+  /// The zone knows only what the Hello said.
+  void start_afresh();
+
+  [[nodiscard]] bool is_active(const Link* link) const { return link == active_; }
+  [[nodiscard]] bool has_active() const { return active_ != nullptr; }
+  /// Some server is answering, if only to say nothing.
+  [[nodiscard]] bool in_touch(Time now) const;
+  /// How the last connection ended, once there is nothing left to try.
+  [[nodiscard]] std::optional<Connection::Status> exhausted() const;
+  /// Empty if no pass has given one.
+  [[nodiscard]] std::string url_of(const Address& server) const;
+
+ private:
+  struct Kept {
+    ResumeToken pass;
+    uint32_t serial = 0;
+    Time received;
+    bool renewal_asked = false;
+  };
+
+  void note_progress(Link& link);
+  void open_needed(Time now, bool lost);
+  void drop(const Link* link);
+  void forget_token(uint32_t serial);
+  [[nodiscard]] bool is_wanted(ServerKey server) const { return std::ranges::count(wanted_, server) > 0; }
+
+  const Cipher& cipher_;
+  DatagramSink& sink_;
+  std::vector<std::unique_ptr<Link>> links_;
+  Link* active_ = nullptr;
+  /// Oldest first.
+  std::vector<Kept> tokens_;
+  uint32_t last_serial_ = 0;
+  std::vector<ServerKey> wanted_;
+  Holding news_;
+  bool has_news_ = false;
+  Connection::Status last_ending_ = Connection::Status::kNoAnswer;
+  std::vector<std::pair<Address, std::string>> urls_;
+};
+
+}  // namespace reckon

@@ -1,0 +1,119 @@
+#include "client/prediction/own_player.h"
+
+namespace reckon {
+namespace {
+
+constexpr float kNoticeableM = 0.01F;
+
+}  // namespace
+
+OwnPlayer::OwnPlayer(const Stage& stage, const ClientOptions& options, const Keepsake& start)
+    : stage_(stage),
+      options_(options),
+      prediction_(stage, start.confirmed, start.own),
+      policy_(stage, prediction_),
+      commands_(stage.model(), start.commands),
+      projectiles_(stage.model()),
+      teleports_(start.own.teleports),
+      smoother_(stage, prediction_) {
+  for (const InputCodes& codes : start.pending) step(from_codes(stage.model().input(), codes), {});
+}
+
+OwnPlayer::Keepsake OwnPlayer::keepsake() const {
+  Keepsake kept{prediction_.confirmed_tick(),
+                {teleports_, prediction_.confirmed_state()},
+                {prediction_.pending().begin(), prediction_.pending().end()},
+                commands_.ledger()};
+  // The zone's own pushes name fields by their place in the old model. It sends them again.
+  std::ranges::copy_if(prediction_.pushes(), std::back_inserter(kept.own.pushes),
+                       [](const Push& push) { return push.op == Push::Op::kCommand; });
+  return kept;
+}
+
+void OwnPlayer::step(const Input& wished, SendPolicy::Link link) {
+  const Model& model = stage_.model();
+  const InputCodes codes = to_codes(model.input(), wished);
+  const Input input = from_codes(model.input(), codes);
+  prediction_.advance(codes, input, [&](const State& stepped) {
+    for (const Commands::Issued& issued : commands_.unanswered()) {
+      if (issued.tick != prediction_.tick()) continue;
+      if (const auto projectile = model.game().launch_from_state(stepped, issued.command)) {
+        projectiles_.launch(issued.serial, issued.tick, *projectile);
+      }
+    }
+  });
+  smoother_.step(input);
+  policy_.observe(input, link);
+}
+
+void OwnPlayer::skip_to(Tick tick) {
+  if (tick - prediction_.tick() >= prediction_.max_pending()) prediction_.restart_at(tick);
+  while (prediction_.tick() < tick) step(policy_.presumed_input(), {});
+  policy_.hurry();
+}
+
+std::optional<Commands::Issued> OwnPlayer::issue(Command command) {
+  if (!stage_.model().game().state_allows(prediction_.state(), command)) return std::nullopt;
+  const std::optional<Commands::Issued> issued = commands_.issue(command, prediction_.tick() + 1);
+  if (!issued) return std::nullopt;
+  prediction_.add_command(issued->tick, command);
+  policy_.hurry();
+  return issued;
+}
+
+void OwnPlayer::revise(Time now, auto&& change) {
+  const Tick tick = prediction_.tick();
+  const Vec3 before = prediction_.position();
+  smoother_.hide(options_.smoothing, now, change);
+  policy_.resync();
+  // If the zone's state is of a later tick, the difference is time passing.
+  const float moved_m = prediction_.tick() == tick ? distance(before, prediction_.position()) : 0;
+  if (moved_m > kNoticeableM) {
+    ++corrections_.count;
+    corrections_.largest_m = std::max(corrections_.largest_m, moved_m);
+  }
+}
+
+void OwnPlayer::reconcile(const SnapshotHeader& header, const OwnState* own, Time now) {
+  if (!options_.reconciliation) {
+    prediction_.confirm(header.confirmed);
+    return;
+  }
+  const Layout& layout = stage_.model().player();
+  if (header.lagging) {
+    // A frozen player is confirmed anew on every tick until our next packet lands. Following that would drag the
+    // player back tick by tick, so it is followed once.
+    policy_.hurry();
+    if (own == nullptr || std::exchange(frozen_at_, layout.position(own->state)) == frozen_at_) return;
+  } else {
+    frozen_at_.reset();
+  }
+
+  if (own != nullptr) {
+    wants_state_ = header.confirmed < prediction_.confirmed_tick();
+    revise(now, [&] { prediction_.correct(header.confirmed, *own); });
+    if (std::exchange(teleports_, own->teleports) != own->teleports) smoother_.snap();
+    return;
+  }
+  prediction_.confirm(header.confirmed);
+  const bool differs = header.checksum && header.confirmed == prediction_.confirmed_tick() &&
+                       header.checksum != layout.motion_checksum(prediction_.confirmed_state());
+  if (differs && !std::exchange(wants_state_, true)) policy_.hurry();
+}
+
+std::optional<Commands::Issued> OwnPlayer::resolve(const CommandResult& result, Time now) {
+  projectiles_.resolve(result);
+  const std::optional<Commands::Issued> issued = commands_.resolve(result);
+  if (issued && (!result.ran || result.ticks_late > 0)) {
+    prediction_.remove_command(issued->tick, issued->command);
+    if (result.ran) prediction_.add_command(issued->tick + result.ticks_late, issued->command);
+    replay(now);
+  }
+  return issued;
+}
+
+void OwnPlayer::replay(Time now) {
+  if (options_.reconciliation) revise(now, [&] { prediction_.replay(); });
+}
+
+}  // namespace reckon

@@ -1,0 +1,78 @@
+#pragma once
+
+#include "client/prediction/commands.h"
+#include "client/prediction/projectiles.h"
+#include "client/prediction/send_policy.h"
+#include "client/prediction/smoothing.h"
+
+namespace reckon {
+
+/// Switches that a game may change at any time, mostly to see what each one buys.
+struct ClientOptions {
+  bool prediction = true;
+  bool reconciliation = true;
+  bool interpolation = true;
+  Smoothing smoothing = Smoothing::kBlend;
+  /// In place of the zone's. The zone's limits on late inputs stay as they are.
+  std::optional<SendConfig::Policy> send_policy;
+};
+
+struct Corrections {
+  /// Those that moved the player by more than a centimetre.
+  int64_t count = 0;
+  float largest_m = 0;
+};
+
+/// Everything that follows from the client's own inputs and commands. Times are those of the input clock.
+class OwnPlayer {
+ public:
+  /// What it starts from. None of it refers to a model, so it can be taken from one to the next.
+  struct Keepsake {
+    Tick confirmed;
+    OwnState own;
+    std::vector<InputCodes> pending;
+    Commands::Ledger commands;
+  };
+
+  OwnPlayer(const Stage& stage, const ClientOptions& options, const Keepsake& start);
+  [[nodiscard]] Keepsake keepsake() const;
+
+  void step(const Input& wished, SendPolicy::Link link);
+  /// Fills the ticks up to `tick` with what the zone presumed for them, which is all that can now be agreed on.
+  void skip_to(Tick tick);
+  /// For the next tick.
+  std::optional<Commands::Issued> issue(Command command);
+
+  /// `own` is null if the snapshot held no exact state.
+  void reconcile(const SnapshotHeader& header, const OwnState* own, Time now);
+  std::optional<Commands::Issued> resolve(const CommandResult& result, Time now);
+  /// The shared state changed.
+  void replay(Time now);
+
+  [[nodiscard]] Vec3 drawn_position(Time now) const { return smoother_.position(now); }
+  [[nodiscard]] bool wants_state() const { return wants_state_; }
+  [[nodiscard]] const Prediction& prediction() const { return prediction_; }
+  SendPolicy& policy() { return policy_; }
+  Commands& commands() { return commands_; }
+  [[nodiscard]] const Commands& commands() const { return commands_; }
+  Projectiles& projectiles() { return projectiles_; }
+  Corrections& corrections() { return corrections_; }
+
+ private:
+  void revise(Time now, auto&& change);
+
+  const Stage& stage_;
+  const ClientOptions& options_;
+  Prediction prediction_;
+  SendPolicy policy_;
+  Commands commands_;
+  Projectiles projectiles_;
+  Corrections corrections_;
+  bool wants_state_ = false;
+  uint8_t teleports_;
+  /// Where the zone was last known to be holding the player.
+  std::optional<Vec3> frozen_at_;
+  Smoother smoother_;
+};
+
+}  // namespace reckon

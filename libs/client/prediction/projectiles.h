@@ -1,0 +1,34 @@
+#pragma once
+
+#include "client/view/others.h"
+#include "protocol/packets/messages.h"
+
+namespace reckon {
+
+/// What the client's own commands fired, shown from the moment that it leaves the barrel until the zone's entity is
+/// there to take over.
+class Projectiles {
+ public:
+  explicit Projectiles(const Model& model) : model_(model) {}
+
+  void launch(uint16_t serial, Tick tick, const Projectile& projectile);
+  void resolve(const CommandResult& result);
+  /// Call after Others::draw() has filled `out`. `own_time` is the time at which the player itself is drawn.
+  void draw(Time own_time, Time view_time, Others& others, std::vector<DrawnEntity>& out);
+
+ private:
+  struct Predicted {
+    uint16_t serial = 0;
+    Tick launched;
+    /// The zone's entity, once the zone has named it.
+    EntityId entity = EntityId::kNone;
+    /// When the drawn time passes this, the zone's entity is not going to appear.
+    Tick overdue;
+    Projectile projectile;
+  };
+
+  const Model& model_;
+  std::vector<Predicted> predicted_;
+};
+
+}  // namespace reckon

@@ -1,0 +1,34 @@
+#include "client/prediction/smoothing.h"
+
+namespace reckon {
+namespace {
+
+constexpr Duration kDecayTime = 80ms;
+constexpr Duration kBlendTime = 250ms;
+
+}  // namespace
+
+void Smoother::step(const Input& input) {
+  if (mode_ != Smoothing::kBlend) return;
+  if (stage_.model().rate().time_of(prediction_.tick()) - started_ >= kBlendTime) {
+    snap();
+    return;
+  }
+  mistaken_previous_ = stage_.model().player().position(mistaken_);
+  stage_.replay(mistaken_, input, prediction_.tick(), prediction_.pushes());
+}
+
+float Smoother::progress(Time now) const {
+  const TickRate& rate = stage_.model().rate();
+  return std::clamp(static_cast<float>(to_seconds(now - rate.time_of(prediction_.tick())) * rate.hz()), 0.0F, 1.0F);
+}
+
+Vec3 Smoother::position(Time now) const {
+  if (mode_ == Smoothing::kSnap) return corrected(now);
+  if (mode_ == Smoothing::kDecay) return corrected(now) + gap_ * share_left(now - started_, kDecayTime);
+  const float share = std::clamp(static_cast<float>(to_seconds(now - started_) / to_seconds(kBlendTime)), 0.0F, 1.0F);
+  const Vec3 mistaken = lerp(mistaken_previous_, stage_.model().player().position(mistaken_), progress(now));
+  return lerp(mistaken, corrected(now), share * share * (3 - 2 * share));
+}
+
+}  // namespace reckon

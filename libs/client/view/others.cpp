@@ -1,0 +1,193 @@
+#include "client/view/others.h"
+
+#include "client/prediction/smoothing.h"
+#include "wire/prefetch.h"
+
+namespace reckon {
+namespace {
+
+/// With no data, entities coast for this long in all, ever more slowly.
+constexpr double kCoastSeconds = 0.2;
+constexpr Duration kEaseTime = 100ms;
+/// In tolerances. A new segment starts a little over one away from the old, unless one between them was lost.
+constexpr float kUnexplainedJump = 1.6F;
+/// Longer than any delay that they are drawn with.
+constexpr Duration kKeepAfterLeaving = 500ms;
+/// After a move, an entity is awaited for this long: enough for the repeats of a lost enter record. In a crowd the wait
+/// goes on for as long as each snapshot names this many.
+constexpr Duration kAwaitFor = 200ms;
+constexpr int kStillNaming = 8;
+
+}  // namespace
+
+bool Others::read_records(BitReader& bits, Tick tick) {
+  if (tick > newest_ + 1) missed_ = tick - 1;
+  if (std::exchange(afresh_, false)) {
+    slots_.clear();
+    players_ = 0;
+    for (Remote& remote : remotes_) remote.leaves = remote.leaves > newest_ ? tick + 1 : remote.leaves;
+    found_again_ = kStillNaming;
+  }
+  newest_ = tick;
+  const Vec3 origin = read_origin(bits, model_);
+  prefetch(slots_.data(), slots_.size() * sizeof(Slot));
+  size_t index = 0;
+  for (RecordType type{}; (type = read_record_type(bits)) != RecordType::kEnd; ++index) {
+    index += bits.read_number(kSlotGapOrder);
+    if (index >= kMaxSlots) return false;
+    if (index >= slots_.size()) slots_.resize(index + 1);
+    Slot& slot = slots_[index];
+    if (type == RecordType::kEnter) {
+      read_enter(bits, slot, origin);
+    } else if (type == RecordType::kLeave) {
+      vacate(slot);
+    } else if (slot.id != EntityId::kNone) {
+      read_update(bits, slot, type, origin);
+    } else {
+      return false;
+    }
+  }
+  if (std::exchange(found_again_, 0) >= kStillNaming) await_entities(tick + model_.rate().ticks(kAwaitFor) + 1);
+  return bits.ok();
+}
+
+void Others::await_entities(Tick until) {
+  for (Remote& remote : remotes_) {
+    if (remote.leaves > newest_ && remote.leaves != kLastTick) remote.leaves = until;
+  }
+}
+
+void Others::read_enter(BitReader& bits, Slot& slot, Vec3 origin) {
+  const auto id = static_cast<EntityId>(bits.read(32));
+  const auto kind = static_cast<KindId>(std::min<uint32_t>(bits.read_number(), UINT8_MAX));
+  if (!bits.ok() || id == EntityId::kNone || !model_.has_kind(kind)) {
+    bits.fail();
+    return;
+  }
+  if (slot.id != id || slot.kind != kind) {
+    vacate(slot);
+    // A kind that this build does not know has no struct to fill.
+    const bool known = model_.layout(kind).kind().size > 0;
+    slot = {id, kind, drawn_ && known ? find_or_add_remote(id, kind) : kNoRemote};
+    players_ += kind == KindId::kPlayer ? 1 : 0;
+  }
+  read_update(bits, slot, RecordType::kEnter, origin);
+}
+
+void Others::read_update(BitReader& bits, const Slot& slot, RecordType type, Vec3 origin) {
+  Remote* remote = slot.remote == kNoRemote ? nullptr : &remotes_[slot.remote];
+  bool teleported = false;
+  if (type != RecordType::kMotion) {
+    const EntityStatus status = EntityStatus::read(bits);
+    teleported = remote != nullptr && std::exchange(remote->status, status).teleports != status.teleports;
+  }
+  remote != nullptr ? extend_trail(*remote, read_motion(bits, model_, slot.kind, newest_, origin), teleported)
+                    : skip_motion(bits, model_, slot.kind);
+  if (type == RecordType::kMotion) return;
+  State ignored;
+  read_fields(bits, model_.layout(slot.kind), remote != nullptr ? remote->state : ignored);
+}
+
+void Others::extend_trail(Remote& remote, const Segment& segment, bool teleported) {
+  if (teleported) {
+    remote.placed.reset();
+  } else if (newest_ - missed_ <= kMaxAge) {
+    const float limit_m = kUnexplainedJump * model_.format(remote.kind, Detail::kCoarse).tolerance_m();
+    remote.trail.bridge(missed_, segment, limit_m, model_.rate().seconds());
+  }
+  remote.trail.add(segment, teleported);
+}
+
+void Others::vacate(Slot& slot) {
+  if (slot.id == EntityId::kNone) return;
+  players_ -= slot.kind == KindId::kPlayer ? 1 : 0;
+  if (slot.remote != kNoRemote) remotes_[slot.remote].leaves = newest_;
+  slot = {};
+}
+
+uint16_t Others::find_or_add_remote(EntityId id, KindId kind) {
+  const Tick forgotten = newest_ - model_.rate().ticks(kKeepAfterLeaving);
+  auto index = static_cast<uint32_t>(remotes_.size());
+  for (uint32_t other = 0; other < remotes_.size(); ++other) {
+    Remote& remote = remotes_[other];
+    if (remote.id == id && remote.kind == kind && remote.leaves > newest_ && remote.leaves != kLastTick) {
+      remote.leaves = kLastTick;
+      ++found_again_;
+      return other;
+    }
+    // One that has only just left gives way to its own return, or it would be drawn twice.
+    if (remote.id == id && remote.leaves != kLastTick) {
+      index = other;
+      break;
+    }
+    if (remote.leaves < forgotten) index = other;
+  }
+  if (index == 2 * kMaxSlots) return kNoRemote;
+  if (index == remotes_.size()) remotes_.emplace_back();
+  remotes_[index] = {.id = id, .kind = kind, .appears = newest_, .state = model_.layout(kind).kind().initial};
+  return index;
+}
+
+Moment Others::moment_for(Time view_time) const {
+  const Time newest = model_.rate().time_of(newest_);
+  if (view_time <= newest) return Moment::at(view_time, model_.rate());
+  const double over = to_seconds(view_time - newest);
+  return Moment::at(newest + from_seconds(kCoastSeconds * (1 - std::exp(-over / kCoastSeconds))), model_.rate());
+}
+
+bool Others::shows(const Remote& remote, Moment moment) const {
+  return moment.tick >= remote.appears && moment.tick < remote.leaves;
+}
+
+DrawnEntity Others::placed(const Remote& remote, Moment moment) const {
+  const Motion motion = remote.trail.at(moment, model_.rate().seconds());
+  return {remote.id, remote.kind, remote.status.lagging, motion.position, motion.velocity, motion.aim, &remote.state};
+}
+
+void Others::place(Time view_time, std::vector<DrawnEntity>& out) const {
+  const Moment moment = moment_for(view_time);
+  for (const Remote& remote : remotes_) {
+    if (shows(remote, moment)) out.push_back(placed(remote, moment));
+  }
+}
+
+void Others::draw(Time view_time, std::vector<DrawnEntity>& out) {
+  const Moment moment = moment_for(view_time);
+  const Moment before = moment_for(drawn_at_);
+  const Duration elapsed = view_time - std::exchange(drawn_at_, view_time);
+  const bool has_news = std::exchange(newest_when_drawn_, newest_) != newest_;
+  for (Remote& remote : remotes_) {
+    if (!shows(remote, moment)) continue;
+    if (!remote.placed) {
+      remote.offset = {};
+    } else if (has_news) {
+      // Whatever the news changes about the previous frame is a jump, and goes into the offset.
+      remote.offset += *remote.placed - placed(remote, before).position;
+    }
+    if (dot(remote.offset, remote.offset) < 1e-8F) {
+      remote.offset = {};
+      remote.ease_time = kEaseTime;
+    } else {
+      remote.offset = remote.offset * share_left(elapsed, remote.ease_time);
+    }
+    DrawnEntity& entity = out.emplace_back(placed(remote, moment));
+    remote.placed = entity.position;
+    entity.position += remote.offset;
+  }
+}
+
+bool Others::take_over(EntityId id, Vec3 position) {
+  const Moment moment = moment_for(drawn_at_);
+  const auto remote =
+      std::ranges::find_if(remotes_, [&](const Remote& each) { return each.id == id && shows(each, moment); });
+  if (remote == remotes_.end()) return false;
+  const DrawnEntity entity = placed(*remote, moment);
+  remote->placed = entity.position;
+  remote->offset = position - entity.position;
+  // Slowly enough that it loses at most half its speed, and so never seems to turn back.
+  const double seconds = 2 * length(remote->offset) / std::max(length(entity.velocity), 1.0F);
+  remote->ease_time = std::clamp<Duration>(from_seconds(seconds), kEaseTime, 2s);
+  return true;
+}
+
+}  // namespace reckon

@@ -1,0 +1,79 @@
+#pragma once
+
+#include "client/view/trail.h"
+#include "protocol/packets/snapshot.h"
+#include "reckon/bot.h"
+
+namespace reckon {
+
+/// The other entities in view: built from snapshots' records, and placed a little in the past.
+class Others {
+ public:
+  /// Unless `drawn`, records are read and counted, and nothing more. That is all that most load-test bots need.
+  Others(const Model& model, bool drawn) : model_(model), drawn_(drawn) {}
+
+  /// False if the records are unsound.
+  [[nodiscard]] bool read_records(BitReader& bits, Tick tick);
+
+  /// The next snapshot comes from a zone that knows nothing of these slots. Entities go on being drawn while it names
+  /// them again.
+  void start_afresh() { afresh_ = true; }
+
+  /// Appends them as they are to be drawn. Where late news has moved one, it is eased to its new place.
+  void draw(Time view_time, std::vector<DrawnEntity>& out);
+  /// The same, without the easing.
+  void place(Time view_time, std::vector<DrawnEntity>& out) const;
+  /// Starts drawing this entity from `position`. False if it is not being drawn.
+  bool take_over(EntityId id, Vec3 position);
+
+  [[nodiscard]] int players_in_view() const { return players_; }
+
+ private:
+  static constexpr uint16_t kNoRemote = UINT16_MAX;
+  struct Slot {
+    EntityId id = EntityId::kNone;
+    KindId kind{};
+    uint16_t remote = kNoRemote;
+  };
+  struct Remote {
+    EntityId id = EntityId::kNone;
+    KindId kind{};
+    EntityStatus status;
+    Tick appears;
+    Tick leaves = kLastTick;
+    /// Where it was placed in the previous frame, and how far from there it was drawn.
+    std::optional<Vec3> placed;
+    Vec3 offset;
+    Duration ease_time{};
+    Trail trail;
+    State state;
+  };
+
+  void read_enter(BitReader& bits, Slot& slot, Vec3 origin);
+  void read_update(BitReader& bits, const Slot& slot, RecordType type, Vec3 origin);
+  void extend_trail(Remote& remote, const Segment& segment, bool teleported);
+  void vacate(Slot& slot);
+  void await_entities(Tick until);
+  uint16_t find_or_add_remote(EntityId id, KindId kind);
+  /// Past the newest snapshot, time slows to a stop.
+  [[nodiscard]] Moment moment_for(Time view_time) const;
+  [[nodiscard]] bool shows(const Remote& remote, Moment moment) const;
+  [[nodiscard]] DrawnEntity placed(const Remote& remote, Moment moment) const;
+
+  const Model& model_;
+  bool drawn_;
+  Tick newest_;
+  /// The newest tick whose snapshot never came.
+  Tick missed_;
+  int players_ = 0;
+  bool afresh_ = false;
+  /// How many of those that were awaited the snapshot being read has named.
+  int found_again_ = 0;
+  std::vector<Slot> slots_;
+  /// These outlive their slots, until the drawn time has caught up with their leaving.
+  std::vector<Remote> remotes_;
+  Time drawn_at_;
+  Tick newest_when_drawn_;
+};
+
+}  // namespace reckon

@@ -1,0 +1,67 @@
+#include "fleet/admission/resume_tokens.h"
+
+namespace reckon {
+namespace {
+
+/// A client says when it has used a pass, so it could otherwise have them minted without end.
+constexpr double kMintingsPerSecond = 1;
+/// The burst is eight seconds of redirects to a server that has died.
+constexpr double kLobbyBurst = 32;
+constexpr double kLobbyMintingsPerSecond = 2;
+constexpr Duration kTradedFor = 3 * kResumeTokenLifetime;
+
+}  // namespace
+
+ResumeToken ResumeTokens::mint(const Admission& admission, const ServerInfo& server,
+                               const SessionConfig& config) const {
+  const TokenBytes token =
+      mint_admission(admission, server.addresses, config, unix_s_, key_.value(), cipher_, entropy_);
+  size_t size = token.size();
+  while (token[size - 1] == 0) --size;
+  return {server.key(),
+          {},
+          {token.begin(), token.begin() + static_cast<ptrdiff_t>(size)},
+          server.ws_url.substr(0, ResumeToken::kMaxUrlBytes)};
+}
+
+bool ResumeTokens::allows_in_lobby(const Admission& admission, Time now) {
+  if (unix_ms(now) > std::max(admission.generation, admission.vouched) + kTradedFor / 1ms) return false;
+  if (now >= next_sweep_) {
+    const Duration refill_time = from_seconds(kLobbyBurst / kLobbyMintingsPerSecond);
+    std::erase_if(lobby_, [&](const auto& entry) { return now - entry.second.refilled > refill_time; });
+    next_sweep_ = now + refill_time;
+  }
+  Allowance& allowance = lobby_.try_emplace(admission.player, Allowance{TokenBucket(kLobbyBurst), now}).first->second;
+  allowance.mintings.refill(kLobbyMintingsPerSecond * to_seconds(now - std::exchange(allowance.refilled, now)));
+  return allowance.mintings.take();
+}
+
+void ResumeTokens::supply(Zone& zone, Session& session, std::span<const ServerInfo* const> wanted, Time now) const {
+  Session::Reach& reach = session.reach;
+  const auto give = [&](const ServerInfo* server, int count) {
+    if (server == nullptr || std::ranges::count(reach.tokens, server->key()) >= count) return;
+    reach.mintings.refill(kMintingsPerSecond * to_seconds(now - std::exchange(reach.refilled, now)));
+    if (!reach.mintings.take()) return;
+    if (reach.tokens.size() == 2 * kMaxListedServers) reach.tokens.erase(reach.tokens.begin());
+    reach.tokens.push_back(server->key());
+    Admission admission = session.admission;
+    admission.zone = zone.id();
+    admission.resumes = true;
+    admission.vouched = unix_ms(now);
+    zone.tell(session, mint(admission, *server, zone.model().config().session));
+  };
+  if (!std::ranges::equal(reach.wanted, wanted, {}, {}, &ServerInfo::key)) {
+    reach.wanted.resize(wanted.size());
+    std::ranges::transform(wanted, reach.wanted.begin(), &ServerInfo::key);
+    zone.tell(session, Wanted{reach.wanted});
+  }
+  for (const ServerInfo* server : wanted) {
+    if (std::ranges::count(reach.connected, server->key()) == 0) give(server, 1);
+  }
+  for (int count = 1; count <= kResumeTokensPerServer; ++count) {
+    give(directory_.standby(), count);
+    give(&directory_.self(), count);
+  }
+}
+
+}  // namespace reckon

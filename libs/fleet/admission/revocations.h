@@ -1,0 +1,50 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "protocol/packets/admission.h"
+
+namespace reckon {
+
+/// The sessions that a kick, a ban or a Goodbye has ended, for as long as a pass for them could still be shown. Each
+/// server keeps its own, so that a store that comes back empty lets nobody in again.
+class Revocations {
+ public:
+  /// Goodbyes may fill only half, since any client can cause one.
+  static constexpr size_t kMaxPlayers = 1 << 18;
+
+  /// Ends the player's sessions up to this generation.
+  void add(PlayerId player, uint64_t through, const std::string& reason, Time now) {
+    if (by_player_.size() >= kMaxPlayers) return;
+    Revoked& kept = by_player_[player];
+    if (through > kept.through) kept = {through, reason, now};
+  }
+
+  void add_goodbye(const Admission& admission, Time now) {
+    if (by_player_.size() < kMaxPlayers / 2) add(admission.player, admission.generation, "The player left.", now);
+  }
+
+  /// Null unless the session is over.
+  [[nodiscard]] const std::string* reason_against(const Admission& admission) const {
+    const auto found = by_player_.find(admission.player);
+    return found != by_player_.end() && admission.generation <= found->second.through ? &found->second.reason : nullptr;
+  }
+
+  void forget_old(Time now) {
+    if (now < next_sweep_) return;
+    next_sweep_ = now + 10s;
+    std::erase_if(by_player_, [&](const auto& entry) { return now - entry.second.made > kResumeTokenLifetime + 1min; });
+  }
+
+ private:
+  struct Revoked {
+    uint64_t through = 0;
+    std::string reason;
+    Time made;
+  };
+
+  std::unordered_map<PlayerId, Revoked> by_player_;
+  Time next_sweep_;
+};
+
+}  // namespace reckon

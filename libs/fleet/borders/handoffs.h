@@ -1,0 +1,63 @@
+#pragma once
+
+#include <deque>
+
+#include "fleet/borders/claims.h"
+#include "fleet/borders/mirrors.h"
+
+namespace reckon {
+
+/// Hands entities across a zone's borders, and takes them in.
+///
+/// Neighbours checkpoint at different moments. So the sender keeps each parcel until the receiver has it in a
+/// checkpoint, and sends it again if the receiver goes back to one that is older. A zone that cannot hand an entity
+/// over keeps it, wherever it walks.
+class Handoffs {
+ public:
+  Handoffs(Zone& zone, const Mail& mail, Mirrors& mirrors, Rivals& rivals)
+      : zone_(zone), mail_(mail), mirrors_(mirrors), rivals_(rivals) {}
+
+  /// After a tick.
+  void send_parcels(Time now);
+  /// Adds the other servers that a player here may soon be handed to.
+  void add_servers_near(Vec3 position, std::vector<const ServerInfo*>& servers) const;
+
+  void take_parcel(uint32_t cell, Tick tick, v1::Parcel& parcel, Time now);
+  void take_receipt(const v1::Receipt& receipt, uint64_t epoch);
+  /// That zone has gone back to a checkpoint.
+  void send_again(uint32_t cell);
+  /// The store has this zone's checkpoint of that tick.
+  void on_checkpointed(Tick tick);
+
+  void save(v1::Checkpoint& saved) const;
+  void restore(const v1::Checkpoint& saved);
+
+ private:
+  struct Sent {
+    v1::SentEntity kept;
+    Tick last_sent;
+    /// Of the lease under which the receiver said that it had it.
+    std::optional<uint64_t> received_in;
+  };
+  struct Taken {
+    v1::TakenEntity entity;
+    bool checkpointed = false;
+  };
+
+  [[nodiscard]] bool is_ready(const EntityRecord& record, uint32_t cell, Time now);
+  void hand_over(const EntityRecord& record, uint32_t cell, Time now);
+  void resend(Sent& sent);
+  void send_receipt(const Taken& taken);
+  /// False if the entity, or its player, is here already with a better claim.
+  bool make_way_for(const v1::SavedEntity& entity, uint32_t cell, Time now);
+
+  Zone& zone_;
+  const Mail& mail_;
+  Mirrors& mirrors_;
+  Rivals& rivals_;
+  std::vector<Sent> sent_;
+  /// Oldest first.
+  std::deque<Taken> taken_;
+};
+
+}  // namespace reckon

@@ -1,0 +1,87 @@
+#pragma once
+
+#include "fleet/admission/reception.h"
+
+namespace reckon {
+
+/// A zone server without its sockets: any number of zones behind one port. Give it each datagram, and call run() at
+/// next_run(). Its clock counts from the Unix epoch, since ticks do.
+class Host final : public Premises, private DatagramSink {
+ public:
+  struct Setup {
+    const ServerGame& game;
+    ServerInfo self;
+    /// The first seals what this server mints and sends to others. All are accepted.
+    std::vector<Key> token_keys;
+    const Cipher& cipher;
+    Entropy& entropy;
+    const Clock& clock;
+    DatagramSink& sink;
+    uint32_t max_connections = 16384;
+  };
+
+  explicit Host(const Setup& setup);
+
+  /// A zone that is ready to move in. `saved` may be null, and so may `recording`. One that is `live` goes on from the
+  /// very tick at which it was saved.
+  std::unique_ptr<HostedZone> prepare(const v1::Lease& lease, const std::shared_ptr<const Model>& model,
+                                      const v1::Checkpoint* saved, bool live, std::unique_ptr<RecordingSink> recording);
+  /// It replaces any that is here under an older lease.
+  void move_in(std::unique_ptr<HostedZone> hosted, bool live);
+  /// Its clients are not told: they find the zone where it is now. Its mail goes after it.
+  void move_out(ZoneId id);
+  void close_zone(ZoneId id, const std::string& reason);
+
+  void receive(std::span<const Datagram> datagrams);
+  /// What the caller spent between ticks, as on reading its socket and calling receive(): part of the server's load.
+  void add_work(TickPhase phase, Duration spent);
+  /// Runs whatever ticks are due. Tokens are judged against `unix_s`, the wall clock.
+  void run(uint64_t unix_s);
+  [[nodiscard]] Time next_run() const;
+  /// On virtual time, work takes no time by the host's own clock.
+  void time_phases_with(const Clock& stopwatch) { stopwatch_ = &stopwatch; }
+
+  [[nodiscard]] const HostedZones& zones() const { return zones_; }
+  /// Null if it is not here.
+  [[nodiscard]] HostedZone* find(ZoneId id) const;
+  Reception& reception() { return reception_; }
+  [[nodiscard]] const Reception& reception() const { return reception_; }
+  [[nodiscard]] const Directory& directory() const { return directory_; }
+  [[nodiscard]] const Overload& overload() const { return overload_; }
+  [[nodiscard]] const ZoneStats& stats() const { return stats_; }
+
+  Directory& directory() override { return directory_; }
+  Peers& peers() override { return peers_; }
+  ResumeTokens& passes() override { return tokens_; }
+  ZoneStats& stats() override { return stats_; }
+  void route(v1::PeerMessage&& message) override;
+  [[nodiscard]] std::optional<ConnectionId> connection_of(const Admission& admission) const override {
+    return reception_.connection_of(admission);
+  }
+
+  /// Given the messages with which whole zones are moved.
+  std::function<void(v1::PeerMessage&)> on_move_message;
+
+ private:
+  /// Returns whether a tick was due.
+  bool run_zone(HostedZone& hosted);
+  void take_from_peer(v1::PeerMessage&& message);
+  void send(const Address& to, Bytes datagram) override;
+
+  const ServerGame& game_;
+  Entropy& entropy_;
+  const Clock& clock_;
+  const Clock* stopwatch_ = &clock_;
+  DatagramSink& sink_;
+  ZoneStats stats_;
+  Overload overload_;
+  Directory directory_;
+  Peers peers_;
+  ResumeTokens tokens_;
+  HostedZones zones_;
+  Reception reception_;
+  Time next_upkeep_;
+  Duration work_between_ticks_{};
+};
+
+}  // namespace reckon

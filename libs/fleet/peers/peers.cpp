@@ -1,0 +1,154 @@
+#include "fleet/peers/peers.h"
+
+#include "wire/codec.h"
+
+namespace reckon {
+namespace {
+
+/// Keeps these apart from tokens, which the same key seals.
+constexpr std::string_view kPeerContext = "reckon peer 1";
+constexpr size_t kNonceBytes = 24;
+constexpr size_t kMaxIdBytes = 64;
+constexpr size_t kMaxPlainBytes = kMaxDatagramBytes - 1 - kNonceBytes - kTagBytes;
+constexpr size_t kChunkHeaderBytes = 36;
+constexpr size_t kMaxPeers = 4096;
+constexpr Duration kPeerMemory = 10min;
+constexpr Duration kPingInterval = 100ms;
+constexpr Duration kResponsiveWithin = 300ms;
+constexpr int kPingsToFail = 5;
+
+}  // namespace
+
+Peers::Peers(const Directory& directory, std::vector<Key> keys, const Cipher& cipher, Entropy& entropy,
+             DatagramSink& sink, Deliver deliver)
+    : directory_(directory),
+      keys_(std::move(keys)),
+      cipher_(cipher),
+      sink_(sink),
+      deliver_(std::move(deliver)),
+      nonce_prefix_(entropy.draw<std::array<uint8_t, 16>>()) {}
+
+Peers::Peer* Peers::peer(const std::string& id, Time now) {
+  if (peers_.size() >= kMaxPeers && !peers_.contains(id)) return nullptr;
+  Peer& found = peers_[id];
+  found.used = now;
+  return &found;
+}
+
+std::optional<Rejection> Peers::receive(const Address& from, Bytes datagram, Time now) {
+  if (datagram.size() > kMaxDatagramBytes) return Rejection::kOversized;
+  if (datagram.size() <= 1 + kNonceBytes + kTagBytes) return Rejection::kMalformed;
+  std::array<uint8_t, kMaxPlainBytes> buffer;
+  const Bytes sealed = datagram.subspan(1 + kNonceBytes);
+  const MutableBytes plain = std::span(buffer).first(sealed.size() - kTagBytes);
+  const auto opens = [&](const Key& key) {
+    return cipher_.open(plain, sealed, bytes_of(kPeerContext), datagram.subspan(1, kNonceBytes), key);
+  };
+  if (std::ranges::none_of(keys_, opens)) return Rejection::kForged;
+
+  BitReader bits(plain);
+  // It is for the server that had this address before.
+  if (bits.read_u64() != hash_of(bytes_of(directory_.self().id))) return Rejection::kWrongServer;
+  std::string id;
+  Decoder(bits).text(id, kMaxIdBytes);
+  const uint64_t counter = bits.read_u64();
+  Peer* sender = bits.ok() ? peer(id, now) : nullptr;
+  if (sender == nullptr) return Rejection::kMalformed;
+  if (sender->window.rejects(counter)) return Rejection::kReplayed;
+  sender->window.accept(counter);
+  sender->source = from;
+  sender->heard = std::max(sender->heard, now);
+  sender->unanswered = 0;
+  handle(id, *sender, bits, now);
+  return std::nullopt;
+}
+
+void Peers::handle(const std::string& id, Peer& peer, BitReader& bits, Time now) {
+  const auto type = static_cast<Type>(bits.read(8));
+  const auto run = static_cast<uint32_t>(bits.read(32));
+  const uint64_t offset = bits.read_u64();
+  if (!bits.ok()) return;
+  if (type == Type::kPing) transmit(id, peer, Type::kPong);
+  if (type == Type::kAck) peer.sender.acknowledge(run, offset, now);
+  if (type != Type::kChunk) return;
+  peer.receiver.accept({run, offset, bits.read_bytes(bits.bits_left() / 8)});
+  peer.owes_ack = true;
+  for (Bytes bytes; !(bytes = peer.receiver.next_message()).empty();) {
+    v1::PeerMessage message;
+    if (message.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()))) deliver_(std::move(message));
+  }
+}
+
+void Peers::transmit(const std::string& id, Peer& peer, Type type, const PeerSender::Chunk& chunk) {
+  const ServerInfo* known = directory_.server(id);
+  if (keys_.empty() || (known == nullptr && !peer.source)) return;
+  std::array<uint8_t, kMaxPlainBytes> plain;
+  BitWriter bits(plain);
+  bits.write_u64(hash_of(bytes_of(id)));
+  Encoder(bits).text(directory_.self().id, kMaxIdBytes);
+  // Above any that was used before this peer was last forgotten.
+  if (peer.counter == 0) peer.counter = nonces_;
+  bits.write_u64(++peer.counter);
+  ++nonces_;
+  bits.write(static_cast<uint8_t>(type), 8);
+  bits.write(chunk.run, 32);
+  bits.write_u64(chunk.offset);
+  bits.write_bytes(chunk.bytes);
+
+  DatagramBuffer datagram{kPrefix};
+  const MutableBytes nonce = std::span(datagram).subspan(1, kNonceBytes);
+  std::ranges::copy(nonce_prefix_, nonce.begin());
+  std::memcpy(&nonce[nonce_prefix_.size()], &nonces_, sizeof nonces_);
+  const MutableBytes sealed = std::span(datagram).subspan(1 + kNonceBytes, bits.written().size() + kTagBytes);
+  cipher_.seal(sealed, bits.written(), bytes_of(kPeerContext), nonce, keys_.front());
+  sink_.send(known != nullptr ? known->peer_address : *peer.source,
+             Bytes(datagram).first(1 + kNonceBytes + sealed.size()));
+}
+
+void Peers::send(const std::string& server, const v1::PeerMessage& message, Time now) {
+  Peer* to = peer(server, now);
+  if (to != nullptr && message.SerializeToString(&serialised_)) to->sender.queue(serialised_, now);
+}
+
+void Peers::flush(Time now) {
+  const size_t room = kMaxPlainBytes - kChunkHeaderBytes - directory_.self().id.size();
+  std::erase_if(peers_, [&](const auto& entry) { return now - entry.second.used > kPeerMemory; });
+  for (auto& [id, peer] : peers_) {
+    if (std::exchange(peer.owes_ack, false))
+      transmit(id, peer, Type::kAck, {peer.receiver.run(), peer.receiver.received()});
+    for (PeerSender::Chunk chunk; !(chunk = peer.sender.next(room, now)).bytes.empty();)
+      transmit(id, peer, Type::kChunk, chunk);
+  }
+}
+
+Time Peers::next_flush() const {
+  Time next = Time::max();
+  for (const auto& [id, peer] : peers_) next = std::min(next, peer.sender.resend_at());
+  return next;
+}
+
+size_t Peers::backlog(const std::string& server) const {
+  const auto found = peers_.find(server);
+  return found == peers_.end() ? 0 : found->second.sender.backlog();
+}
+
+bool Peers::is_responsive(const std::string& server, Time now) {
+  Peer* asked = peer(server, now);
+  if (asked == nullptr) return false;
+  if (now - std::max(asked->heard, asked->pinged) >= kPingInterval) {
+    // Pings from an earlier bout of asking say nothing of the present.
+    asked->unanswered = now - asked->pinged > 1s ? 1 : asked->unanswered + 1;
+    asked->pinged = now;
+    transmit(server, *asked, Type::kPing);
+  }
+  return now - asked->heard <= kResponsiveWithin;
+}
+
+// Pings are counted, not time, so that a prober that was itself held up accuses nobody.
+std::optional<bool> Peers::probe(const std::string& server, Time now) {
+  if (is_responsive(server, now)) return true;
+  const Peer* asked = peer(server, now);
+  return asked != nullptr && asked->unanswered > kPingsToFail ? std::optional(false) : std::nullopt;
+}
+
+}  // namespace reckon

@@ -1,0 +1,122 @@
+#include "fleet/standby/checkpointer.h"
+
+#include "authority/history/checkpoint.h"
+
+namespace reckon {
+namespace {
+
+/// About two milliseconds of work.
+constexpr size_t kEntitiesPerReport = 4000;
+constexpr size_t kEntitiesForAZone = 20;
+constexpr size_t kMaxRefused = 16;
+/// Reports do not fall exactly on the interval.
+constexpr Duration kCheckpointSlack = 60ms;
+
+}  // namespace
+
+void Checkpointer::open(const v1::Grant& grant, Time now) {
+  const ZoneId zone{grant.lease().zone()};
+  std::vector<const v1::StoredCheckpoint*> newest_first;
+  for (const v1::StoredCheckpoint& stored : grant.checkpoints()) newest_first.push_back(&stored);
+  std::ranges::sort(newest_first, std::greater<>(),
+                    [](const auto* stored) { return std::pair(stored->epoch(), stored->tick()); });
+
+  for (const v1::StoredCheckpoint* stored : newest_first) {
+    Result<v1::Checkpoint> saved = open_checkpoint(stored->data());
+    auto hosted = saved ? factory_.prepare(grant.lease(), grant.description(), &*saved, false) : saved.error();
+    if (!hosted) {
+      refuse(zone, *stored, hosted.error());
+      continue;
+    }
+    (*hosted)->next_slot = (stored->slot() + 1) % 2;
+    const Duration age = now - (*hosted)->zone().model().rate().time_of(Tick{saved->tick()});
+    host_.move_in(std::move(*hosted), false);
+    // An extra instance closes when it is empty, so its opening again means no lost server.
+    const bool reopens = !is_match(zone) && !same_instance(zone, world_zone(0, 0)) &&
+                         std::ranges::none_of(saved->entities(), &v1::SavedEntity::has_player);
+    if (!reopens) ++host_.stats().failovers;
+    callbacks_.log({false, "zone restored", zone, "from a checkpoint taken " + std::to_string(age / 1ms) + " ms ago"});
+    return;
+  }
+  auto hosted = factory_.prepare(grant.lease(), grant.description(), nullptr, false);
+  if (hosted) {
+    host_.move_in(std::move(*hosted), false);
+    callbacks_.log({false, "zone opened", zone});
+  } else if (std::exchange(last_complaint_, hosted.error().message) != last_complaint_) {
+    callbacks_.log({true, "cannot run a zone with the matchmaker's settings", zone, last_complaint_});
+  }
+}
+
+void Checkpointer::refuse(ZoneId zone, const v1::StoredCheckpoint& stored, const Error& why) {
+  ++host_.stats().checkpoints_refused;
+  callbacks_.log(
+      {true, "checkpoint refused", zone,
+       "checkpoint " + std::to_string(stored.epoch()) + "/" + std::to_string(stored.tick()) + ": " + why.message});
+  if (refused_.size() == kMaxRefused) return;
+  v1::RefusedCheckpoint& refused = refused_.emplace_back();
+  refused.set_zone(static_cast<uint64_t>(zone));
+  *refused.mutable_checkpoint() = stored;
+}
+
+void Checkpointer::write_report(v1::LinkRequest& report, bool all, Time now) {
+  std::erase_if(ledgers_, [&](const auto& ledger) { return host_.find(ledger.first) == nullptr; });
+  report.mutable_refused()->Add(refused_.begin(), refused_.end());
+  refused_reported_ = refused_.size();
+
+  std::vector<std::pair<Time, v1::ZoneStatus*>> due;
+  for (v1::ZoneStatus& status : *report.mutable_zones()) {
+    Ledger& ledger = ledgers_[ZoneId{status.lease().zone()}];
+    if (ledger.epoch != status.lease().epoch()) ledger = {.epoch = status.lease().epoch(), .saved = now};
+    if (!status.has_result() && (all || now - ledger.taken >= kInterval - kCheckpointSlack))
+      due.emplace_back(ledger.taken, &status);
+  }
+  std::ranges::sort(due, {}, [](const auto& each) { return std::pair(each.first, each.second->lease().zone()); });
+  size_t work = 0;
+  is_behind_ = false;
+  for (const auto& [taken, status] : due) {
+    HostedZone& hosted = *host_.find(ZoneId{status->lease().zone()});
+    is_behind_ = !all && work >= kEntitiesPerReport;
+    if (is_behind_) return;
+    work += hosted.simulation().entities().count() + kEntitiesForAZone;
+    take(hosted, ledgers_[hosted.zone().id()], *status->mutable_checkpoint(), now);
+  }
+}
+
+void Checkpointer::take(HostedZone& hosted, Ledger& ledger, v1::StoredCheckpoint& stored, Time now) {
+  scratch_.Clear();
+  hosted.save(Simulation::Depth::kCheckpoint, scratch_);
+  stored.set_epoch(ledger.epoch);
+  stored.set_tick(scratch_.tick());
+  stored.set_slot(hosted.next_slot);
+  stored.set_data(seal_checkpoint(scratch_));
+  ledger.taken = now;
+  ledger.tick = Tick{scratch_.tick()};
+  ledger.bytes = stored.data().size();
+}
+
+void Checkpointer::on_answered(const v1::LinkResponse& answer) {
+  refused_.erase(refused_.begin(), refused_.begin() + static_cast<ptrdiff_t>(std::exchange(refused_reported_, 0)));
+  for (const uint64_t zone : answer.saved()) {
+    HostedZone* hosted = host_.find(ZoneId{zone});
+    const auto ledger = ledgers_.find(ZoneId{zone});
+    if (hosted == nullptr || ledger == ledgers_.end() || ledger->second.epoch != hosted->lease().epoch()) continue;
+    ledger->second.saved = ledger->second.taken;
+    hosted->next_slot = (hosted->next_slot + 1) % 2;
+    hosted->on_checkpointed(ledger->second.tick);
+    ++host_.stats().checkpoints_saved;
+  }
+}
+
+Duration Checkpointer::oldest_age(Time now) const {
+  Duration oldest{};
+  for (const auto& [zone, ledger] : ledgers_) oldest = std::max(oldest, now - ledger.saved);
+  return oldest;
+}
+
+size_t Checkpointer::total_bytes() const {
+  size_t total = 0;
+  for (const auto& [zone, ledger] : ledgers_) total += ledger.bytes;
+  return total;
+}
+
+}  // namespace reckon

@@ -1,0 +1,192 @@
+#include "fleet/standby/mover.h"
+
+namespace reckon {
+namespace {
+
+/// Clients that take longer to connect are sent on afterwards, which costs them a pause and nothing else.
+constexpr Duration kWaitForClients = 2s;
+constexpr Duration kWaitForTarget = 3s;
+/// Short enough for the source to run every tick that it missed.
+constexpr Duration kWaitForReply = 400ms;
+constexpr Duration kKeepOffersFor = 5s;
+constexpr size_t kMaxOffers = 1024;
+/// The matchmaker's view lags its store, so it may go on offering the old lease for an answer or two.
+constexpr int kAnswersToRemember = 4;
+
+bool clients_are_connected(const Zone& zone, ServerKey target, Time now) {
+  return std::ranges::all_of(zone.sessions(), [&](const auto& session) {
+    if (!session->has_player() || !session->connection) return true;
+    if (session->announcing) return false;
+    return !session->is_heard(now) || std::ranges::count(session->reach.connected, target) > 0;
+  });
+}
+
+}  // namespace
+
+Mover::Mover(Host& host, ZoneFactory& factory, const Clock& clock, const NodeCallbacks& callbacks)
+    : host_(host), factory_(factory), clock_(clock), callbacks_(callbacks) {
+  host.on_move_message = [this](v1::PeerMessage& message) {
+    const ZoneId zone{message.to_zone()};
+    if (message.has_offer()) take_offer(message);
+    if (message.has_offer_reply()) take_reply(zone, message.offer_reply());
+    if (message.has_go())
+      start(zone, message.go().epoch(), from_unix_ms(std::min(message.go().stopped_unix_ms(), unix_ms(clock_.now()))));
+  };
+}
+
+void Mover::send(const std::string& server, ZoneId zone, v1::PeerMessage& message) {
+  message.set_to_zone(static_cast<uint64_t>(zone));
+  message.set_from_server(host_.directory().self().id);
+  host_.peers().send(server, message, clock_.now());
+}
+
+void Mover::send_away(const v1::Grant& grant) {
+  const ZoneId zone{grant.lease().zone()};
+  HostedZone* hosted = host_.find(zone);
+  v1::Lease successor = grant.lease().successor();
+  if (hosted == nullptr || hosted->lease().epoch() != grant.lease().epoch() || hosted->result()) return;
+  if (outgoing_.contains(zone) || (failed_.contains(zone) && failed_[zone] >= successor.epoch())) return;
+  successor.set_continues(grant.lease().epoch());
+  hosted->heading_to = successor.server();
+  outgoing_[zone] = {std::move(successor), grant.description(), clock_.now(), hosted->simulation().tick()};
+}
+
+void Mover::update() {
+  const Time now = clock_.now();
+  for (auto move = outgoing_.begin(); move != outgoing_.end();) {
+    HostedZone* hosted = host_.find(move->first);
+    const bool is_ours = hosted != nullptr && hosted->lease().epoch() == move->second.successor.continues();
+    move = is_ours && advance(*hosted, move->second, now) ? std::next(move) : outgoing_.erase(move);
+  }
+  std::erase_if(offered_, [&](const auto& offer) { return now - offer.second.loaded > kKeepOffersFor; });
+  std::erase_if(failed_, [&](const auto& failure) { return host_.find(failure.first) == nullptr; });
+}
+
+bool Mover::advance(HostedZone& hosted, Outgoing& move, Time now) {
+  const ZoneId zone = hosted.zone().id();
+  if (move.stopped) {
+    if (now - *move.stopped < kWaitForReply) return true;
+    fail(zone, move, "the target did not take the zone in time");
+    return false;
+  }
+  const ServerInfo* target = host_.directory().server(move.successor.server());
+  if (target == nullptr || !host_.peers().is_responsive(target->id, now)) {
+    if (now - move.ordered < kWaitForTarget) return true;
+    fail(zone, move, "the target does not answer on its UDP port");
+    return false;
+  }
+  // Just after a tick there is most time to the next.
+  if (std::exchange(move.seen_tick, hosted.simulation().tick()) == move.seen_tick) return true;
+  if (now - move.ordered >= kWaitForClients || clients_are_connected(hosted.zone(), target->key(), now))
+    stop_and_offer(hosted, move, now);
+  return true;
+}
+
+void Mover::stop_and_offer(HostedZone& hosted, Outgoing& move, Time now) {
+  hosted.stopped = true;
+  move.stopped = now;
+  v1::PeerMessage message;
+  v1::Offer& offer = *message.mutable_offer();
+  *offer.mutable_lease() = move.successor;
+  offer.set_description(move.description);
+  offer.set_next_slot(hosted.next_slot);
+  hosted.save(Simulation::Depth::kLiveZone, *offer.mutable_checkpoint());
+  send(move.successor.server(), hosted.zone().id(), message);
+  host_.peers().flush(now);
+}
+
+void Mover::fail(ZoneId zone, const Outgoing& move, const std::string& cause) {
+  HostedZone& hosted = *host_.find(zone);
+  hosted.stopped = false;
+  hosted.heading_to.clear();
+  failed_[zone] = move.successor.epoch();
+  has_news_ = true;
+  ++host_.stats().moves_aborted;
+  callbacks_.log({true, "a move was given up", zone, cause});
+}
+
+void Mover::take_offer(v1::PeerMessage& message) {
+  v1::Offer& offer = *message.mutable_offer();
+  const ZoneId zone{offer.lease().zone()};
+  Result<std::unique_ptr<HostedZone>> hosted = Error{"the target is stopping"};
+  if (offered_.size() >= kMaxOffers) {
+    hosted = Error{"the target has too many offers"};
+  } else if (!refuses_offers) {
+    hosted = factory_.prepare(offer.lease(), offer.description(), offer.mutable_checkpoint(), true);
+  }
+  // It would stand still until this clock had caught up.
+  if (hosted && (*hosted)->simulation().tick() >
+                    (*hosted)->zone().model().rate().tick_at(clock_.now() + HostedZone::kMaxClockLead))
+    hosted = Error{"the target's clock is more than a second behind"};
+  v1::PeerMessage reply;
+  reply.mutable_offer_reply()->set_epoch(offer.lease().epoch());
+  if (hosted) {
+    (*hosted)->next_slot = offer.next_slot();
+    offered_[zone] = {std::move(*hosted), clock_.now()};
+  } else {
+    reply.mutable_offer_reply()->set_refusal(hosted.error().message);
+  }
+  send(message.from_server(), zone, reply);
+}
+
+void Mover::take_reply(ZoneId zone, const v1::OfferReply& reply) {
+  const auto found = outgoing_.find(zone);
+  if (found == outgoing_.end() || found->second.successor.epoch() != reply.epoch() || !found->second.stopped) return;
+  const Outgoing move = std::move(outgoing_.extract(found).mapped());
+  const HostedZone* hosted = host_.find(zone);
+  if (hosted == nullptr || hosted->lease().epoch() != move.successor.continues()) return;
+  if (!reply.refusal().empty()) {
+    fail(zone, move, reply.refusal());
+    return;
+  }
+  v1::PeerMessage message;
+  message.mutable_go()->set_epoch(reply.epoch());
+  message.mutable_go()->set_stopped_unix_ms(unix_ms(*move.stopped));
+  send(move.successor.server(), zone, message);
+  host_.directory().learn(move.successor, clock_.now());
+  host_.move_out(zone);
+  handed_on_.push_back({move.successor});
+  ++unreported_;
+  has_news_ = true;
+  ++host_.stats().zones_sent;
+  callbacks_.log({false, "zone moved away", zone, move.successor.server()});
+}
+
+bool Mover::start_offered(const v1::Lease& lease) { return start(ZoneId{lease.zone()}, lease.epoch(), std::nullopt); }
+
+bool Mover::start(ZoneId zone, uint64_t epoch, std::optional<Time> stopped) {
+  const auto found = offered_.find(zone);
+  if (found == offered_.end() || found->second.hosted->lease().epoch() != epoch) return false;
+  Offered offer = std::move(offered_.extract(found).mapped());
+  const Directory::Entry* known = host_.directory().find(zone);
+  if (known != nullptr && known->epoch > epoch) return false;
+  host_.move_in(std::move(offer.hosted), true);
+  has_news_ = true;
+  ++host_.stats().zones_received;
+  host_.stats().migration_pause.add(std::max(to_seconds(clock_.now() - stopped.value_or(offer.loaded)), 0.0));
+  callbacks_.log({false, "zone moved in", zone});
+  return true;
+}
+
+void Mover::write_report(v1::LinkRequest& report) {
+  for (const HandedOn& handed : handed_on_) *report.add_handed_on() = handed.lease;
+  for (v1::ZoneStatus& zone : *report.mutable_zones()) {
+    if (const auto failure = failed_.find(ZoneId{zone.lease().zone()}); failure != failed_.end())
+      zone.set_failed_move(failure->second);
+  }
+  being_reported_ = unreported_;
+  has_news_ = false;
+}
+
+void Mover::on_answered() {
+  unreported_ -= std::exchange(being_reported_, 0);
+  for (HandedOn& handed : handed_on_) ++handed.answers;
+  std::erase_if(handed_on_, [](const HandedOn& handed) { return handed.answers >= kAnswersToRemember; });
+}
+
+bool Mover::is_urgent() const {
+  return !offered_.empty() ||
+         std::ranges::any_of(outgoing_, [](const auto& move) { return move.second.stopped.has_value(); });
+}
+
+}  // namespace reckon

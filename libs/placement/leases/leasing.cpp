@@ -1,0 +1,108 @@
+#include "placement/leases/leasing.h"
+
+#include <set>
+
+#include "placement/leases/failover.h"
+#include "placement/leases/moving.h"
+
+namespace reckon {
+namespace {
+
+/// Its checkpoints stay, so that it goes on where it stopped if it is needed again.
+bool close_if_idle(Replica& replica, uint32_t instance, Time now) {
+  const std::shared_ptr<const FleetView> view = replica.view();
+  Transaction closing;
+  closing.require(tables::in_use(instance), std::nullopt);
+  for (const auto& [lease, stored, seats] : view->zones) {
+    if (!lease.queue().empty()) break;
+    if (lease.instance() != instance) continue;
+    if (seats > 0 || lease.has_successor()) return false;
+    closing.require(tables::lease(lease), stored);
+    closing.require_empty(tables::seats(lease.zone()));
+    closing.erase(tables::lease(lease));
+    closing.put(tables::closed(lease.zone()), stored, tables::kClosedLifetime);
+  }
+  if (replica.store().commit(closing, now) != Commit::kDone) return false;
+  replica.refresh(now);
+  return true;
+}
+
+}  // namespace
+
+v1::Lease next_lease(const v1::Lease& lease, const v1::ServerRecord& server, Time now) {
+  v1::Lease next = lease;
+  next.clear_successor();
+  next.clear_failed_move();
+  next.clear_pinned();
+  next.clear_continues();
+  next.set_server(server.status().id());
+  next.set_epoch(
+      std::max({unix_ms(now), lease.epoch() + 1, lease.successor().epoch() + 1, lease.failed_move().epoch() + 1}));
+  return next;
+}
+
+bool lease_instance(Replica& replica, uint32_t instance, Time now, std::string region) {
+  if (!replica.may_lease(now)) return false;
+  const std::shared_ptr<const FleetView> view = replica.view();
+  const WorldConfig& world = replica.config().world;
+  ServerChooser chooser(*view);
+  // Only an instance that is not needed yet can be put off for lack of room.
+  bool needed = instance == 0;
+  for (uint32_t cell = 0; cell < world.cell_count(); ++cell) {
+    const FleetView::Zone* running = view->zone(static_cast<uint64_t>(world_zone(instance, cell)));
+    needed = needed || running != nullptr;
+    if (running != nullptr) region = running->lease.region();
+  }
+  bool changed = false;
+  for (uint32_t cell = 0; cell < world.cell_count(); ++cell) {
+    v1::Lease lease;
+    lease.set_zone(static_cast<uint64_t>(world_zone(instance, cell)));
+    if (view->zone(lease.zone()) != nullptr) continue;
+    lease.set_instance(instance);
+    lease.set_cell(cell);
+    lease.set_capacity(world.zone_capacity);
+    lease.set_region(region);
+    const v1::ServerRecord* server = needed ? chooser.for_zone(lease, 0) : chooser.for_new_zone(region, 0);
+    if (server == nullptr) break;
+    // Neighbours talk on every tick, so an instance stays in one region.
+    if (region.empty()) lease.set_region(region = server->status().region());
+    Transaction grant;
+    grant.require(tables::lease(lease), std::nullopt);
+    grant.put(tables::lease(lease), next_lease(lease, *server, now).SerializeAsString(), tables::kLeaseLifetime);
+    if (instance != 0) grant.put(tables::in_use(instance), "", tables::kInUseLifetime);
+    replica.store().commit(grant, now);
+    needed = changed = true;
+  }
+  if (changed) replica.refresh(now);
+  return changed;
+}
+
+v1::Lease new_match_lease(Transaction& transaction, const std::string& queue, const Model& settings, uint32_t capacity,
+                          const v1::ServerRecord& server, Entropy& entropy, Time now) {
+  v1::Lease lease;
+  lease.set_zone(static_cast<uint64_t>(match_zone(entropy.draw<uint64_t>())));
+  lease.set_queue(queue);
+  lease.set_capacity(capacity);
+  lease.set_region(server.status().region());
+  lease = next_lease(lease, server, now);
+  transaction.put(tables::lease(lease), lease.SerializeAsString(), tables::kLeaseLifetime);
+  transaction.put(tables::match_settings(lease.zone()), {settings.description().begin(), settings.description().end()},
+                  tables::kCheckpointLifetime);
+  return lease;
+}
+
+void reconcile_leases(Replica& replica, Time now) {
+  replica.refresh(now);
+  if (!replica.settled(now)) return;
+  fail_over(replica, now);
+  std::set<uint32_t> instances = {0};
+  for (const std::shared_ptr<const FleetView> view = replica.view(); const FleetView::Zone& zone : view->zones) {
+    if (zone.lease.queue().empty()) instances.insert(zone.lease.instance());
+  }
+  for (const uint32_t instance : instances) {
+    if (instance == 0 || !close_if_idle(replica, instance, now)) lease_instance(replica, instance, now);
+  }
+  start_due_moves(replica, now);
+}
+
+}  // namespace reckon

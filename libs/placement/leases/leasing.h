@@ -1,0 +1,25 @@
+#pragma once
+
+#include "placement/leases/server_chooser.h"
+#include "placement/refusal.h"
+#include "placement/replica.h"
+
+namespace reckon {
+
+/// Leases each cell of this instance of the world that has no lease. Replicas may race to do it: the store lets one
+/// win. A new instance goes in `region`, if one is given. Returns whether the leases may have changed.
+bool lease_instance(Replica& replica, uint32_t instance, Time now, std::string region = "");
+
+/// Adds to `transaction` the lease of a new match with these settings, and returns it.
+v1::Lease new_match_lease(Transaction& transaction, const std::string& queue, const Model& settings, uint32_t capacity,
+                          const v1::ServerRecord& server, Entropy& entropy, Time now);
+
+/// `lease` as it would be with `server` as its next owner.
+v1::Lease next_lease(const v1::Lease& lease, const v1::ServerRecord& server, Time now);
+
+/// The round that every replica makes several times a second: it refreshes its view, gives the zones of dead servers to
+/// live ones, closes the extra instances of the world that are idle, sees that the rest are whole, and starts the moves
+/// that are due.
+void reconcile_leases(Replica& replica, Time now);
+
+}  // namespace reckon

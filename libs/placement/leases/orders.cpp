@@ -1,0 +1,91 @@
+#include "placement/leases/orders.h"
+
+#include <set>
+
+namespace reckon {
+namespace {
+
+/// The rest wait for the next answer, so that starting them does not hold up the server's tick.
+constexpr size_t kGrantBytesPerAnswer = 1 << 20;
+
+/// The world takes the matchmaker's settings whenever a zone starts or moves. A match keeps its own.
+v1::Grant grant_of(const Replica& replica, const v1::Lease& lease) {
+  v1::Grant grant;
+  *grant.mutable_lease() = lease;
+  const Bytes description = replica.setup.model->description();
+  if (lease.queue().empty()) grant.set_description(description.data(), description.size());
+  return grant;
+}
+
+v1::Grant grant_to_open(Replica& replica, const v1::Lease& lease, Time now) {
+  v1::Grant grant = grant_of(replica, lease);
+  const uint64_t zone = lease.zone();
+  const auto stored = replica.store().get(
+      {tables::match_settings(zone), tables::checkpoint(zone, 0), tables::checkpoint(zone, 1)}, now);
+  if (stored[0]) grant.set_description(*stored[0]);
+  for (uint32_t slot = 0; slot < 2; ++slot) {
+    if (!stored[1 + slot]) continue;
+    v1::StoredCheckpoint& checkpoint = *grant.add_checkpoints();
+    // Damage is for the zone server to find and to name.
+    if (!checkpoint.ParseFromString(*stored[1 + slot])) checkpoint.set_data(*stored[1 + slot]);
+    checkpoint.set_slot(slot);
+  }
+  return grant;
+}
+
+v1::ServerStatus whereabouts_of(const v1::ServerStatus& server) {
+  v1::ServerStatus brief;
+  brief.set_id(server.id());
+  *brief.mutable_addresses() = server.addresses();
+  *brief.mutable_peer_address() = server.peer_address();
+  brief.set_ws_url(server.ws_url());
+  return brief;
+}
+
+}  // namespace
+
+void write_orders(Replica& replica, const v1::LinkRequest& request, v1::LinkResponse& response, Time now) {
+  const std::shared_ptr<const FleetView> view = replica.view();
+  const std::string& self = request.server().id();
+  std::set<uint64_t> running;
+  std::set<ZoneId> realms;
+  for (const v1::ZoneStatus& zone : request.zones()) {
+    running.insert(zone.lease().zone());
+    realms.insert(sibling(ZoneId{zone.lease().zone()}, 0));
+  }
+  for (const v1::Lease& lease : request.handed_on()) realms.insert(sibling(ZoneId{lease.zone()}, 0));
+  for (const uint64_t zone : request.lookups()) realms.insert(sibling(ZoneId{zone}, 0));
+  std::set<std::string> named;
+  size_t granted_bytes = 0;
+  for (const FleetView::Zone& zone : view->zones) {
+    const v1::Lease& lease = zone.lease;
+    if (lease.server() == self || lease.successor().server() == self) realms.insert(sibling(ZoneId{lease.zone()}, 0));
+    if (lease.server() != self) continue;
+    if (!running.contains(lease.zone())) {
+      if (granted_bytes < kGrantBytesPerAnswer)
+        granted_bytes += (*response.add_open() = grant_to_open(replica, lease, now)).ByteSizeLong();
+    } else if (lease.has_successor()) {
+      *response.add_move() = grant_of(replica, lease);
+      named.insert(lease.successor().server());
+    }
+  }
+  for (const FleetView::Zone& zone : view->zones) {
+    if (!realms.contains(sibling(ZoneId{zone.lease.zone()}, 0))) continue;
+    *response.add_directory() = zone.lease;
+    named.insert(zone.lease.server());
+  }
+  if (const v1::ServerRecord* standby = view->standby_for(request.server())) {
+    response.set_standby(*named.insert(standby->status().id()).first);
+  }
+  for (const auto& [id, server] : view->servers) {
+    const bool probed = id != self && view->is_suspect(server);
+    if (probed) response.add_probe(id);
+    if (probed || named.contains(id)) *response.add_servers() = whereabouts_of(server.status());
+  }
+  response.mutable_revocations()->Add(view->revocations.begin(), view->revocations.end());
+  response.mutable_notices()->Add(view->notices.begin(), view->notices.end());
+  *response.mutable_send() = view->send;
+  response.set_world_cells(replica.config().world.cell_count());
+}
+
+}  // namespace reckon

@@ -1,0 +1,62 @@
+#include "placement/leases/server_chooser.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace reckon {
+namespace {
+
+/// Where a server begins to thin out its snapshots.
+constexpr double kFullLoad = 0.85;
+/// Smaller differences in measured load are noise.
+constexpr double kBusyStep = 0.05;
+
+}  // namespace
+
+ServerChooser::ServerChooser(const FleetView& view) {
+  std::map<std::string, double> expected;
+  for (const FleetView::Zone& zone : view.zones) {
+    const v1::Lease& lease = zone.lease;
+    expected[lease.has_successor() ? lease.successor().server() : lease.server()] += expected_load(zone.seats);
+  }
+  for (const auto& [id, server] : view.servers) {
+    const double measured = kBusyStep * std::floor(server.status().busy() / kBusyStep);
+    if (view.takes_zones(server)) candidates_.push_back({&server, std::max(measured, expected[id])});
+  }
+}
+
+const v1::ServerRecord* ServerChooser::for_new_zone(const std::string& region, size_t seats) {
+  Candidate* lightest = nullptr;
+  double total = expected_load(seats);
+  int count = 0;
+  for (Candidate& candidate : candidates_) {
+    if (!region.empty() && candidate.server->status().region() != region) continue;
+    total += candidate.load;
+    ++count;
+    if (candidate.server->status().refusing()) continue;
+    if (lightest == nullptr || candidate.load < lightest->load) lightest = &candidate;
+  }
+  if (lightest == nullptr || total > kFullLoad * std::max(count - 1, 1)) return nullptr;
+  lightest->load += expected_load(seats);
+  return lightest->server;
+}
+
+const v1::ServerRecord* ServerChooser::for_zone(const v1::Lease& lease, size_t seats,
+                                                const v1::ServerRecord* preferred) {
+  const auto rank = [&](const Candidate& candidate) {
+    const v1::ServerStatus& status = candidate.server->status();
+    return std::tuple(status.id() == lease.failed_move().server(), status.refusing(),
+                      !lease.region().empty() && status.region() != lease.region(), candidate.load,
+                      candidate.server != preferred);
+  };
+  Candidate* best = nullptr;
+  for (Candidate& candidate : candidates_) {
+    if (candidate.server->status().id() == lease.server()) continue;
+    if (best == nullptr || rank(candidate) < rank(*best)) best = &candidate;
+  }
+  if (best == nullptr) return nullptr;
+  best->load += expected_load(seats);
+  return best->server;
+}
+
+}  // namespace reckon

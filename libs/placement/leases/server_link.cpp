@@ -1,0 +1,215 @@
+#include "placement/leases/server_link.h"
+
+#include "placement/leases/orders.h"
+#include "placement/seats/player_name.h"
+#include "transport/token.h"
+
+namespace reckon {
+namespace {
+
+constexpr Duration kRenewInterval = 10s;
+constexpr size_t kMaxServerIdBytes = 64;
+/// Every replica reads every server's status ten times a second.
+constexpr size_t kMaxStatusBytes = 8 << 10;
+constexpr size_t kMaxRefusedCheckpoints = 32;
+
+}  // namespace
+
+std::optional<Refusal> ServerLink::check(const v1::LinkRequest& request) const {
+  const GameDefinition& game = replica_.setup.model->definition();
+  const auto& addresses = request.server().addresses();
+  if (auto refusal = check_text("server.id", request.server().id(), kMaxServerIdBytes)) return refusal;
+  if (addresses.empty() || std::cmp_greater(addresses.size(), kMaxTokenAddresses) ||
+      !std::ranges::all_of(addresses, [](const auto& address) { return from_message(address).has_value(); })) {
+    return Refusal{Refusal::Code::kInvalid, "server.addresses must hold 1 to 32 addresses, each with a port"};
+  }
+  if (const std::string& region = request.server().region(); !region.empty()) {
+    if (auto refusal = check_text("server.region", region, kMaxRegionBytes)) return refusal;
+  }
+  if (request.server().ByteSizeLong() > kMaxStatusBytes) return invalid("server is over 8 kB");
+  if (request.probes_size() > kMaxServers) return invalid("probes has more than 1,000 servers");
+  if (request.game() != game.name || request.game_version() != game.version) {
+    return Refusal{Refusal::Code::kWrongState,
+                   fmt::format("the matchmaker runs {} version {}", game.name, game.version)};
+  }
+  if (std::ranges::count(request.token_key_ids(), replica_.setup.token_key_id) == 0) {
+    return Refusal{Refusal::Code::kWrongState,
+                   "the key file lacks token key " + replica_.setup.token_key_id + ", which the matchmaker uses"};
+  }
+  return std::nullopt;
+}
+
+Answer<v1::LinkResponse> ServerLink::report(const v1::LinkRequest& request, Time now) {
+  if (auto refusal = check(request)) return *refusal;
+  // So that a join made the moment that the server says it is ready already finds it.
+  leases_changed_ = !record_;
+  if (!write_heartbeat(request, now)) return Refusal{Refusal::Code::kFull, "there are 1,000 zone servers already"};
+  for (const auto& refused : request.refused()) {
+    Transaction keep{.limits = {{tables::kRefusedCheckpoints, kMaxRefusedCheckpoints}}};
+    keep.put(tables::refused_checkpoint(refused.zone(), refused.checkpoint()), refused.checkpoint().data(),
+             tables::kRefusedLifetime);
+    replica_.store().commit(keep, now);
+  }
+  for (const v1::Lease& lease : request.handed_on()) record_handing_on(lease, now);
+
+  v1::LinkResponse response;
+  std::vector<Ref> leases;
+  for (const v1::ZoneStatus& zone : request.zones()) leases.push_back(tables::lease(zone.lease()));
+  const std::vector<std::optional<std::string>> stored = replica_.store().get(leases, now);
+  std::unordered_set<uint64_t> running;
+  for (int i = 0; i < request.zones_size(); ++i) {
+    running.insert(request.zones(i).lease().zone());
+    hold(request.zones(i), stored[i], response, now);
+  }
+  std::erase_if(seated_, [&](const auto& zone) { return !running.contains(zone.first); });
+
+  if (request.leaving()) {
+    Transaction goodbye;
+    goodbye.erase(tables::server(request.server().id()));
+    goodbye.erase(tables::mark(request.server().id()));
+    replica_.store().commit(goodbye, now);
+    record_.reset();
+  }
+  if (leases_changed_ || request.leaving()) replica_.refresh(now);
+  if (!request.leaving()) write_orders(replica_, request, response, now);
+  return response;
+}
+
+bool ServerLink::write_heartbeat(const v1::LinkRequest& request, Time now) {
+  const std::string& id = request.server().id();
+  *record_.emplace().mutable_status() = request.server();
+  *record_->mutable_probes() = request.probes();
+  record_->set_linked(true);
+  record_->set_heard_unix_ms(unix_ms(now));
+  Transaction heartbeat{.limits = {{tables::kServers, kMaxServers}}};
+  heartbeat.put(tables::server(id), record_->SerializeAsString(), tables::kServerLifetime);
+  if (replica_.store().commit(heartbeat, now) != Commit::kDone) return false;
+
+  const std::shared_ptr<const FleetView> view = replica_.view();
+  if (const auto mark = view->marks.find(id); mark != view->marks.end()) {
+    Transaction renewal;
+    renewal.require(tables::mark(id), mark->second.SerializeAsString());
+    renewal.put(tables::mark(id), mark->second.SerializeAsString(), tables::kMarkLifetime);
+    replica_.store().commit(renewal, now);
+  }
+  return true;
+}
+
+bool ServerLink::is_over(const v1::Lease& lease, Time now) const {
+  const uint64_t id = lease.zone();
+  if (is_match(ZoneId{id})) return replica_.store().get_one(tables::result(id), now).has_value();
+  const std::optional<std::string> closed = replica_.store().get_one(tables::closed(id), now);
+  return closed && tables::parse<v1::Lease>(closed).epoch() >= lease.epoch();
+}
+
+void ServerLink::record_handing_on(const v1::Lease& lease, Time now) {
+  const std::optional<std::string> stored = replica_.store().get_one(tables::lease(lease), now);
+  // With no lease at all, the new owner speaks for itself: by now the zone may have ended, or moved again.
+  if (!stored || tables::parse<v1::Lease>(stored).epoch() >= lease.epoch()) return;
+  Transaction change;
+  change.require(tables::lease(lease), stored);
+  change.put(tables::lease(lease), lease.SerializeAsString(), tables::kLeaseLifetime);
+  replica_.store().commit(change, now);
+  leases_changed_ = true;
+}
+
+void ServerLink::hold(const v1::ZoneStatus& zone, const std::optional<std::string>& stored, v1::LinkResponse& response,
+                      Time now) {
+  const uint64_t id = zone.lease().zone();
+  v1::Lease lease = tables::parse<v1::Lease>(stored);
+  const bool newer = !stored || zone.lease().epoch() > lease.epoch();
+  const bool superseded = !newer && (lease.epoch() != zone.lease().epoch() || lease.server() != zone.lease().server());
+  const bool ended = !stored && is_over(zone.lease(), now);
+  if (superseded || ended) {
+    response.add_close(id);
+    if (superseded) *response.add_directory() = lease;
+    return;
+  }
+  if (zone.has_result()) {
+    finish(zone, stored, now);
+    return;
+  }
+  if (newer) lease = zone.lease();
+  const bool move_failed = lease.has_successor() && lease.successor().epoch() == zone.failed_move();
+  if (move_failed) lease.set_allocated_failed_move(lease.release_successor());
+
+  Seated& seated = seated_[id];
+  const bool renew = newer || now - seated.renewed >= kRenewInterval;
+  // Seats come first, so that a restored zone is never seen without the players in it.
+  update_seats(zone, seated, renew, now);
+
+  // The condition is the fence: nothing is written for a lease that has passed to another.
+  Transaction fenced;
+  fenced.require(tables::lease(id), stored);
+  if (renew || move_failed) fenced.put(tables::lease(id), lease.SerializeAsString(), tables::kLeaseLifetime);
+  if (renew && lease.instance() != 0 && (!stored || !zone.players().empty())) {
+    fenced.put(tables::in_use(lease.instance()), "", tables::kInUseLifetime);
+  }
+  if (zone.has_roster()) fenced.put(tables::roster(id), zone.roster().SerializeAsString(), tables::kRosterLifetime);
+  if (zone.has_checkpoint()) {
+    fenced.put(tables::checkpoint(id, zone.checkpoint().slot()), zone.checkpoint().SerializeAsString(),
+               tables::kCheckpointLifetime);
+  }
+  if (fenced.writes.empty() || replica_.store().commit(fenced, now) != Commit::kDone) return;
+  if (renew) seated.renewed = now;
+  if (zone.has_checkpoint()) response.add_saved(id);
+  leases_changed_ = leases_changed_ || newer || move_failed;
+}
+
+// The server is told to close the zone at its next report, which finds the result in place of the lease.
+void ServerLink::finish(const v1::ZoneStatus& zone, const std::optional<std::string>& stored, Time now) {
+  const uint64_t id = zone.lease().zone();
+  v1::ZoneStatus emptied;
+  *emptied.mutable_lease() = zone.lease();
+  Seated& seated = seated_[id];
+  for (const uint64_t player : zone.players()) seated.players.insert(PlayerId{player});
+  update_seats(emptied, seated, false, now);
+
+  Transaction ending;
+  ending.require(tables::lease(id), stored);
+  if (!replica_.store().get_one(tables::result(id), now)) {
+    ending.require(tables::result(id), std::nullopt);
+    ending.put(tables::result(id), zone.result().SerializeAsString(), tables::kResultLifetime);
+  }
+  tables::erase_running(id, ending);
+  replica_.store().commit(ending, now);
+  leases_changed_ = true;
+}
+
+void ServerLink::update_seats(const v1::ZoneStatus& zone, Seated& seated, bool renew, Time now) {
+  const uint64_t id = zone.lease().zone();
+  const std::string here = tables::whereabouts_value(id, true);
+  std::unordered_set<PlayerId> present;
+  Transaction seats;
+  for (const uint64_t number : zone.players()) {
+    const PlayerId player{number};
+    present.insert(player);
+    if (!renew && seated.players.contains(player)) continue;
+    seats.put(tables::seat(id, player), "", tables::kPlayingLifetime);
+    seats.put(tables::whereabouts(player), here, tables::kPlayingLifetime);
+  }
+  for (const PlayerId player : seated.players) {
+    if (present.contains(player)) continue;
+    seats.erase(tables::seat(id, player));
+    // By now it may have a seat somewhere else.
+    Transaction departure;
+    departure.require(tables::whereabouts(player), here);
+    departure.erase(tables::whereabouts(player));
+    replica_.store().commit(departure, now);
+  }
+  if (!seats.writes.empty()) replica_.store().commit(seats, now);
+  seated.players = std::move(present);
+}
+
+void ServerLink::lost(Time now) {
+  if (!record_) return;
+  // Unless it has already reported through another stream.
+  Transaction unlink;
+  const Ref ref = tables::server(record_->status().id());
+  unlink.require(ref, record_->SerializeAsString());
+  record_->set_linked(false);
+  unlink.put(ref, record_->SerializeAsString(), tables::kServerLifetime);
+  replica_.store().commit(unlink, now);
+}
+
+}  // namespace reckon

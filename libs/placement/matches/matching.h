@@ -1,0 +1,55 @@
+// Who plays with whom. This only decides: it knows nothing of the store.
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "placement/matches/queue_rules.h"
+
+namespace reckon {
+
+/// A waiting ticket.
+struct Party {
+  int size = 1;
+  /// The mean of its players'.
+  double skill = 0;
+  Duration waited{};
+  /// For each region that has servers, by number. Infinite where it cannot play.
+  std::vector<float> latency_ms;
+  /// Vacancies in matches that one of its players has had a place in before.
+  std::vector<size_t> avoids;
+};
+
+/// A running match that has room.
+struct Vacancy {
+  size_t region = 0;
+  double skill = 0;
+  /// By team.
+  std::vector<int> free_seats;
+};
+
+/// Parties, vacancies and regions are given by their places in what was passed in.
+struct Matching {
+  using Team = std::vector<size_t>;
+  struct Match {
+    size_t region = 0;
+    std::vector<Team> teams;
+  };
+  struct Backfill {
+    size_t vacancy = 0;
+    size_t party = 0;
+    size_t team = 0;
+  };
+
+  std::vector<Backfill> backfills;
+  /// Those with the longest wait come first.
+  std::vector<Match> matches;
+};
+
+/// Fills vacancies, then gives each party in turn, the longest waiting first, the parties nearest to it in skill. No
+/// party gets a match whose spread of skill or whose latency is over its own limits. `has_room` says of each region
+/// whether a new match can start there.
+Matching match_parties(const QueueRules& rules, std::span<const Party> parties, const std::vector<bool>& has_room,
+                       std::span<const Vacancy> vacancies = {});
+
+}  // namespace reckon

@@ -1,0 +1,204 @@
+#include "placement/seats/seating.h"
+
+#include "placement/admin/bans.h"
+#include "placement/leases/leasing.h"
+#include "placement/seats/admitting.h"
+#include "placement/seats/player_name.h"
+#include "placement/store/queue_tables.h"
+
+namespace reckon {
+namespace {
+
+/// A round ends early when another call seats the same player, or when an instance is opened.
+constexpr int kMaxRounds = 16;
+constexpr int kMaxOthersInParty = 31;
+
+using Zones = std::vector<const FleetView::Zone*>;
+
+struct Joining {
+  const std::string& name;
+  PlayerId id;
+  /// As it is stored, for conditions.
+  std::optional<std::string> whereabouts;
+  /// The zone that it is playing in, or that it has been seated in.
+  const FleetView::Zone* zone = nullptr;
+
+  [[nodiscard]] uint64_t last_zone() const { return tables::parse<v1::Whereabouts>(whereabouts).zone(); }
+};
+
+std::string member_field(size_t index) { return index == 0 ? "player" : fmt::format("party[{}]", index - 1); }
+
+std::optional<Refusal> check_join(const v1::JoinRequest& request) {
+  if (auto refusal = check_player_name("player", request.player())) return refusal;
+  if (request.party_size() > kMaxOthersInParty) return invalid("party has more than 31 players");
+  for (int i = 0; i < request.party_size(); ++i) {
+    const std::string& name = request.party(i);
+    if (auto refusal = check_player_name(member_field(i + 1), name)) return refusal;
+    if (name == request.player() || std::ranges::count(request.party(), name) > 1) {
+      return invalid(member_field(i + 1) + " is in the party twice");
+    }
+  }
+  return request.region().empty() ? std::nullopt : check_text("region", request.region(), kMaxRegionBytes);
+}
+
+/// One attempt, on one view of the fleet.
+class SeatingRound {
+ public:
+  SeatingRound(Replica& replica, const v1::JoinRequest& request, Time now)
+      : replica_(replica), region_(request.region()), now_(now), view_(replica.view()) {
+    party_.push_back({request.player(), player_id(request.player())});
+    for (const std::string& name : request.party()) party_.push_back({name, player_id(name)});
+  }
+
+  /// Nothing if things changed meanwhile, and it is worth another.
+  std::optional<Answer<v1::JoinResponse>> run() {
+    if (auto refusal = find_players()) return *refusal;
+    if (std::ranges::all_of(party_, [](const Joining& member) { return member.zone != nullptr; })) return admit_all();
+
+    const auto friend_in_world = std::ranges::find_if(
+        party_, [](const Joining& member) { return member.zone != nullptr && member.zone->lease.queue().empty(); });
+    const bool following = friend_in_world != party_.end();
+    const Zones zones = following ? Zones{friend_in_world->zone} : candidates();
+    bool may_open = !following;
+    for (const FleetView::Zone* zone : zones) {
+      if (!FleetView::takes_players(view_->server_of(*zone))) continue;
+      if (is_elsewhere(*zone) && std::exchange(may_open, false) && open_instance(region_)) return std::nullopt;
+      const Commit outcome = take_seats(*zone);
+      if (outcome == Commit::kDone) return admit_all();
+      if (outcome == Commit::kOverLimit) continue;
+      replica_.refresh(now_);
+      return std::nullopt;
+    }
+    if (following) return Refusal{Refusal::Code::kFull, "the party's zone is full"};
+    if (replica_.view() != view_ || open_instance(region_) || (!region_.empty() && open_instance("")))
+      return std::nullopt;
+    return why_not(zones.empty());
+  }
+
+ private:
+  std::optional<Refusal> find_players() {
+    std::vector<Ref> refs;
+    for (const Joining& member : party_)
+      refs.insert(refs.end(), {tables::ban(member.id), tables::whereabouts(member.id)});
+    auto stored = replica_.store().get(refs, now_);
+    for (size_t i = 0; i < party_.size(); ++i) {
+      if (stored[2 * i]) return refusal_for_ban(member_field(i), *stored[2 * i]);
+      party_[i].whereabouts = std::move(stored[2 * i + 1]);
+      const auto whereabouts = tables::parse<v1::Whereabouts>(party_[i].whereabouts);
+      const FleetView::Zone* home = whereabouts.playing() ? view_->zone(whereabouts.zone()) : nullptr;
+      // A zone outlives its server, and so does the player's entity.
+      if (home != nullptr && (view_->server_of(*home) == nullptr || !view_->server_of(*home)->linked())) {
+        return Refusal{Refusal::Code::kUnavailable, "the player's zone server is not answering"};
+      }
+      party_[i].zone = home;
+    }
+    return std::nullopt;
+  }
+
+  [[nodiscard]] bool is_elsewhere(const FleetView::Zone& zone) const {
+    return !region_.empty() && zone.lease.region() != region_;
+  }
+
+  /// Those that look full come last, but are still tried: the view is a moment old.
+  [[nodiscard]] Zones candidates() const {
+    Zones zones;
+    for (const FleetView::Zone& zone : view_->zones) {
+      if (!zone.lease.queue().empty()) break;
+      if (FleetView::takes_players(view_->server_of(zone))) zones.push_back(&zone);
+    }
+    const uint64_t last_zone = party_.front().last_zone();
+    std::ranges::sort(zones, {}, [&](const FleetView::Zone* zone) {
+      Hash spread;
+      spread.add(static_cast<uint64_t>(party_.front().id) + zone->lease.cell());
+      return std::tuple(is_elsewhere(*zone), zone->lease.zone() != last_zone,
+                        zone->seats + party_.size() > zone->lease.capacity(), zone->lease.instance(), spread.value());
+    });
+    return zones;
+  }
+
+  Commit take_seats(const FleetView::Zone& zone) {
+    const uint64_t id = zone.lease.zone();
+    const Duration lifetime = replica_.config().session.token_lifetime;
+    Transaction seats{.limits = {{tables::seats(id), zone.lease.capacity()}}};
+    // The view may be older than the store, which may have come back empty. A lease is restored only after its seats.
+    seats.require(tables::lease(zone.lease), zone.stored);
+    for (const Joining& member : party_) {
+      if (member.zone != nullptr) continue;
+      seats.require(tables::whereabouts(member.id), member.whereabouts);
+      // A seat that it holds elsewhere is left to lapse, since the token for that is still good.
+      seats.put(tables::seat(id, member.id), "", lifetime);
+      seats.put(tables::whereabouts(member.id), tables::whereabouts_value(id, false), lifetime);
+    }
+    const Commit outcome = replica_.store().commit(seats, now_);
+    for (Joining& member : party_) {
+      if (outcome == Commit::kDone && member.zone == nullptr) member.zone = &zone;
+    }
+    return outcome;
+  }
+
+  /// Returns whether the leases may have changed.
+  bool open_instance(const std::string& region) {
+    uint32_t instance = 0;
+    while (view_->zone(static_cast<uint64_t>(world_zone(instance, 0))) != nullptr) ++instance;
+    return std::cmp_less(instance, replica_.config().world.max_instances) &&
+           lease_instance(replica_, instance, now_, region);
+  }
+
+  [[nodiscard]] Refusal why_not(bool no_zone_takes_players) const {
+    if (!replica_.settled(now_)) return {Refusal::Code::kUnavailable, "the fleet is still reporting in"};
+    const bool running = std::ranges::any_of(view_->zones, [&](const FleetView::Zone& zone) {
+      return zone.lease.queue().empty() && view_->server_of(zone) != nullptr && view_->server_of(zone)->linked();
+    });
+    if (!running) return {Refusal::Code::kUnavailable, "no zone server is running"};
+    return {Refusal::Code::kFull, no_zone_takes_players ? "the zone servers are overloaded" : "the world is full"};
+  }
+
+  [[nodiscard]] uint32_t team_of(const Joining& member) const {
+    if (member.zone->lease.queue().empty()) return 0;
+    const auto record = tables::parse<v1::MatchRecord>(
+        replica_.store().get_one(tables::running_match(member.zone->lease.zone()), now_));
+    uint32_t team = 0;
+    for (const v1::MatchPlayer& player : record.match().players())
+      team = player.name() == member.name ? player.team() : team;
+    return team;
+  }
+
+  [[nodiscard]] v1::JoinResponse admit_all() const {
+    v1::JoinResponse response;
+    response.set_zone(tables::hex(party_.front().zone->lease.zone()));
+    for (const Joining& member : party_) {
+      WayIn way = admit(replica_, *view_, member.zone->lease, member.name, team_of(member), now_);
+      const auto give = [&](auto& seat) {
+        seat.set_connect_token(std::move(way.connect_token));
+        seat.set_ws_url(way.ws_url);
+      };
+      if (&member == &party_.front()) {
+        give(response);
+      } else {
+        give(*response.add_party());
+        response.mutable_party()->rbegin()->set_player(member.name);
+      }
+    }
+    return response;
+  }
+
+  Replica& replica_;
+  const std::string& region_;
+  Time now_;
+  std::shared_ptr<const FleetView> view_;
+  std::vector<Joining> party_;
+};
+
+}  // namespace
+
+Answer<v1::JoinResponse> join_world(Replica& replica, const v1::JoinRequest& request, Time now) {
+  if (auto refusal = check_join(request)) return *refusal;
+  // Otherwise it would open one instance after another, and fit in none.
+  if (request.party_size() >= replica.config().world.zone_capacity) return invalid("party is larger than a zone");
+  for (int round = 0; round < kMaxRounds; ++round) {
+    if (auto answer = SeatingRound(replica, request, now).run()) return std::move(*answer);
+  }
+  return Refusal{Refusal::Code::kUnavailable, "the player's seat kept changing; try again"};
+}
+
+}  // namespace reckon

@@ -1,0 +1,45 @@
+// Where tickets, matches and bans are kept in the store, and for how long.
+#pragma once
+
+#include "placement/store/tables.h"
+#include "reckon/v1/records.pb.h"
+
+namespace reckon::tables {
+
+inline constexpr const char* kMatches = "matches";
+inline constexpr const char* kBans = "bans";
+
+inline constexpr Duration kTicketLifetime = 1h;
+inline constexpr Duration kMatchLifetime = 24h;
+inline constexpr Duration kEndingsLifetime = 1h;
+inline constexpr Duration kEndingsSpan = 2s;
+
+/// Past this many, no ticket is made.
+inline constexpr size_t kMaxSettledTickets = 2'000'000;
+/// Past this many, a match that ends is kept only for as long as it can be watched for.
+inline constexpr size_t kMaxEndedMatches = 500'000;
+
+/// A ticket's id is its queue, a full stop, and 32 random digits.
+inline std::string queue_of(const std::string& ticket) { return ticket.substr(0, ticket.find('.')); }
+inline std::string waiting_in(const std::string& queue) { return "queue:" + queue; }
+/// A TicketRecord is in one of these two.
+inline Ref waiting_ticket(const std::string& id) { return {waiting_in(queue_of(id)), id}; }
+inline Ref settled_ticket(const std::string& id) { return {kSettledTickets, id}; }
+/// The id of the player's latest ticket, which may be over.
+inline Ref latest_ticket(PlayerId player) { return {"player-tickets", hex(player)}; }
+/// When the queue's oldest ticket was made, in Unix milliseconds.
+inline Ref oldest_ticket(const std::string& queue) { return {"oldest-tickets", queue}; }
+
+/// A MatchRecord.
+inline Ref running_match(uint64_t zone) { return {kMatches, hex(zone)}; }
+/// A Match.
+inline Ref ended_match(uint64_t zone) { return {kEndedMatches, hex(zone)}; }
+/// The queue of each match whose end was noted in one span of time, by id. Watchers read only the last few.
+inline std::string endings(Time time) { return fmt::format("endings:{}", time.time_since_epoch() / kEndingsSpan); }
+/// The value of a seat that is held for a matched player. Its zone's server empties it when the player is in.
+inline constexpr const char* kHeld = "held";
+
+/// A BannedPlayer.
+inline Ref ban(PlayerId player) { return {kBans, hex(player)}; }
+
+}  // namespace reckon::tables

@@ -1,0 +1,99 @@
+// What is kept where in the store, and for how long unless it is renewed.
+#pragma once
+
+#include <fmt/format.h>
+
+#include "placement/store/store.h"
+#include "protocol/packets/admission.h"
+#include "reckon/v1/store.pb.h"
+
+namespace reckon::tables {
+
+inline constexpr const char* kServers = "servers";
+inline constexpr const char* kMarks = "marks";
+inline constexpr const char* kLeases = "leases";
+inline constexpr const char* kRevocations = "revocations";
+inline constexpr const char* kNotices = "notices";
+inline constexpr const char* kResults = "results";
+inline constexpr const char* kRefusedCheckpoints = "refused-checkpoints";
+inline constexpr const char* kSettledTickets = "tickets";
+inline constexpr const char* kEndedMatches = "ended-matches";
+
+inline constexpr Duration kServerLifetime = 30s;
+inline constexpr Duration kMarkLifetime = 24h;
+/// Of a server that has been given up for dead, which may yet come back.
+inline constexpr Duration kOrphanedMarkLifetime = 2min;
+inline constexpr Duration kInUseLifetime = 5min;
+inline constexpr Duration kClosedLifetime = 1h;
+inline constexpr Duration kLeaseLifetime = 60s;
+inline constexpr Duration kPlayingLifetime = 30s;
+inline constexpr Duration kRosterLifetime = 10s;
+inline constexpr Duration kCheckpointLifetime = 24h;
+inline constexpr Duration kRefusedLifetime = 7 * 24h;
+inline constexpr Duration kResultLifetime = 1h;
+/// Longer than any token that it cancels.
+inline constexpr Duration kRevocationLifetime = kResumeTokenLifetime + 1min;
+inline constexpr Duration kNoticeLifetime = 5s;
+
+inline std::string hex(auto id) { return fmt::format("{:016x}", static_cast<uint64_t>(id)); }
+
+/// A ServerRecord.
+inline Ref server(const std::string& id) { return {kServers, id}; }
+/// A ServerMark. It is renewed for as long as the server reports.
+inline Ref mark(const std::string& server) { return {kMarks, server}; }
+/// A Lease.
+inline Ref lease(uint64_t zone) { return {kLeases, hex(zone)}; }
+inline Ref lease(const v1::Lease& of) { return lease(of.zone()); }
+/// Empty. An extra instance of the world has it if it was opened lately, or has had players in it.
+inline Ref in_use(uint32_t instance) { return {"instances-in-use", std::to_string(instance)}; }
+/// The last Lease of a cell of an instance that was closed.
+inline Ref closed(uint64_t zone) { return {"closed-leases", hex(zone)}; }
+/// The description that a match starts with.
+inline Ref match_settings(uint64_t zone) { return {"match-settings", hex(zone)}; }
+/// A Roster.
+inline Ref roster(uint64_t zone) { return {"rosters", hex(zone)}; }
+/// A MatchResult. The first to be written stands.
+inline Ref result(uint64_t zone) { return {kResults, hex(zone)}; }
+/// A StoredCheckpoint.
+inline Ref checkpoint(uint64_t zone, uint32_t slot) {
+  return {"checkpoints", fmt::format("{}/{}", hex(zone), slot % 2)};
+}
+inline Ref refused_checkpoint(uint64_t zone, const v1::StoredCheckpoint& of) {
+  return {kRefusedCheckpoints, fmt::format("{}/{}/{}", hex(zone), of.epoch(), of.tick())};
+}
+/// A Revocation.
+inline Ref revocation(PlayerId player) { return {kRevocations, hex(player)}; }
+/// A Notice.
+inline Ref notice(uint64_t id) { return {kNotices, hex(id)}; }
+/// A SendPolicy. It is renewed for as long as a replica runs.
+inline Ref send_override() { return {"meta", "send"}; }
+
+inline std::string seats(uint64_t zone) { return "seats:" + hex(zone); }
+/// Empty: only their number matters.
+inline Ref seat(uint64_t zone, PlayerId player) { return {seats(zone), hex(player)}; }
+/// A Whereabouts.
+inline Ref whereabouts(PlayerId player) { return {"players", hex(player)}; }
+
+inline std::string whereabouts_value(uint64_t zone, bool playing) {
+  v1::Whereabouts value;
+  value.set_zone(zone);
+  value.set_playing(playing);
+  return value.SerializeAsString();
+}
+
+/// Erases what a match needs only while it runs.
+inline void erase_running(uint64_t zone, Transaction& transaction) {
+  for (const Ref& ref : {lease(zone), match_settings(zone), roster(zone), checkpoint(zone, 0), checkpoint(zone, 1)}) {
+    transaction.erase(ref);
+  }
+}
+
+/// An absent or unreadable value reads as an empty message.
+template <class Message>
+Message parse(const std::optional<std::string>& value) {
+  Message message;
+  if (value && !message.ParseFromString(*value)) message.Clear();
+  return message;
+}
+
+}  // namespace reckon::tables

@@ -1,0 +1,60 @@
+#include "protocol/model/layout.h"
+
+#include "wire/hash.h"
+
+namespace reckon {
+
+Layout::Layout(Kind kind) : kind_(std::move(kind)) {
+  for (const Field& field : kind_.fields) {
+    const FieldMask bit = FieldMask{1} << fields_.size();
+    fields_.push_back({Quantiser(field.range.min, field.range.max, field.range.precision), field.offset, field.type,
+                       field.role, field.component});
+    if (field.audience == Audience::kZone) continue;
+    replicated_ |= bit;
+    if (field.role != Field::Role::kPlain) continue;
+    owner_fields_ |= bit;
+    if (field.audience == Audience::kEveryone) public_fields_ |= bit;
+  }
+  const auto offset_of = [&](Field::Role role) { return find(role) != nullptr ? find(role)->offset : kNoOffset; };
+  position_ = offset_of(Field::Role::kPosition);
+  velocity_ = offset_of(Field::Role::kVelocity);
+  aim_ = offset_of(Field::Role::kAim);
+}
+
+const Field* Layout::find(Field::Role role) const {
+  const auto found = std::ranges::find(kind_.fields, role, &Field::role);
+  return found == kind_.fields.end() ? nullptr : &*found;
+}
+
+void Layout::write_exact(BitWriter& bits, const State& state) const {
+  for_each_field(replicated_, [&](size_t index) {
+    const uint32_t word = fields_[index].word(state);
+    if (fields_[index].type != Field::Type::kFloat) {
+      bits.write_number(zigzag(std::bit_cast<int32_t>(word)));
+      return;
+    }
+    bits.write_flag(word != 0);
+    if (word != 0) bits.write(word, 32);
+  });
+}
+
+State Layout::read_exact(BitReader& bits) const {
+  State state = kind_.initial;
+  for_each_field(replicated_, [&](size_t index) {
+    const FieldAccess& field = fields_[index];
+    if (field.type != Field::Type::kFloat) {
+      field.set_word(state, static_cast<uint32_t>(unzigzag(bits.read_number())));
+    } else {
+      field.set_word(state, bits.read_flag() ? bits.read(32) : 0);
+    }
+  });
+  return state;
+}
+
+uint16_t Layout::motion_checksum(const State& state) const {
+  Hash hash;
+  for (const uint64_t word : std::bit_cast<std::array<uint64_t, 4>>(motion(state))) hash.add(word);
+  return static_cast<uint16_t>(hash.value() >> 48);
+}
+
+}  // namespace reckon

@@ -1,0 +1,131 @@
+#include "protocol/model/model.h"
+
+#include "protocol/model/description.h"
+#include "wire/hash.h"
+
+namespace reckon {
+namespace {
+
+/// Points the zone's fields at the members of our own struct that have the same id.
+void bind(Kind& theirs, const Kind* ours) {
+  for (Field& field : theirs.fields) field.offset = kNoOffset;
+  if (ours == nullptr) return;
+  theirs.size = ours->size;
+  theirs.initial = ours->initial;
+  for (Field& field : theirs.fields) {
+    const auto same = std::ranges::find_if(ours->fields, [&](const Field& own) {
+      return own.id == field.id && own.component == field.component && own.type == field.type && own.role == field.role;
+    });
+    if (same != ours->fields.end()) field.offset = same->offset;
+  }
+}
+
+/// A vector is reached through its first field, so a description that starts one elsewhere is unsound.
+bool vectors_start_at_zero(const Kind& kind) {
+  const Layout layout(kind);
+  return std::ranges::all_of(
+      std::array{Field::Role::kPosition, Field::Role::kVelocity, Field::Role::kAim},
+      [&](auto role) { return layout.find(role) == nullptr || layout.find(role)->component == 0; });
+}
+
+Result<Description> parse(Bytes bytes) {
+  Description description;
+  BitReader bits(bytes);
+  if (!decode(bits, description)) return Error{"the description of the zone is damaged"};
+  return description;
+}
+
+}  // namespace
+
+Result<Schema> Model::load(const GameDefinition& definition, const SettingValues& settings) {
+  definition_ = definition;
+  SettingsReader own(settings, "");
+  config_ = read_config(own);
+  SettingsReader games(settings, "game.");
+  game_ = definition.create(games);
+  for (const SettingsReader* reader : {&own, &games}) {
+    if (reader->problem()) return *reader->problem();
+    settings_.insert(reader->in_effect().begin(), reader->in_effect().end());
+  }
+  Schema schema;
+  game_->declare(schema);
+  Problem problem = check_schema(schema);
+  if (!problem) problem = check_coverage(schema);
+  if (problem) return Error{"the game's schema is wrong: " + problem->message};
+  return schema;
+}
+
+void Model::prepare(const Schema& schema) {
+  const WorldConfig& world = config_.world;
+  for (const Kind& kind : schema.kinds) {
+    kinds_.resize(std::max(kinds_.size(), index(kind.id) + 1));
+    const Layout layout(kind);
+    kinds_[index(kind.id)] = {{SegmentFormat(layout, world.view_radius_m, Detail::kFine),
+                               SegmentFormat(layout, world.view_radius_m, Detail::kCoarse)},
+                              layout};
+  }
+  origin_ = Quantiser(0, std::max(world.size_m[0], world.size_m[1]), world.view_radius_m / 8);
+  input_ = Layout(schema.controls);
+  shared_ = Layout(schema.shared);
+  commands_ = schema.commands;
+  cooldowns_ = schema.cooldowns;
+}
+
+Result<std::shared_ptr<const Model>> Model::create(const GameDefinition& definition, const SettingValues& settings,
+                                                   Unknown unknown) {
+  auto model = std::make_shared<Model>();
+  const Result<Schema> schema = model->load(definition, settings);
+  if (!schema) return schema.error();
+  for (const auto& [key, value] : settings) {
+    if (unknown == Unknown::kRefuse && !model->settings_.contains(key)) return Error{key + " is not a known setting"};
+  }
+  model->prepare(*schema);
+
+  model->description_.resize(kMaxDescriptionBytes);
+  BitWriter bits(model->description_);
+  if (!encode(bits, Description{{model->settings_.begin(), model->settings_.end()}, schema->shared, schema->kinds})) {
+    return Error{"the settings and the schema take more than the 16 kB that is sent at join"};
+  }
+  model->description_.resize(bits.written().size());
+  model->fingerprint_ = hash_of(model->description_);
+  return std::shared_ptr<const Model>(model);
+}
+
+Result<std::shared_ptr<const Model>> Model::from_description(const GameDefinition& definition, Bytes description) {
+  Result<Description> theirs = parse(description);
+  if (!theirs) return theirs.error();
+  auto model = std::make_shared<Model>();
+  SettingValues settings(theirs->settings.begin(), theirs->settings.end());
+  // The SendChange that follows says the same, and allows for a policy that this build lacks.
+  if (SettingsReader reader(settings, ""); read_config(reader), reader.problem()) settings.erase("send.policy");
+  Result<Schema> schema = model->load(definition, settings);
+  if (!schema) return schema.error();
+
+  bind(theirs->shared, &schema->shared);
+  for (Kind& kind : theirs->kinds) {
+    const auto ours = std::ranges::find(schema->kinds, kind.id, &Kind::id);
+    bind(kind, ours == schema->kinds.end() ? nullptr : &*ours);
+  }
+  schema->shared = std::move(theirs->shared);
+  schema->kinds = std::move(theirs->kinds);
+  if (check_schema(*schema) || !std::ranges::all_of(schema->kinds, vectors_start_at_zero)) {
+    return Error{"the description of the zone is unsound"};
+  }
+  model->prepare(*schema);
+  model->description_.assign(description.begin(), description.end());
+  model->fingerprint_ = hash_of(description);
+  return std::shared_ptr<const Model>(model);
+}
+
+Result<SettingValues> Model::settings_of(Bytes description) {
+  const Result<Description> parsed = parse(description);
+  if (!parsed) return parsed.error();
+  return SettingValues(parsed->settings.begin(), parsed->settings.end());
+}
+
+const CommandType* Model::command(CommandId id) const {
+  const auto found = std::ranges::find(commands_, id, &CommandType::id);
+  return found == commands_.end() ? nullptr : &*found;
+}
+
+}  // namespace reckon

@@ -1,0 +1,80 @@
+#pragma once
+
+#include "protocol/model/config.h"
+#include "protocol/model/schema_check.h"
+#include "protocol/packets/segment.h"
+#include "reckon/game.h"
+
+namespace reckon {
+
+inline constexpr size_t kMaxSettings = 256;
+inline constexpr size_t kMaxSettingTextBytes = 1024;
+inline constexpr size_t kMaxDescriptionBytes = 16 * 1024;
+
+/// A game with its settings applied and its schema made ready: all that client and zone must agree on.
+class Model {
+ public:
+  /// What to do with a key that nothing reads: from a person it is a mistake, and from a newer build it is not.
+  enum class Unknown : uint8_t { kRefuse, kSkip };
+
+  /// For a server.
+  static Result<std::shared_ptr<const Model>> create(const GameDefinition& definition, const SettingValues& settings,
+                                                     Unknown unknown = Unknown::kRefuse);
+  /// From another build's description(). Fields are laid out as that build has them, and keys, fields and kinds that
+  /// this one does not know are skipped.
+  static Result<std::shared_ptr<const Model>> from_description(const GameDefinition& definition, Bytes description);
+  /// The settings inside a description().
+  static Result<SettingValues> settings_of(Bytes description);
+
+  [[nodiscard]] const GameDefinition& definition() const { return definition_; }
+  [[nodiscard]] const Game& game() const { return *game_; }
+  [[nodiscard]] const Config& config() const { return config_; }
+  [[nodiscard]] const TickRate& rate() const { return config_.world.rate; }
+  /// Every key, defaults included.
+  [[nodiscard]] const SettingValues& settings() const { return settings_; }
+  /// The settings and the replicated fields, as they are sent at join.
+  [[nodiscard]] Bytes description() const { return description_; }
+
+  /// A hash of the description.
+  [[nodiscard]] uint64_t fingerprint() const { return fingerprint_; }
+
+  [[nodiscard]] const Layout& input() const { return input_; }
+  [[nodiscard]] const Layout& shared() const { return shared_; }
+  [[nodiscard]] const Layout& player() const { return kinds_[0].layout; }
+  [[nodiscard]] bool has_kind(KindId id) const { return index(id) < kinds_.size() && !layout(id).fields().empty(); }
+  [[nodiscard]] const Layout& layout(KindId id) const { return kinds_[index(id)].layout; }
+  [[nodiscard]] const SegmentFormat& format(KindId id, Detail detail) const {
+    return kinds_[index(id)].formats[static_cast<size_t>(detail)];
+  }
+  /// For the point that a snapshot's positions are wrapped around.
+  [[nodiscard]] const Quantiser& origin() const { return origin_; }
+
+  /// Null if the game has no such command.
+  [[nodiscard]] const CommandType* command(CommandId id) const;
+  [[nodiscard]] const std::vector<Cooldown>& cooldowns() const { return cooldowns_; }
+
+ private:
+  struct PreparedKind {
+    std::array<SegmentFormat, kDetails> formats;
+    Layout layout;
+  };
+
+  static size_t index(KindId id) { return static_cast<size_t>(id); }
+  Result<Schema> load(const GameDefinition& definition, const SettingValues& settings);
+  void prepare(const Schema& schema);
+
+  Config config_;
+  std::unique_ptr<Game> game_;
+  std::vector<PreparedKind> kinds_;
+  Quantiser origin_;
+  Layout input_;
+  Layout shared_;
+  std::vector<CommandType> commands_;
+  std::vector<Cooldown> cooldowns_;
+  GameDefinition definition_;
+  SettingValues settings_;
+  std::vector<uint8_t> description_;
+  uint64_t fingerprint_ = 0;
+};
+
+}  // namespace reckon

@@ -1,0 +1,108 @@
+#include "protocol/model/schema_check.h"
+
+#include <bitset>
+#include <set>
+
+#include "protocol/model/layout.h"
+
+namespace reckon {
+namespace {
+
+Error fault(const Kind& kind, const Field& field, const std::string& what) {
+  return {"field " + kind.name + "." + field.name + " " + what};
+}
+
+size_t count_role(const Kind& kind, Field::Role role) { return std::ranges::count(kind.fields, role, &Field::role); }
+
+bool is_sound(const Range& range) {
+  constexpr double kLimit = 2147483648.0;
+  return range.precision >= 1e-6 && range.precision < kLimit && range.min <= range.max && range.min >= -kLimit &&
+         range.max <= kLimit && (range.max - range.min) / range.precision < kLimit - 2;
+}
+
+Problem check_fields(const Kind& kind, size_t max_fields) {
+  if (kind.fields.size() > max_fields) {
+    return Error{kind.name + " has more than " + std::to_string(max_fields) + " fields"};
+  }
+  std::set<std::pair<uint16_t, uint8_t>> ids;
+  std::set<std::string> names;
+  for (const Field& field : kind.fields) {
+    if (!ids.emplace(field.id, field.component).second) {
+      return fault(kind, field, "uses id " + std::to_string(field.id) + " a second time");
+    }
+    if (!names.insert(field.full_name()).second) return fault(kind, field, "has the name of another");
+    if (field.name.size() > kMaxNameBytes) return fault(kind, field, "has too long a name");
+    if (!is_sound(field.range)) return fault(kind, field, "needs min <= max, and fewer than 2^31 steps between them");
+  }
+  if (count_role(kind, Field::Role::kAim) > 2 || count_role(kind, Field::Role::kVelocity) > 3) {
+    return Error{kind.name + " has more than one aim or velocity"};
+  }
+  return std::nullopt;
+}
+
+Problem check_kind(const Kind& kind) {
+  if (static_cast<size_t>(kind.id) >= kMaxKinds) return Error{"the id of kind " + kind.name + " must be below 32"};
+  if (kind.name.size() > kMaxNameBytes) return Error{"kind " + kind.name + " has too long a name"};
+  if (count_role(kind, Field::Role::kPosition) != 3) return Error{kind.name + " needs exactly one position"};
+  if (kind.priority < 1 || kind.priority > 4) return Error{"the priority of " + kind.name + " must be from 1 to 4"};
+  const bool tolerable = kind.tolerance_m > 0 && kind.tolerance_m <= 10 && kind.tolerance_deg > 0;
+  if (!tolerable) return Error{"the tolerance of " + kind.name + " must be above 0, and at most 10 m"};
+  return check_fields(kind, kMaxFields);
+}
+
+Problem check_commands(const Schema& schema) {
+  std::set<CooldownGroup> groups;
+  for (const Cooldown& cooldown : schema.cooldowns) {
+    if (static_cast<size_t>(cooldown.group) >= kMaxCooldownGroups || !groups.insert(cooldown.group).second) {
+      return Error{"cooldown groups need distinct ids below 8"};
+    }
+  }
+  std::set<CommandId> ids;
+  std::set<std::string_view> names;
+  for (const CommandType& command : schema.commands) {
+    if (!ids.insert(command.id).second) return Error{"command " + command.name + " has the id of another"};
+    if (!names.insert(command.name).second) return Error{"command " + command.name + " has the name of another"};
+    if (!groups.contains(command.group)) return Error{"command " + command.name + " names no declared cooldown group"};
+  }
+  return std::nullopt;
+}
+
+Problem check_covered(const Kind& kind) {
+  std::bitset<State::kCapacity> covered;
+  for (const Field& field : kind.fields) {
+    if (covered[field.offset]) return fault(kind, field, "is a member that was already declared");
+    for (size_t byte = 0; byte < (field.type == Field::Type::kFlag ? 1 : 4); ++byte) covered.set(field.offset + byte);
+  }
+  // Padding can only follow a flag, inside the same four bytes.
+  for (size_t offset = 0; offset < kind.size; offset += 4) {
+    if (!covered[offset]) return Error{kind.name + " has an undeclared member at byte " + std::to_string(offset)};
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Problem check_schema(const Schema& schema) {
+  std::set<KindId> ids;
+  std::set<std::string_view> names;
+  for (const Kind& kind : schema.kinds) {
+    if (!ids.insert(kind.id).second) return Error{"kind " + kind.name + " has the id of another"};
+    if (!names.insert(kind.name).second) return Error{"kind " + kind.name + " has the name of another"};
+    if (Problem problem = check_kind(kind)) return problem;
+  }
+  if (!ids.contains(KindId::kPlayer)) return Error{"no player is declared"};
+  if (schema.controls.fields.empty()) return Error{"no input is declared"};
+  if (Problem problem = check_fields(schema.controls, kMaxInputFields)) return problem;
+  if (Problem problem = check_fields(schema.shared, kMaxFields)) return problem;
+  return check_commands(schema);
+}
+
+Problem check_coverage(const Schema& schema) {
+  for (const Kind& kind : schema.kinds) {
+    if (Problem problem = check_covered(kind)) return problem;
+  }
+  if (Problem problem = check_covered(schema.controls)) return problem;
+  return check_covered(schema.shared);
+}
+
+}  // namespace reckon

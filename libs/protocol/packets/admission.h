@@ -1,0 +1,68 @@
+#pragma once
+
+#include <string>
+
+#include "protocol/model/config.h"
+#include "protocol/zone_id.h"
+#include "transport/token.h"
+#include "wire/codec.h"
+
+namespace reckon {
+
+inline constexpr size_t kMaxPlayerNameBytes = 64;
+/// Clients ask for another when half of it has passed.
+inline constexpr Duration kResumeTokenLifetime = 10min;
+
+/// A connect token's user data: who may enter which zone. Only the matchmaker and zone servers can read it.
+struct Admission {
+  ZoneId zone{};
+  PlayerId player{};
+  std::string name;
+  uint32_t team = 0;
+  /// When the matchmaker admitted the player, in Unix milliseconds. It names the session: a later one replaces it, and
+  /// a kick or a ban ends it.
+  uint64_t generation = 0;
+  /// A zone server minted it, for a session that has begun. It takes no seat, and holds for any zone of the instance.
+  bool resumes = false;
+  /// When its session was last known to be running, in Unix milliseconds. A pass that is traded for another in the
+  /// lobby hands this on, so trading alone cannot keep a way in for ever.
+  uint64_t vouched = 0;
+
+  static void code(auto& io, auto& self) {
+    io.fixed(self.zone);
+    io.fixed(self.player);
+    io.text(self.name, kMaxPlayerNameBytes);
+    io.number(self.team);
+    io.fixed(self.generation);
+    io.flag(self.resumes);
+    io.fixed(self.vouched);
+  }
+
+  [[nodiscard]] UserData to_user_data() const {
+    UserData data{};
+    BitWriter bits(data);
+    [[maybe_unused]] const bool fits = encode(bits, *this);
+    assert(fits);
+    return data;
+  }
+
+  static std::optional<Admission> from_user_data(const UserData& data) {
+    Admission admission;
+    BitReader bits(data);
+    if (!decode(bits, admission)) return std::nullopt;
+    return admission;
+  }
+};
+
+/// Tokens count in whole seconds, so both of the session's times are rounded up.
+inline TokenBytes mint_admission(const Admission& admission, std::vector<Address> servers, const SessionConfig& session,
+                                 uint64_t now_unix_s, const Key& key, const Cipher& cipher, Entropy& entropy) {
+  const auto whole_seconds = [](Duration time) { return std::chrono::ceil<std::chrono::seconds>(time).count(); };
+  const Duration lifetime = admission.resumes ? kResumeTokenLifetime : session.token_lifetime;
+  return mint_token(
+      {entropy.draw<uint64_t>(), now_unix_s, static_cast<uint64_t>(whole_seconds(lifetime)),
+       static_cast<int32_t>(whole_seconds(session.timeout)), std::move(servers), admission.to_user_data()},
+      key, cipher, entropy);
+}
+
+}  // namespace reckon

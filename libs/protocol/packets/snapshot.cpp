@@ -1,0 +1,113 @@
+#include "protocol/packets/snapshot.h"
+
+#include "wire/sequence.h"
+
+namespace reckon {
+namespace {
+
+constexpr unsigned kFieldIndexBits = 6;
+constexpr int64_t kMaxLateMs = 1000;
+
+}  // namespace
+
+void write_header(BitWriter& bits, const SnapshotHeader& header) {
+  bits.write(low_bits(header.tick.count, 16), 16);
+  bits.write_number(std::clamp<int64_t>(header.late / 1ms, 0, kMaxLateMs), 1);
+  bits.write_flag(header.lagging);
+  bits.write_number(header.tick - header.confirmed, 1);
+  bits.write_flag(header.checksum.has_value());
+  if (header.checksum) bits.write(*header.checksum, 16);
+}
+
+SnapshotHeader read_header(BitReader& bits, Tick reference) {
+  SnapshotHeader header;
+  header.tick = {widen(bits.read(16), reference.count)};
+  header.late = 1ms * std::min<int64_t>(bits.read_number(1), kMaxLateMs);
+  header.lagging = bits.read_flag();
+  header.confirmed = header.tick - bits.read_number(1);
+  if (bits.read_flag()) header.checksum = bits.read(16);
+  return header;
+}
+
+void write_own_state(BitWriter& bits, const Model& model, Tick tick, uint8_t teleports, const State& state,
+                     std::span<const Push> pushes) {
+  bits.write(low_bits(teleports, kTeleportBits), kTeleportBits);
+  model.player().write_exact(bits, state);
+  for (const Push& push : pushes) {
+    if (push.op == Push::Op::kCommand) continue;
+    bits.write_flag(true);
+    bits.write_number(tick - push.tick, 1);
+    bits.write_flag(push.op == Push::Op::kAdd);
+    bits.write(push.target, kFieldIndexBits);
+    bits.write(push.word, 32);
+  }
+  bits.write_flag(false);
+}
+
+void read_own_state(BitReader& bits, const Model& model, Tick tick, OwnState& own) {
+  own.teleports = bits.read(kTeleportBits);
+  own.state = model.player().read_exact(bits);
+  own.pushes.clear();
+  while (bits.read_flag()) {
+    const Push push{tick - bits.read_number(1), bits.read_flag() ? Push::Op::kAdd : Push::Op::kSet,
+                    static_cast<uint8_t>(bits.read(kFieldIndexBits)), static_cast<uint32_t>(bits.read(32))};
+    if (push.target >= model.player().fields().size() || own.pushes.size() == kMaxPushes) bits.fail();
+    if (bits.ok()) own.pushes.push_back(push);
+  }
+}
+
+Vec3 write_origin(BitWriter& bits, const Model& model, Vec3 viewer) {
+  const Quantiser& grid = model.origin();
+  const auto put = [&](float value) {
+    const uint32_t code = grid.code(value);
+    bits.write(code, grid.bits());
+    return static_cast<float>(grid.value(code));
+  };
+  return {put(viewer.x), put(viewer.y), 0};
+}
+
+Vec3 read_origin(BitReader& bits, const Model& model) {
+  const auto get = [&] { return static_cast<float>(model.origin().value(bits.read(model.origin().bits()))); };
+  return {get(), get(), 0};
+}
+
+Segment read_motion(BitReader& bits, const Model& model, KindId kind, Tick tick, Vec3 origin) {
+  const uint64_t flags = bits.read(2);
+  const int64_t age = (flags & 2) != 0 ? static_cast<int64_t>(bits.read(kAgeBits)) + 1 : 0;
+  const SegmentFormat& format = model.format(kind, static_cast<Detail>(flags & 1));
+  return {tick - age, format.read(bits, origin, static_cast<float>(age) * model.rate().seconds())};
+}
+
+void skip_motion(BitReader& bits, const Model& model, KindId kind) {
+  const uint64_t flags = bits.read(2);
+  bits.skip((flags >> 1) * kAgeBits);
+  model.format(kind, static_cast<Detail>(flags & 1)).skip(bits);
+}
+
+unsigned fields_bits(const Layout& layout, bool owner, FieldMask present) {
+  unsigned total = 1 + std::popcount(layout.visible_to(owner));
+  for_each_field(layout.visible_to(owner) & present,
+                 [&](size_t index) { total += layout.fields()[index].quantiser.bits(); });
+  return total;
+}
+
+void write_fields(BitWriter& bits, const Layout& layout, bool owner, FieldMask present,
+                  std::span<const uint32_t> codes) {
+  bits.write_flag(owner);
+  size_t at = 0;
+  for_each_field(layout.visible_to(true), [&](size_t index) {
+    const uint64_t code = codes[at++];
+    if ((layout.visible_to(owner) >> index & 1) == 0) return;
+    (present >> index & 1) != 0 ? bits.write(code << 1 | 1, layout.fields()[index].quantiser.bits() + 1)
+                                : bits.write_flag(false);
+  });
+}
+
+void read_fields(BitReader& bits, const Layout& layout, State& state) {
+  for_each_field(layout.visible_to(bits.read_flag()), [&](size_t index) {
+    const FieldAccess& field = layout.fields()[index];
+    if (bits.read_flag()) field.set_code(state, bits.read(field.quantiser.bits()));
+  });
+}
+
+}  // namespace reckon

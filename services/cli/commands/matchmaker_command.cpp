@@ -1,0 +1,127 @@
+#include "cli/flags.h"
+#include "config/config_file.h"
+#include "matchmaker/matchmaker.h"
+#include "os/failure.h"
+#include "os/files.h"
+#include "os/log.h"
+#include "os/system.h"
+#include "text/units.h"
+
+namespace reckon {
+namespace {
+
+struct MatchmakerFlags {
+  std::string key_file;
+  std::string grpc = "127.0.0.1:7400";
+  std::string metrics = "127.0.0.1:7402";
+  std::string web;
+  std::string config;
+  std::string store = "memory";
+  std::string store_password;
+  std::string store_password_file;
+  CertificateFiles grpc_tls;
+  CertificateFiles web_tls;
+  bool allow_anonymous = false;
+  bool deny_anonymous = false;
+  std::string player_keys;
+  PlayerTrust players;
+  std::string join_rate;
+  std::string backend_join_rate;
+  int trusted_proxies = 0;
+};
+
+std::optional<CertificateFiles> certificate_flags(const std::string& prefix, const CertificateFiles& files) {
+  if (files.chain.empty() != files.key.empty()) throw UsageError(prefix + "-cert and " + prefix + "-key go together");
+  return files.chain.empty() ? std::nullopt : std::optional(files);
+}
+
+std::optional<double> rate_flag(const std::string& flag, const std::string& text) {
+  if (text.empty()) return std::nullopt;
+  const std::optional<double> rate = parse_number(text);
+  if (rate && (*rate == 0 || (*rate >= 0.001 && *rate <= 1e6))) return rate;
+  throw UsageError(flag + ": " + quote(text) + " is not a number from 0.001 to 1000000, or 0 for no limit");
+}
+
+std::string store_password(const MatchmakerFlags& flags) {
+  if (flags.store_password_file.empty()) return flags.store_password;
+  std::string password = read_text_or_throw(flags.store_password_file, kMaxSettingsFileBytes);
+  return password.erase(password.find_last_not_of('\n') + 1);
+}
+
+PlayerTrust player_trust(const MatchmakerFlags& flags) {
+  PlayerTrust trust = flags.players;
+  if (trust.audience.empty()) throw UsageError("--player-audience: it cannot be empty");
+  if (flags.player_keys.empty()) return trust;
+  trust.public_keys = value_or_throw(
+      PlayerTrust::parse_public_keys(read_text_or_throw(flags.player_keys, kMaxSettingsFileBytes)), flags.player_keys);
+  return trust;
+}
+
+int run_matchmaker(const ServerGame& game, const MatchmakerFlags& flags) {
+  const std::atomic<bool>& stop = watch_for_stop();
+  if (flags.web.empty() && !flags.web_tls.chain.empty())
+    throw UsageError("--web-cert is for --web, which is not given");
+  const ConfigFile config = ConfigFile::load(flags.config);
+  const std::shared_ptr<const Model> model = config.model(game.definition);
+  const Matchmaker matchmaker(
+      {.model = model,
+       .keys = KeyRing::load(flags.key_file),
+       .store = flags.store,
+       .grpc = address_flag("--grpc", flags.grpc),
+       .metrics = address_flag("--metrics", flags.metrics),
+       .web = flags.web.empty() ? std::nullopt : std::optional(address_flag("--web", flags.web)),
+       .allow_anonymous = flags.allow_anonymous,
+       .deny_anonymous = flags.deny_anonymous,
+       .queues = config.queues(*model),
+       .store_password = store_password(flags),
+       .grpc_tls = certificate_flags("--grpc", flags.grpc_tls),
+       .web_tls = certificate_flags("--web", flags.web_tls),
+       .players = player_trust(flags),
+       .join_rate = rate_flag("--join-rate", flags.join_rate),
+       .backend_join_rate = rate_flag("--backend-join-rate", flags.backend_join_rate),
+       .trusted_proxies = flags.trusted_proxies});
+  sleep_unless(stop, Duration::max());
+  log::info("stopping");
+  return 0;
+}
+
+}  // namespace
+
+void add_matchmaker_command(Subcommand program, const ServerGame& game) {
+  Subcommand command =
+      program.add("matchmaker", "Seat players, make matches, and lease zones to zone servers",
+                  "--key-file root.key --web 127.0.0.1:7401\n"
+                  "--key-file matchmaker.key --config reckon.toml --grpc 0.0.0.0:7400 --store redis://redis:6379");
+  auto& flags = command.keep<MatchmakerFlags>();
+  command.option("--key-file", "FILE", flags.key_file, "From `keygen`").required();
+  command.address("--grpc", flags.grpc, "For backends, operators, zone servers and workers");
+  add_metrics_flag(command, flags.metrics);
+  command.address("--web", flags.web, "For POST /v1/join; off unless given");
+  command.option("--config", "FILE", flags.config, "Settings (TOML)");
+  command.option("--store", "STORE", flags.store, "memory, or redis://HOST:PORT for several replicas").show_default();
+  const auto password =
+      command.option("--store-password", "TEXT", flags.store_password, "For Redis; best given in the environment");
+  command.option("--store-password-file", "FILE", flags.store_password_file, "The same, from a file")
+      .excludes(password);
+  command.option("--grpc-cert", "FILE", flags.grpc_tls.chain, "Serve --grpc over TLS with this chain (PEM)");
+  command.option("--grpc-key", "FILE", flags.grpc_tls.key, "Its private key (PEM)");
+  command.option("--web-cert", "FILE", flags.web_tls.chain, "Serve --web over TLS with this chain (PEM)");
+  command.option("--web-key", "FILE", flags.web_tls.key, "Its private key (PEM)");
+  command.flag("--allow-anonymous", flags.allow_anonymous, "Let anyone join, even off loopback");
+  command.flag("--deny-anonymous", flags.deny_anonymous, "Require a credential to join, even on loopback");
+  command.option("--player-keys", "FILE", flags.player_keys,
+                 "Public keys that sign players' JWTs (PEM; RS256 or ES256)");
+  command.option("--player-audience", "NAME", flags.players.audience, "The aud claim of a player's JWT").show_default();
+  command.option("--player-issuer", "NAME", flags.players.issuer, "Its iss claim; by default, any");
+  command.option("--join-rate", "N", flags.join_rate,
+                 "Joins a second for one player or anonymous address: 0.001 to 1000000, or 0 for any; 2 by default");
+  command.option("--backend-join-rate", "N", flags.backend_join_rate,
+                 "Joins and tickets a second for one backend key: the same range; 20000 by default");
+  command
+      .integer("--trusted-proxies", flags.trusted_proxies, {0, 8},
+               "How many proxies before --web add to X-Forwarded-For")
+      .show_default();
+  command.runs([&] { return run_matchmaker(game, flags); });
+}
+
+}  // namespace reckon

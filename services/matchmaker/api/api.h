@@ -1,0 +1,29 @@
+#pragma once
+
+#include "matchmaker/api/gate.h"
+#include "matchmaker/meters.h"
+#include "placement/seats/seating.h"
+
+namespace reckon {
+
+/// What the matchmaker's listeners share.
+struct Api {
+  Replica& replica;
+  const Queues& queues;
+  Gate& gate;
+  Meters& meters;
+
+  /// With its access checks, for both gRPC and HTTP.
+  [[nodiscard]] Answer<v1::JoinResponse> join(const Call& call, v1::JoinRequest request) const;
+};
+
+/// Turns an unreachable store into a refusal.
+auto unless_store_is_down(const auto& work) -> decltype(work()) {
+  try {
+    return work();
+  } catch (const StoreUnavailable& error) {
+    return Refusal{Refusal::Code::kUnavailable, error.what()};
+  }
+}
+
+}  // namespace reckon

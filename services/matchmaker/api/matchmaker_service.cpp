@@ -1,0 +1,103 @@
+#include "matchmaker/api/rpc.h"
+#include "placement/matches/results.h"
+#include "placement/matches/tickets.h"
+#include "reckon/v1/matchmaker.grpc.pb.h"
+
+namespace reckon {
+namespace {
+
+constexpr size_t kMaxJoinBytes = 16 << 10;
+
+template <class Response>
+Answer<Response> with_ticket(Answer<v1::Ticket> ticket) {
+  if (!ticket) return ticket.error();
+  Response response;
+  *response.mutable_ticket() = std::move(*ticket);
+  return response;
+}
+
+class MatchmakerService final : public v1::MatchmakerService::Service {
+  using Context = grpc::ServerContext;
+
+ public:
+  explicit MatchmakerService(Rpcs& rpcs) : rpcs_(rpcs), api_(rpcs.api) {}
+
+  grpc::Status Join(Context* context, const v1::JoinRequest* request, v1::JoinResponse* response) override {
+    return rpcs_.counted(context, *request, [&]() -> std::optional<Refusal> {
+      if (request->ByteSizeLong() > kMaxJoinBytes) return invalid("player, party and region are over 16 kB together");
+      return Rpcs::deliver(api_.join(Rpcs::call_of(*context), *request), response);
+    });
+  }
+
+  grpc::Status CreateTicket(Context* context, const v1::CreateTicketRequest* request,
+                            v1::CreateTicketResponse* response) override {
+    return rpcs_.unary(context, KeyUse::kBackend, *request, response,
+                       [&](const Caller& caller) -> Answer<v1::CreateTicketResponse> {
+                         const int players = std::clamp(request->players_size(), 1, 64);
+                         if (auto refusal = api_.gate.limit({}, caller, players, system_clock().now())) return *refusal;
+                         Answer<v1::Ticket> ticket = create_ticket(api_.replica, api_.queues, *request, wall_time());
+                         if (ticket) api_.meters.count({{{ticket->queue(), TicketOutcome::kCreated}}});
+                         return with_ticket<v1::CreateTicketResponse>(std::move(ticket));
+                       });
+  }
+
+  grpc::Status GetTicket(Context* context, const v1::GetTicketRequest* request,
+                         v1::GetTicketResponse* response) override {
+    return rpcs_.unary(context, KeyUse::kBackend, *request, response, [&](const Caller&) {
+      return with_ticket<v1::GetTicketResponse>(get_ticket(api_.replica, request->id(), wall_time()));
+    });
+  }
+
+  grpc::Status WatchTickets(Context* context, const v1::WatchTicketsRequest* request,
+                            grpc::ServerWriter<v1::WatchTicketsResponse>* writer) override {
+    using News = Rpcs::News<v1::WatchTicketsResponse>;
+    return rpcs_.guarded(context, KeyUse::kBackend, *request, [&](const Caller&) -> std::optional<Refusal> {
+      Answer<TicketWatch> watch = TicketWatch::start(*request);
+      if (!watch) return watch.error();
+      return rpcs_.feed(context, writer, 200ms, [&]() -> Answer<News> {
+        Answer<std::vector<v1::Ticket>> changed = watch->poll(api_.replica, wall_time());
+        if (!changed) return changed.error();
+        News news{.last = watch->finished()};
+        for (v1::Ticket& ticket : *changed) *news.responses.emplace_back().mutable_ticket() = std::move(ticket);
+        return news;
+      });
+    });
+  }
+
+  grpc::Status CancelTicket(Context* context, const v1::CancelTicketRequest* request,
+                            v1::CancelTicketResponse* response) override {
+    return rpcs_.unary(context, KeyUse::kBackend, *request, response, [&](const Caller&) {
+      bool cancelled = false;
+      Answer<v1::Ticket> ticket = cancel_ticket(api_.replica, request->id(), wall_time(), &cancelled);
+      if (cancelled) api_.meters.count({{{ticket->queue(), TicketOutcome::kCancelled}}});
+      return with_ticket<v1::CancelTicketResponse>(std::move(ticket));
+    });
+  }
+
+  grpc::Status GetMatch(Context* context, const v1::GetMatchRequest* request, v1::GetMatchResponse* response) override {
+    return rpcs_.guarded(context, KeyUse::kBackend, *request, [&](const Caller&) {
+      return Rpcs::deliver(get_match(api_.replica.store(), request->id(), wall_time()), response->mutable_match());
+    });
+  }
+
+  grpc::Status WatchResults(Context* context, const v1::WatchResultsRequest* request,
+                            grpc::ServerWriter<v1::WatchResultsResponse>* writer) override {
+    return rpcs_.guarded(context, KeyUse::kBackend, *request, [&](const Caller&) -> std::optional<Refusal> {
+      Answer<ResultWatch> watch = ResultWatch::start(api_.queues, *request, wall_time());
+      if (!watch) return watch.error();
+      return rpcs_.feed(context, writer, 250ms, [&] {
+        return Rpcs::News<v1::WatchResultsResponse>{watch->poll(api_.replica.store(), wall_time())};
+      });
+    });
+  }
+
+ private:
+  Rpcs& rpcs_;
+  const Api& api_;
+};
+
+}  // namespace
+
+std::unique_ptr<grpc::Service> make_matchmaker_service(Rpcs& rpcs) { return std::make_unique<MatchmakerService>(rpcs); }
+
+}  // namespace reckon

@@ -1,0 +1,144 @@
+#include "net/http_server.h"
+
+#include <gnutls/abstract.h>
+#include <microhttpd.h>
+
+#include <charconv>
+#include <utility>
+
+#include "net/net_address.h"
+#include "os/failure.h"
+#include "os/log.h"
+#include "os/system.h"
+
+namespace reckon {
+namespace {
+
+/// Others wait in the backlog.
+constexpr unsigned kMaxHttpConnections = 512;
+constexpr unsigned kHttpIdleSeconds = 3;
+/// A body that is too long is still read this far, so that its sender hears the answer.
+constexpr size_t kMaxDiscardedBytes = 1 << 20;
+
+/// The library gives its certificate callback no context.
+thread_local Certificate* certificate_of_this_thread = nullptr;
+
+/// Repeated headers are joined with commas.
+std::string header_of(MHD_Connection* connection, const char* name) {
+  std::pair<const char*, std::string> found{name, ""};
+  const auto visit = [](void* context, MHD_ValueKind, const char* key, const char* value) {
+    auto& [wanted, values] = *static_cast<std::pair<const char*, std::string>*>(context);
+    if (value != nullptr && strcasecmp(key, wanted) == 0) values.append(values.empty() ? "" : ",").append(value);
+    return MHD_YES;
+  };
+  MHD_get_connection_values(connection, MHD_HEADER_KIND, visit, &found);
+  return found.second;
+}
+
+Address peer_of(MHD_Connection* connection) {
+  const sockaddr* from = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)->client_addr;
+  SocketAddress raw{};
+  std::memcpy(&raw, from, from->sa_family == AF_INET ? sizeof raw.v4 : sizeof raw.v6);
+  return from_socket_address(raw);
+}
+
+MHD_Result send_response(MHD_Connection* connection, HttpServer::Response response) {
+  MHD_Response* out =
+      MHD_create_response_from_buffer(response.body.size(), response.body.data(), MHD_RESPMEM_MUST_COPY);
+  if (out == nullptr) return MHD_NO;
+  response.headers.emplace("Content-Type", response.content_type);
+  response.headers.emplace("Cache-Control", "no-store");
+  response.headers.emplace("X-Content-Type-Options", "nosniff");
+  for (const auto& [name, value] : response.headers) MHD_add_response_header(out, name.c_str(), value.c_str());
+  const MHD_Result result = MHD_queue_response(connection, response.status, out);
+  MHD_destroy_response(out);
+  return result;
+}
+
+HttpServer::Response route_request(const HttpServer::Routes& routes, MHD_Connection* connection, const char* path,
+                                   std::string_view method, std::string body) {
+  const auto route = routes.find(path);
+  if (route == routes.end()) return {404, "not found\n"};
+  if ((method == "HEAD" ? "GET" : method) != route->second.method) {
+    return {.status = 405, .body = "use " + route->second.method + "\n", .headers = {{"Allow", route->second.method}}};
+  }
+  if (body.size() > HttpServer::kMaxBodyBytes) return {413, "the body is over 16 kB\n"};
+  try {
+    return route->second.handle({std::move(body), header_of(connection, "Authorization"), peer_of(connection),
+                                 header_of(connection, "X-Forwarded-For")});
+  } catch (const std::exception& error) {
+    log::error("an HTTP request failed", {{"error", error.what()}});
+    return {500, "internal error\n"};
+  }
+}
+
+struct Upload {
+  std::string body;
+  size_t received = 0;
+};
+
+/// Called once for the headers, then for each piece of the body, then once more for the answer.
+MHD_Result on_request(void* routes, MHD_Connection* connection, const char* path, const char* method, const char*,
+                      const char* piece, size_t* piece_size, void** state) {
+  if (*state == nullptr) {
+    *state = new Upload;
+    const std::string length = header_of(connection, "Content-Length");
+    size_t announced = 0;
+    std::from_chars(length.data(), length.data() + length.size(), announced);
+    return announced > kMaxDiscardedBytes ? send_response(connection, {413, "the body is over 16 kB\n"}) : MHD_YES;
+  }
+  auto& upload = *static_cast<Upload*>(*state);
+  if (*piece_size == 0) {
+    return send_response(connection, route_request(*static_cast<const HttpServer::Routes*>(routes), connection, path,
+                                                   method, std::move(upload.body)));
+  }
+  if (upload.body.size() <= HttpServer::kMaxBodyBytes) upload.body.append(piece, *piece_size);
+  upload.received += std::exchange(*piece_size, 0);
+  return upload.received > kMaxDiscardedBytes ? MHD_NO : MHD_YES;
+}
+
+void on_request_ended(void*, MHD_Connection*, void** state, MHD_RequestTerminationCode) {
+  delete static_cast<Upload*>(*state);
+}
+
+// A thread serves one server only, and is told of each connection before that connection's handshake.
+void on_connection(void* certificate, MHD_Connection*, void**, MHD_ConnectionNotificationCode) {
+  certificate_of_this_thread = static_cast<Certificate*>(certificate);
+}
+
+int on_handshake(gnutls_session_t, const gnutls_datum_t*, int, const gnutls_pk_algorithm_t*, int,
+                 gnutls_pcert_st** chain, unsigned* chain_length, gnutls_privkey_t* key) {
+  if (certificate_of_this_thread == nullptr) return -1;
+  const Certificate::Parsed current = certificate_of_this_thread->current(system_clock().now());
+  *chain = current.chain;
+  *chain_length = current.chain_length;
+  *key = current.key;
+  return 0;
+}
+
+}  // namespace
+
+HttpServer::HttpServer(const Address& address, int threads, Routes routes, const std::optional<CertificateFiles>& tls)
+    : routes_(std::move(routes)), certificate_(tls ? std::make_unique<Certificate>(*tls) : nullptr), address_(address) {
+  const int listener = listen_on_tcp(address_);
+  std::vector<MHD_OptionItem> options = {
+      {MHD_OPTION_LISTEN_SOCKET, listener, nullptr},
+      {MHD_OPTION_CONNECTION_LIMIT, kMaxHttpConnections, nullptr},
+      {MHD_OPTION_CONNECTION_TIMEOUT, kHttpIdleSeconds, nullptr},
+      {MHD_OPTION_NOTIFY_COMPLETED, reinterpret_cast<intptr_t>(on_request_ended), nullptr},
+      {MHD_OPTION_NOTIFY_CONNECTION, reinterpret_cast<intptr_t>(on_connection), certificate_.get()}};
+  if (threads > 1) options.push_back({MHD_OPTION_THREAD_POOL_SIZE, threads, nullptr});
+  if (tls) {
+    options.push_back({MHD_OPTION_HTTPS_CERT_CALLBACK, 0, reinterpret_cast<void*>(on_handshake)});
+    options.push_back({MHD_OPTION_HTTPS_PRIORITIES, 0, const_cast<char*>("NORMAL:-VERS-TLS1.0:-VERS-TLS1.1")});
+  }
+  options.push_back({MHD_OPTION_END, 0, nullptr});
+  const unsigned flags = MHD_USE_AUTO_INTERNAL_THREAD | MHD_USE_ITC | (tls ? MHD_USE_TLS : 0);
+  daemon_ = MHD_start_daemon(flags, 0, nullptr, nullptr, on_request, &routes_, MHD_OPTION_ARRAY, options.data(),
+                             MHD_OPTION_END);
+  if (daemon_ == nullptr) throw Failure("cannot serve HTTP on " + to_string(address_));
+}
+
+HttpServer::~HttpServer() { MHD_stop_daemon(daemon_); }
+
+}  // namespace reckon

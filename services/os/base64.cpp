@@ -1,0 +1,25 @@
+#include "os/base64.h"
+
+#include <sodium.h>
+
+namespace reckon {
+
+std::string to_base64(Bytes bytes) {
+  std::string text(sodium_base64_encoded_len(bytes.size(), sodium_base64_VARIANT_ORIGINAL), '\0');
+  sodium_bin2base64(text.data(), text.size(), bytes.data(), bytes.size(), sodium_base64_VARIANT_ORIGINAL);
+  text.pop_back();
+  return text;
+}
+
+std::optional<std::vector<uint8_t>> from_base64(std::string_view text) {
+  std::vector<uint8_t> bytes(text.size() + 1);
+  size_t size = 0;
+  if (sodium_base642bin(bytes.data(), bytes.size(), text.data(), text.size(), nullptr, &size, nullptr,
+                        sodium_base64_VARIANT_ORIGINAL) != 0) {
+    return std::nullopt;
+  }
+  bytes.resize(size);
+  return bytes;
+}
+
+}  // namespace reckon

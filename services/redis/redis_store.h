@@ -1,0 +1,59 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <semaphore>
+
+#include "net/net_address.h"
+#include "placement/store/store.h"
+
+struct redisContext;
+
+namespace reckon {
+
+struct RedisLocation {
+  HostPort server;
+  std::string user;
+  std::string password;
+
+  /// `redis://[[USER]:PASSWORD@]HOST[:PORT]`. The error never repeats the text, which may hold a password.
+  static Result<RedisLocation> parse(std::string_view url);
+};
+
+/// The store for any number of replicas. Each call is one Lua script, and so is atomic. A table is two keys: a hash of
+/// its values, and a sorted set of their deadlines. It connects when it is first used, and again after any failure.
+class RedisStore final : public Store {
+ public:
+  explicit RedisStore(RedisLocation location) : location_(std::move(location)) {}
+
+  std::vector<std::optional<std::string>> get(const std::vector<Ref>& refs, Time now) override;
+  Entries list(const std::string& table, Time now) override;
+  std::vector<size_t> count(const std::vector<std::string>& tables, Time now) override;
+  Commit commit(const Transaction& transaction, Time now) override;
+
+ private:
+  using Words = std::vector<std::string>;
+  using Values = std::vector<std::optional<std::string>>;
+  struct Closer {
+    void operator()(redisContext* context) const;
+  };
+  struct Connection {
+    std::unique_ptr<redisContext, Closer> context;
+    std::string script_hash;
+  };
+  static constexpr ptrdiff_t kMaxConnections = 32;
+
+  Values run(const std::string& operation, Time now, const Words& arguments);
+  Connection take_connection();
+  [[nodiscard]] Connection connect() const;
+
+  const RedisLocation location_;
+  std::counting_semaphore<kMaxConnections> places_{kMaxConnections};
+  std::mutex mutex_;
+  std::vector<Connection> idle_;
+  /// Until then, calls fail at once with this, rather than each waiting for its own time-out.
+  Time resting_until_;
+  std::string last_failure_;
+};
+
+}  // namespace reckon

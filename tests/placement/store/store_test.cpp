@@ -1,0 +1,176 @@
+// The contract that every kind of store keeps.
+#include <gmock/gmock.h>
+
+#include <atomic>
+#include <thread>
+
+#include "placement/store/memory_store.h"
+#include "redis/redis_store.h"
+#include "support/redis.h"
+
+namespace reckon::testing {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using ::testing::Not;
+using ::testing::Pair;
+using ::testing::UnorderedElementsAre;
+
+constexpr Time kNow{1'800'000'000s};
+
+Commit put(Store& store, const Ref& ref, const std::string& value, Duration lifetime = 1min) {
+  Transaction transaction;
+  transaction.put(ref, value, lifetime);
+  return store.commit(transaction, kNow);
+}
+
+class StoreContract : public ::testing::TestWithParam<std::string> {
+ protected:
+  StoreContract() {
+    if (GetParam() == "redis") {
+      store_ = std::make_unique<RedisStore>(*RedisLocation::parse(redis_.emplace().url()));
+    } else {
+      store_ = std::make_unique<MemoryStore>();
+    }
+  }
+
+  Commit seat(const std::vector<std::string>& players, size_t limit) {
+    Transaction transaction{.limits = {{"seats", limit}}};
+    for (const std::string& player : players) transaction.put({"seats", player}, "", 1min);
+    return store_->commit(transaction, kNow);
+  }
+
+  std::optional<Redis> redis_;
+  std::unique_ptr<Store> store_;
+};
+INSTANTIATE_TEST_SUITE_P(, StoreContract, ::testing::Values("memory", "redis"),
+                         [](const auto& info) { return info.param; });
+
+TEST_P(StoreContract, KeepsAnyBytesAndTellsEmptyFromAbsent) {
+  const std::string odd("a\0\r\n \"%s\xFF", 9);
+  put(*store_, {"t", odd}, odd);
+  put(*store_, {"t", "empty"}, "");
+  EXPECT_THAT(store_->get({{"t", "none"}, {"t", odd}, {"other", odd}, {"t", "empty"}}, kNow),
+              ElementsAre(std::nullopt, odd, std::nullopt, ""));
+  EXPECT_THAT(store_->list("t", kNow), UnorderedElementsAre(Pair(odd, odd), Pair("empty", "")));
+  EXPECT_THAT(store_->count({"other", "t"}, kNow), ElementsAre(0, 2));
+  EXPECT_TRUE(store_->get({}, kNow).empty());
+}
+
+TEST_P(StoreContract, EntriesLapseOnTimeUnlessRenewed) {
+  Transaction many;
+  for (int i = 0; i < 2500; ++i) many.put({"t", std::to_string(i)}, "x", 5s);
+  store_->commit(many, kNow);
+  put(*store_, {"t", "7"}, "renewed", 9s);
+  EXPECT_THAT(store_->count({"t"}, kNow + 4999ms), ElementsAre(2500));
+  EXPECT_THAT(store_->list("t", kNow + 5s), ElementsAre(Pair("7", "renewed")));
+  EXPECT_EQ(store_->get_one({"t", "7"}, kNow + 9s), std::nullopt);
+}
+
+TEST_P(StoreContract, ALongTableIsListedWhole) {
+  Transaction many;
+  for (int i = 0; i < 12000; ++i) many.put({"t", std::to_string(i)}, "x", 1min);
+  store_->commit(many, kNow);
+  const Store::Entries entries = store_->list("t", kNow);
+  EXPECT_EQ(entries.size(), 12000);
+  EXPECT_EQ(std::map(entries.begin(), entries.end()).size(), 12000);
+}
+
+TEST_P(StoreContract, ATransactionWritesAllOrNothing) {
+  put(*store_, {"t", "a"}, "");
+  const auto attempt = [&](const std::optional<std::string>& a, const std::optional<std::string>& b) {
+    Transaction transaction{.conditions = {{{"t", "a"}, a}, {{"t", "b"}, b}}};
+    transaction.erase({"t", "a"});
+    transaction.put({"u", "c"}, "new", 1min);
+    return store_->commit(transaction, kNow);
+  };
+  EXPECT_EQ(attempt(std::nullopt, std::nullopt), Commit::kConflict);
+  EXPECT_EQ(attempt("x", std::nullopt), Commit::kConflict);
+  EXPECT_EQ(attempt("", ""), Commit::kConflict);
+  EXPECT_THAT(store_->count({"t", "u"}, kNow), ElementsAre(1, 0));
+  EXPECT_EQ(attempt("", std::nullopt), Commit::kDone);
+  EXPECT_THAT(store_->count({"t", "u"}, kNow), ElementsAre(0, 1));
+}
+
+TEST_P(StoreContract, ALimitCountsOnlyNewEntries) {
+  EXPECT_EQ(seat({"a", "b"}, 3), Commit::kDone);
+  EXPECT_EQ(seat({"c", "d"}, 3), Commit::kOverLimit);
+  EXPECT_EQ(seat({"a", "c"}, 3), Commit::kDone);
+  EXPECT_EQ(seat({"b"}, 1), Commit::kDone);
+  EXPECT_THAT(store_->count({"seats"}, kNow), ElementsAre(3));
+}
+
+TEST_P(StoreContract, ATransactionMayRequireAnEmptyTable) {
+  Transaction change;
+  change.require_empty("t");
+  EXPECT_EQ(store_->commit(change, kNow), Commit::kDone);
+  EXPECT_TRUE(store_->list("t", kNow).empty());
+  put(*store_, {"t", "a"}, "x");
+  EXPECT_EQ(store_->commit(change, kNow), Commit::kOverLimit);
+}
+
+TEST_P(StoreContract, ALimitHoldsUnderARace) {
+  std::atomic<int> seated = 0;
+  std::vector<std::jthread> callers(8);
+  for (size_t caller = 0; caller < callers.size(); ++caller) {
+    callers[caller] = std::jthread([&, caller] {
+      for (size_t i = 0; i < 40; ++i) seated += seat({std::to_string(caller * 100 + i)}, 50) == Commit::kDone ? 1 : 0;
+    });
+  }
+  callers.clear();
+  EXPECT_EQ(seated, 50);
+}
+
+TEST(RedisStore, KeysCarryTheSchemaVersionAndExpire) {
+  const Redis redis;
+  RedisStore store(*RedisLocation::parse(redis.url()));
+  put(store, {"t", "a"}, "x", 1h);
+  EXPECT_EQ(redis.ask({"DBSIZE"}), "3\n");
+  EXPECT_EQ(redis.ask({"GET", "reckon:format"}), "1\n");
+  for (const char* key : {"reckon:v1:t", "reckon:v1:t|until"})
+    EXPECT_NEAR(std::stoi(redis.ask({"TTL", key})), 3600, 120);
+}
+
+TEST(RedisStore, OneOfANewerFormatIsNeitherReadNorWritten) {
+  const Redis redis;
+  ASSERT_EQ(redis.ask({"SET", "reckon:format", "2"}), "OK\n");
+  const RedisLocation location = *RedisLocation::parse(redis.url());
+  const auto says_why = ::testing::ThrowsMessage<StoreUnavailable>(HasSubstr("in format 2, and this build knows only"));
+  RedisStore writer(location);
+  EXPECT_THAT([&] { put(writer, {"t", "a"}, "x"); }, says_why);
+  EXPECT_THAT([&] { RedisStore(location).list("t", kNow); }, says_why);
+  EXPECT_EQ(redis.ask({"DBSIZE"}), "1\n");
+}
+
+TEST(RedisStore, FailsWhileRedisIsDownAndReconnects) {
+  Redis redis;
+  RedisStore store(*RedisLocation::parse(redis.url()));
+  put(store, {"t", "a"}, "x");
+  redis.kill();
+  EXPECT_THROW(store.list("t", kNow), StoreUnavailable);
+  redis.start();
+  EXPECT_TRUE(eventually([&] {
+    try {
+      return store.list("t", kNow).empty();
+    } catch (const StoreUnavailable&) {
+      return false;
+    }
+  }));
+}
+
+TEST(RedisStore, NoErrorRepeatsThePassword) {
+  const Redis redis;
+  RedisLocation location = *RedisLocation::parse(redis.url());
+  location.password = "hunter2";
+  EXPECT_THAT([&] { RedisStore(location).list("t", kNow); },
+              ::testing::ThrowsMessage<StoreUnavailable>(AllOf(HasSubstr("WRONGPASS"), Not(HasSubstr("hunter2")))));
+  for (const char* url : {"rediss://:hunter2@host", "redis://hunter2@host", "redis://:hunter2%@host",
+                          "redis://:hunter2@host:x", "redis://u:hunter2"}) {
+    EXPECT_THAT(RedisLocation::parse(url).error().message, Not(HasSubstr("hunter2")));
+  }
+  EXPECT_EQ(RedisLocation::parse("redis://[::1]")->server.port, 6379);
+}
+
+}  // namespace
+}  // namespace reckon::testing
