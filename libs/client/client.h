@@ -1,14 +1,34 @@
 #pragma once
 
+#include <cstdint>
 #include <deque>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
 
+#include "client/client_world.h"
 #include "client/clocks.h"
 #include "client/connection/link_quality.h"
-#include "client/connection/links.h"
+#include "client/connection/session_connection.h"
 #include "client/prediction/own_player.h"
-#include "client/view/names.h"
+#include "client/prediction/prediction.h"
+#include "protocol/model/layout.h"
+#include "protocol/model/model.h"
 #include "protocol/packets/message_credit.h"
-#include "transport/channel.h"
+#include "protocol/packets/messages.h"
+#include "protocol/stepping/stage.h"
+#include "reckon/bot.h"
+#include "reckon/game.h"
+#include "reckon/ids.h"
+#include "reckon/math.h"
+#include "reckon/state.h"
+#include "transport/address.h"
+#include "transport/crypto.h"
+#include "wire/bits.h"
+#include "wire/time.h"
 
 namespace reckon {
 
@@ -65,7 +85,7 @@ class Client {
 
   Arrival receive(const Address& from, Bytes datagram, Time arrived);
   void update(Time now);
-  [[nodiscard]] bool tick_due() const { return status_ == Status::kPlaying && own_->prediction().tick() < due_; }
+  [[nodiscard]] bool tick_due() const { return playing() && prediction().tick() < due_; }
   /// Issues it in the next tick, and shows its effect then. Nothing while it is cooling down or not allowed, so call it
   /// on every tick for which its button is held.
   std::optional<uint16_t> command(Command command);
@@ -76,15 +96,18 @@ class Client {
   void disconnect();
 
   std::optional<ClientEvent> next_event();
-  [[nodiscard]] Status status() const { return status_; }
+  [[nodiscard]] Status status() const {
+    if (connection_.ended()) return Status::kEnded;
+    return world_.has_player() ? Status::kPlaying : Status::kConnecting;
+  }
   /// Why it ended, in words that the player can be shown.
-  [[nodiscard]] const std::string& end_reason() const { return end_reason_; }
-  [[nodiscard]] LinkQuality link() const;
+  [[nodiscard]] const std::string& end_reason() const { return connection_.end_reason(); }
+  [[nodiscard]] LinkQuality link() const { return connection_.quality(); }
   /// It has lost touch with its zone, and is looking for it. The player can still move.
-  [[nodiscard]] bool resuming() const { return status_ == Status::kPlaying && lost_; }
-  [[nodiscard]] ZoneId zone() const { return session_.zone; }
+  [[nodiscard]] bool resuming() const { return playing() && connection_.searching(); }
+  [[nodiscard]] ZoneId zone() const { return connection_.zone(); }
   /// The WebSocket URL that came with a resume token for this address, or nothing.
-  [[nodiscard]] std::string server_url(const Address& server) const { return links_.url_of(server); }
+  [[nodiscard]] std::string server_url(const Address& server) const { return connection_.url_of(server); }
   /// When the next tick falls due, for a caller that sleeps until then.
   [[nodiscard]] Time next_update() const;
   ClientOptions options;
@@ -100,78 +123,51 @@ class Client {
 
   /// Where the player was at the tick of the newest snapshot.
   [[nodiscard]] Vec3 zone_position() const {
-    return model().player().position(prediction().state_at(newest_snapshot_));
+    return model().player().position(prediction().state_at(newest_snapshot()));
   }
   /// A player's name, which is the user's own text. Empty until the zone has answered, a round trip after the first
   /// call. Valid until the next call on this client.
   std::string_view name_of(EntityId id);
 
   /// A move to a server with other settings replaces it, in receive() or update().
-  [[nodiscard]] const Stage& stage() const { return *stage_; }
-  [[nodiscard]] EntityId entity() const { return entity_; }
-  [[nodiscard]] const Prediction& prediction() const { return own_->prediction(); }
+  [[nodiscard]] const Stage& stage() const { return world_.stage(); }
+  [[nodiscard]] EntityId entity() const { return world_.entity(); }
+  [[nodiscard]] const Prediction& prediction() const { return world_.player().prediction(); }
   [[nodiscard]] int64_t ticks_until_ready(CommandId id) const;
-  Corrections& corrections() { return own_->corrections(); }
-  [[nodiscard]] int players_in_view() const { return others_->players_in_view(); }
-  [[nodiscard]] Tick newest_snapshot() const { return newest_snapshot_; }
+  Corrections& corrections() { return world_.player().corrections(); }
+  [[nodiscard]] int players_in_view() const { return world_.others().players_in_view(); }
+  [[nodiscard]] Tick newest_snapshot() const { return world_.newest_snapshot(); }
   // In the zone's time: its own clock, the tick being predicted, and the moment at which others are drawn.
   [[nodiscard]] Time zone_time(Time now) const { return input_clock_.zone_time(now + set_back_); }
   [[nodiscard]] Time input_time(Time now) const { return input_clock_.at(now + set_back_); }
   [[nodiscard]] Time view_time(Time now) const { return view_time_at(now + set_back_); }
 
  private:
-  // In client_inbox.cpp.
-  void read_lobby(Links::Link& link, LobbyType type, BitReader& bits, Time arrived);
-  /// False if the payload is to be ignored.
-  bool read_takeover(Links::Link& link, BitReader& bits);
-  void start_channel_afresh();
+  void handle_move(const SessionConnection::Move& move);
   void read_messages();
-  void resolve(const CommandResult& result);
-  void change_model(const std::shared_ptr<const Model>& next, Tick tick);
   void handle_message(BitReader& bits);
   void welcome(const Welcome& message);
-  bool read_snapshot(BitReader& bits, std::optional<Duration> rtt, Time arrived);
+  void resolve(const CommandResult& result);
+  void read_snapshot(BitReader& bits, std::optional<Duration> rtt, Time arrived);
 
-  void keep_in_touch();
-  void end(std::string reason);
+  [[nodiscard]] bool playing() const { return status() == Status::kPlaying; }
   [[nodiscard]] bool wants_packet();
   [[nodiscard]] Time view_time_at(Time steady) const;
-  [[nodiscard]] const Model& model() const { return stage_->model(); }
+  [[nodiscard]] const Model& model() const { return world_.model(); }
 
-  Setup setup_;
-  Status status_ = Status::kConnecting;
+  SessionConnection connection_;
+  ClientWorld world_;
   /// The caller's clock at the last update(), plus all that it has ever been set back by, so this only goes forwards.
   Time now_;
   Duration set_back_{};
-  Tick due_;
-  Tick newest_snapshot_;
-  Time last_sent_;
-  std::optional<Time> late_frame_;
-  int64_t losses_reported_ = 0;
-  bool ticked_since_sent_ = false;
-  /// A new owner is waiting to hear that the client has followed.
-  bool answer_due_ = false;
-  bool lost_ = true;
-  /// The last payload of the session.
-  Time last_heard_;
-  Takeover session_;
-  EntityId entity_{};
   InputClock input_clock_;
   ViewClock view_clock_;
-  LossMeter loss_up_;
-  LossMeter loss_down_;
-  std::optional<Stage> stage_;
-  std::optional<Others> others_;
-  std::optional<OwnPlayer> own_;
-  CooldownTable cooldowns_{};
-  Channel channel_;
+  Tick due_;
+  std::optional<Time> late_frame_;
+  bool ticked_since_sent_ = false;
   MessageCredit message_credit_;
-  Links links_;
-  Names names_;
-  OwnState own_state_;
   std::deque<ClientEvent> events_;
   std::vector<DrawnEntity> drawn_;
-  std::string end_reason_;
 };
 
 }  // namespace reckon

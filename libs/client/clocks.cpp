@@ -1,6 +1,7 @@
 #include "client/clocks.h"
 
 #include <algorithm>
+#include <chrono>
 
 namespace reckon {
 namespace {

@@ -2,9 +2,11 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
 #include <optional>
 
 #include "protocol/model/tick_rate.h"
+#include "wire/time.h"
 
 namespace reckon {
 

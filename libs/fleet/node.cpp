@@ -149,7 +149,7 @@ void Node::obey(const v1::LinkResponse& answer) {
 
   std::erase_if(probes_, [&](const auto& probe) { return std::ranges::count(answer.probe(), probe.first) == 0; });
   for (const std::string& server : answer.probe()) probes_.try_emplace(server);
-  host_.reception().revoke(answer.revocations(), now);
+  host_.port().revoke(answer.revocations(), now);
   show_notices(answer, now);
   if (answer.send().SerializeAsString() != send_.SerializeAsString()) send_applied_.clear();
   send_ = answer.send();
@@ -187,7 +187,7 @@ void Node::show_notices(const v1::LinkResponse& answer, Time now) {
 void Node::apply_send_override() {
   if (send_applied_.size() > 2 * host_.zones().size()) send_applied_.clear();
   for (const auto& [id, hosted] : host_.zones()) {
-    if (hosted->stopped || std::exchange(send_applied_[id], hosted->lease().epoch()) == hosted->lease().epoch())
+    if (hosted->is_frozen() || std::exchange(send_applied_[id], hosted->lease().epoch()) == hosted->lease().epoch())
       continue;
     if (const Result<SendConfig> send = overridden(hosted->zone().model().settings(), send_))
       hosted->zone().set_send(*send);
@@ -207,7 +207,7 @@ bool Node::is_finished() const {
   if (now - *terminated_at_ >= patience_) return true;
   if (linked_ && !mover_.is_idle()) return false;
   if (host_.zones().empty())
-    return host_.reception().connection_count() == 0 || now - last_had_zones_ >= kLingerAfterLastZone;
+    return host_.port().connection_count() == 0 || now - last_had_zones_ >= kLingerAfterLastZone;
   const bool is_empty = std::ranges::all_of(
       host_.zones(), [](const auto& zone) { return zone.second->zone().players().empty() && !zone.second->result(); });
   return is_empty &&

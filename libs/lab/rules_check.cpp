@@ -32,7 +32,7 @@ class ReplaceableRules final : public Rules {
 };
 
 /// One of the two zones, and its players.
-class Twin final : Simulation::Outbox {
+class Twin final : Outbox {
  public:
   Twin(const ServerGame& game, const std::shared_ptr<const Model>& model, uint64_t seed)
       : game_(game),

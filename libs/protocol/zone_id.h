@@ -1,4 +1,4 @@
-// A zone keeps its id wherever it runs. The low bits are its cell, and the rest are its instance: one instance of the
+// A zone keeps its id wherever it runs. The low bits are its cell, and the rest are its instance: one copy of the
 // world, or one match.
 #pragma once
 

@@ -25,7 +25,7 @@ class Clock {
 
 constexpr double to_seconds(Duration duration) { return std::chrono::duration<double>(duration).count(); }
 constexpr double to_milliseconds(Duration duration) { return to_seconds(duration) * 1000; }
-/// For a clock that counts from the Unix epoch.
+/// For a clock that counts from the start of 1970.
 constexpr uint64_t unix_ms(Time time) { return time.time_since_epoch() / 1ms; }
 constexpr Time from_unix_ms(uint64_t milliseconds) { return Time{std::chrono::milliseconds(milliseconds)}; }
 /// Held to what a Duration can count, with room for a sum. NaN counts as zero.

@@ -100,6 +100,7 @@ void Matchmaker::check_fleet() {
 
 // Nothing goes wrong if two replicas advance the queues at once. Taking turns only spares the store.
 bool Matchmaker::takes_turn() {
+  // Replicas of every release take turns under this key.
   const Ref turn{"meta", "queue-tender"};
   const std::optional<std::string> holder = store_.get_one(turn, wall_time());
   if (holder && holder != id_) return false;

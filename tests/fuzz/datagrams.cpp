@@ -2,7 +2,7 @@
 //
 //   step:  action (8) | argument (8) | length (16) | bytes
 //
-// Changing live packets gets much further than making them up, since their acks, ticks and epochs are right.
+// Changing live packets gets much further than making them up, since their acks, ticks and channel ids are right.
 #include "fuzz/targets.h"
 #include "support/rig.h"
 #include "transport/sodium_cipher.h"
@@ -224,13 +224,13 @@ Seeds server_payload_seeds() {
   SeededEntropy entropy(2);
   Rig rig(talkative_arena(), testing::clear_cipher(), entropy);
   const TokenBytes token = rig.token_for(1);
-  const ResumeToken pass{ServerKey{3}, Rig::kZone, {token.begin(), token.begin() + 1200}, "ws://a"};
+  const ResumeToken resume{ServerKey{3}, Rig::kZone, {token.begin(), token.begin() + 1200}, "ws://a"};
   const auto other = testing::small_arena({{"world.tick_rate_hz", 60.0}});
   const Welcome welcome{
       EntityId{3}, rig.model().rate().tick_at(rig.now()), {other->description().begin(), other->description().end()}};
   Seeds seeds = common_seeds();
-  seeds.insert(seeds.end(), {message_step(welcome), message_step(pass), message_step(Wanted{{ServerKey{3}}}),
-                             message_step(pass) + message_step(Wanted{{ServerKey{3}}}), message_step(Farewell{"bye"}),
+  seeds.insert(seeds.end(), {message_step(welcome), message_step(resume), message_step(Wanted{{ServerKey{3}}}),
+                             message_step(resume) + message_step(Wanted{{ServerKey{3}}}), message_step(Farewell{"bye"}),
                              message_step(CommandResult{1, true, 2, EntityId{9}}), message_step(Cooldowns{{9, 9}}),
                              message_step(SharedChange{welcome.tick}), message_step(SendChange{other->config().send}),
                              message_step(Name{EntityId{4}, "ada"}), message_step(Notice{}), lobby_step(Turnaway{"no"}),

@@ -25,7 +25,7 @@ struct Borderland {
     rig.add_player();
   }
 
-  [[nodiscard]] v1::Checkpoint save(Simulation::Depth depth) const {
+  [[nodiscard]] v1::Checkpoint save(SaveDepth depth) const {
     v1::Checkpoint saved;
     rig.hosted().save(depth, saved);
     return saved;
@@ -44,15 +44,15 @@ void fuzz_checkpoint(Bytes input) {
   for (const bool live : {false, true}) {
     Borderland land(&saved, live);
     land.rig.run(live ? 45 : 35);
-    (void)land.save(Simulation::Depth::kLiveZone);
+    (void)land.save(SaveDepth::kLiveZone);
   }
 }
 
 Seeds checkpoint_seeds() {
   Borderland land;
   land.rig.run(24);
-  const v1::Checkpoint plain = land.save(Simulation::Depth::kCheckpoint);
-  v1::Checkpoint full = land.save(Simulation::Depth::kLiveZone);
+  const v1::Checkpoint plain = land.save(SaveDepth::kCheckpoint);
+  v1::Checkpoint full = land.save(SaveDepth::kLiveZone);
   for (v1::SentEntity* sent : {full.add_sent(), full.add_mirrors()}) {
     *sent->mutable_entity() = *plain.entities().rbegin();
     sent->mutable_entity()->set_id(70 + full.mirrors_size());
@@ -68,16 +68,16 @@ void fuzz_mail(Bytes input) {
   Borderland land;
   land.rig.run(12);
   for (int copy = 0; copy < 2; ++copy) {
-    land.rig.hosted().deliver(v1::PeerMessage(message));
+    land.rig.hosted().borders().deliver(v1::PeerMessage(message));
     land.rig.run(8);
   }
-  (void)land.save(Simulation::Depth::kLiveZone);
+  (void)land.save(SaveDepth::kLiveZone);
 }
 
 Seeds mail_seeds() {
   Borderland land;
   land.rig.run(12);
-  const v1::Checkpoint saved = land.save(Simulation::Depth::kLiveZone);
+  const v1::Checkpoint saved = land.save(SaveDepth::kLiveZone);
   const v1::SavedEntity& native = *std::ranges::find_if(saved.entities(), &v1::SavedEntity::has_player);
   v1::SavedEntity stranger = native;
   stranger.set_id(70);
@@ -126,9 +126,9 @@ Seeds recording_seeds() {
     for (const std::string& mail : mail_seeds()) {
       v1::PeerMessage message;
       message.ParseFromString(mail);
-      land.rig.hosted().deliver(std::move(message));
+      land.rig.hosted().borders().deliver(std::move(message));
     }
-    saved = land.save(Simulation::Depth::kCheckpoint);
+    saved = land.save(SaveDepth::kCheckpoint);
     land.rig.players.front().client.disconnect();
     land.rig.run(3);
   }

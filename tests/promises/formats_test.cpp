@@ -140,7 +140,7 @@ void freeze_move(const Rig& rig, const Path& folder) {
   std::vector<v1::PeerMessage> messages(2);
   v1::Offer& offer = *messages[0].mutable_offer();
   *offer.mutable_lease() = rig.hosted().lease();
-  rig.hosted().save(Simulation::Depth::kLiveZone, *offer.mutable_checkpoint());
+  rig.hosted().save(SaveDepth::kLiveZone, *offer.mutable_checkpoint());
   offer.set_description(offer.checkpoint().description());
   messages[1].mutable_go()->set_epoch(offer.lease().epoch());
   messages[1].mutable_go()->set_stopped_unix_ms(unix_ms(rig.now()));
@@ -155,8 +155,8 @@ void freeze_border(const Rig& rig, const Path& folder) {
   };
   std::vector<v1::PeerMessage> messages(3);
   *messages[0].mutable_parcel()->mutable_formats() = *messages[1].mutable_frame()->mutable_formats() = zone.formats();
-  zone.save_entity(record(1), Simulation::Depth::kLive, *messages[0].mutable_parcel()->mutable_entity());
-  zone.simulation().save_entity(record(2), Simulation::Depth::kMirror, *messages[1].mutable_frame()->add_entities());
+  zone.save_entity(record(1), SaveDepth::kLive, *messages[0].mutable_parcel()->mutable_entity());
+  save_entity(zone.simulation().state(), record(2), SaveDepth::kMirror, *messages[1].mutable_frame()->add_entities());
   messages[2].mutable_edit()->set_entity(static_cast<uint32_t>(record(1).entity.id));
   v1::FieldChange& hurt = *messages[2].mutable_edit()->add_changes();
   hurt.set_field(key_of(*std::ranges::find(rig.model().player().kind().fields, "health", &Field::name)));
@@ -183,7 +183,7 @@ void freeze_zone(const Path& folder) {
   for (const uint8_t number : {1, 2}) rig.add_player(table.token_for(number));
   rig.run(kTicks);
   v1::Checkpoint saved;
-  rig.hosted().save(Simulation::Depth::kCheckpoint, saved);
+  rig.hosted().save(SaveDepth::kCheckpoint, saved);
   std::ofstream(folder / "checkpoint.bin", std::ios::binary) << seal_checkpoint(saved);
 
   freeze_move(rig, folder);
@@ -197,7 +197,7 @@ void freeze_zone(const Path& folder) {
 }
 
 /// Loads it into a zone and saves that again: every field that it had must come back.
-void expect_kept_whole(v1::Checkpoint old, Simulation::Depth depth) {
+void expect_kept_whole(v1::Checkpoint old, SaveDepth depth) {
   using google::protobuf::util::MessageDifferencer;
   Table table("bounded");
   ASSERT_EQ(std::ranges::count_if(old.entities(), &v1::SavedEntity::has_player), 2);
@@ -275,7 +275,7 @@ TEST_P(Released, ServersAreUnderstoodByThisClient) {
 TEST_P(Released, CheckpointsOpenWhole) {
   const Result<v1::Checkpoint> saved = open_checkpoint(read_file(file("checkpoint.bin")));
   ASSERT_TRUE(saved) << saved.error().message;
-  expect_kept_whole(*saved, Simulation::Depth::kCheckpoint);
+  expect_kept_whole(*saved, SaveDepth::kCheckpoint);
 }
 
 TEST_P(Released, ServersCanHandAZoneToThisOne) {
@@ -293,7 +293,7 @@ TEST_P(Released, ServersCanHandAZoneToThisOne) {
   deliver_file(rig, file("move.txt"));
   ASSERT_EQ(rig.host.stats().zones_received, 1);
   EXPECT_TRUE(rig.session_of(1)->has_channel());
-  expect_kept_whole(offered, Simulation::Depth::kLiveZone);
+  expect_kept_whole(offered, SaveDepth::kLiveZone);
 }
 
 TEST_P(Released, ServersCanShareABorderWithThisOne) {

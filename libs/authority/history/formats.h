@@ -41,4 +41,13 @@ class Translator {
 /// Whether a simulation with this model can take it. It says nothing of the fields' values.
 bool is_sound(const Model& model, const v1::SavedEntity& entity);
 
+using Points = google::protobuf::RepeatedField<float>;
+
+inline void add_point(Points& list, Vec3 point) {
+  for (const float value : {point.x, point.y, point.z}) list.Add(value);
+}
+inline Vec3 point_at(const Points& list, int index) {
+  return {list[3 * index], list[3 * index + 1], list[3 * index + 2]};
+}
+
 }  // namespace reckon

@@ -24,14 +24,14 @@ void Recorder::add(const auto& event) {
   add(event, [](BitWriter&) {});
 }
 
-Recorder::Recorder(const Simulation& simulation, const ZoneSeed& seed, const v1::Checkpoint* saved,
+Recorder::Recorder(const ZoneState& zone, const ZoneSeed& seed, const v1::Checkpoint* saved,
                    std::unique_ptr<RecordingSink> sink)
-    : simulation_(simulation), sink_(std::move(sink)), event_(kMaxEventBytes), frame_(recording::kFrameHeaderBytes) {
+    : zone_(zone), sink_(std::move(sink)), event_(kMaxEventBytes), frame_(recording::kFrameHeaderBytes) {
   BitWriter header(event_);
   header.write_bytes(recording::kMagic);
   header.write(recording::kVersion, 32);
   sink_->append(header.written());
-  const Model& model = simulation.model();
+  const Model& model = zone.model();
   std::string checkpoint = saved != nullptr ? saved->SerializeAsString() : "";
   event_.resize(kMaxEventBytes + checkpoint.size());
   add(recording::Start{std::string(model.definition().name),
@@ -65,7 +65,7 @@ void Recorder::leave(EntityIndex player) { add(PlayerEvent<EventType::kLeave>{pl
 
 void Recorder::inputs(EntityIndex player, const InputBatch& batch) {
   add(PlayerEvent<EventType::kInputs>{player},
-      [&](BitWriter& bits) { write_inputs(bits, simulation_.model().input(), false, batch.last(), batch.inputs); });
+      [&](BitWriter& bits) { write_inputs(bits, zone_.model().input(), false, batch.last(), batch.inputs); });
 }
 
 void Recorder::command(EntityIndex player, const CommandRequest& request, Duration plausible_rewind) {
@@ -81,7 +81,7 @@ void Recorder::message(EntityIndex player, Bytes message) {
 }
 
 void Recorder::tick() {
-  add(recording::TickEnd{simulation_.tick(), simulation_.state_hash()});
+  add(recording::TickEnd{zone_.now, zone_.hash()});
   end_frame();
 }
 

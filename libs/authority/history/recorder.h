@@ -14,7 +14,7 @@ class RecordingSink {
 /// Writes the format in recording.h. Tell it of each call as it is made on the simulation.
 class Recorder {
  public:
-  Recorder(const Simulation& simulation, const ZoneSeed& seed, const v1::Checkpoint* saved,
+  Recorder(const ZoneState& zone, const ZoneSeed& seed, const v1::Checkpoint* saved,
            std::unique_ptr<RecordingSink> sink);
   ~Recorder();
 
@@ -34,7 +34,7 @@ class Recorder {
   void add(const auto& event);
   void end_frame();
 
-  const Simulation& simulation_;
+  const ZoneState& zone_;
   std::unique_ptr<RecordingSink> sink_;
   std::vector<uint8_t> event_;
   std::vector<uint8_t> frame_;

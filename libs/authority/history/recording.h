@@ -6,7 +6,7 @@
 // The first frame holds the start event. Each later one ends with a tick event, and the last holds only the end event.
 #pragma once
 
-#include "authority/world/simulation.h"
+#include "authority/world/zone_state.h"
 #include "wire/hash.h"
 
 namespace reckon::recording {

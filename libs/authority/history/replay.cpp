@@ -1,5 +1,7 @@
 #include "authority/history/replay.h"
 
+#include "authority/world/simulation.h"
+
 namespace reckon {
 namespace {
 
@@ -117,7 +119,7 @@ class Player {
     return std::nullopt;
   }
 
-  Simulation::Outbox nobody_;
+  Outbox nobody_;
   Simulation simulation_;
   InputBatch batch_;
   ReplayOutcome outcome_;

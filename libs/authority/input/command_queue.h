@@ -42,7 +42,7 @@ class CommandQueue {
   /// A new client has taken over the player.
   void forget_client();
 
-  // In simulation_saving.cpp. Waiting commands go only with a timeline.
+  // Waiting commands go only with a timeline.
   void save(Tick now, v1::SavedPlayer& saved) const;
   void load(const Model& model, Tick saved_at, const v1::SavedPlayer& saved);
 

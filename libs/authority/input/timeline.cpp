@@ -1,5 +1,7 @@
 #include "authority/input/timeline.h"
 
+#include "authority/history/formats.h"
+
 namespace reckon {
 namespace {
 
@@ -138,6 +140,63 @@ void Timeline::settle() {
   confirmed_ = now_;
   pushes_.clear();
   ++surprises_;
+}
+
+void Timeline::save(const Stage& stage, const State& state, v1::SavedTimeline& saved) const {
+  const Model& model = stage.model();
+  saved.set_confirmed(confirmed_.count);
+  saved.set_newest_received(newest_received_.count);
+  saved.set_frozen(frozen_);
+  write_words(model.player(), confirmed_state(state), *saved.mutable_confirmed_state());
+  for (const uint32_t word : presumption_.words(model)) saved.add_presumption(word);
+  for (const uint32_t word : confirmed_presumption_.words(model)) saved.add_confirmed_presumption(word);
+  for (const Push& push : pushes_) {
+    v1::SavedPush& out = *saved.add_pushes();
+    out.set_tick(push.tick.count);
+    out.set_op(static_cast<uint32_t>(push.op));
+    out.set_target(push.target);
+    out.set_word(push.word);
+  }
+  for (Tick tick = now_ + 1; tick <= newest_received_; ++tick) {
+    const Input* input = early_input(tick);
+    if (input == nullptr) continue;
+    v1::SavedInput& out = *saved.add_early();
+    out.set_tick(tick.count);
+    const InputCodes codes = to_codes(model.input(), *input);
+    out.mutable_codes()->Add(codes.begin(), codes.begin() + std::ssize(model.input().fields()));
+  }
+  for (Tick tick = confirmed_; tick <= now_; ++tick) add_point(*saved.mutable_shown(), limit_.shown(tick));
+  saved.set_rewrite_budget(limit_.budget());
+}
+
+void Timeline::load(const Stage& stage, const v1::SavedTimeline& saved) {
+  const Model& model = stage.model();
+  const int shown = saved.shown_size() / 3;
+  // With other settings, the unconfirmed path may be longer than this zone keeps. It then stands as it is.
+  if (shown == 0 || shown > model.rate().ticks(model.config().session.freeze_after) + 2) return;
+  if (saved.confirmed() != now_.count - shown + 1) return;
+  confirmed_ = Tick{saved.confirmed()};
+  newest_received_ = std::clamp(Tick{saved.newest_received()}, Tick{}, now_ + model.rate().ticks(kMaxLead));
+  frozen_ = saved.frozen();
+  confirmed_state_ = read_words(model.player(), saved.confirmed_state());
+  presumption_.set_words(model, {saved.presumption().data(), static_cast<size_t>(saved.presumption_size())});
+  confirmed_presumption_.set_words(
+      model, {saved.confirmed_presumption().data(), static_cast<size_t>(saved.confirmed_presumption_size())});
+  for (const v1::SavedPush& push : saved.pushes()) {
+    const auto op = static_cast<Push::Op>(push.op());
+    const bool sound =
+        op == Push::Op::kCommand || (op < Push::Op::kCommand && push.target() < model.player().fields().size());
+    if (sound && pushes_.size() < kMaxPushes && push.tick() > confirmed_.count && push.tick() <= now_.count) {
+      pushes_.push_back({Tick{push.tick()}, op, static_cast<uint8_t>(push.target()), push.word()});
+    }
+  }
+  for (const v1::SavedInput& input : saved.early()) {
+    InputCodes codes{};
+    std::copy_n(input.codes().begin(), std::min<size_t>(input.codes_size(), codes.size()), codes.begin());
+    early_[input.tick()] = {Tick{input.tick()}, from_codes(model.input(), codes)};
+  }
+  for (int i = 0; i < shown; ++i) limit_.record_shown(confirmed_ + i, point_at(saved.shown(), i));
+  limit_.set_budget(saved.rewrite_budget());
 }
 
 }  // namespace reckon

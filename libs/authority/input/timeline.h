@@ -35,7 +35,7 @@ class Timeline {
 
   void retune(const Stage& stage) { limit_.retune(stage); }
 
-  // In simulation_saving.cpp. One is loaded just after it is made, at the tick at which it was saved.
+  // One is loaded just after it is made, at the tick at which it was saved.
   void save(const Stage& stage, const State& state, v1::SavedTimeline& saved) const;
   void load(const Stage& stage, const v1::SavedTimeline& saved);
 

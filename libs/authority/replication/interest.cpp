@@ -16,7 +16,7 @@ constexpr uint8_t kFarWeight = 2;
 
 Interest::Interest(const Publisher& publisher)
     : publisher_(publisher),
-      hides_(publisher.simulation().rules().hides_entities()),
+      hides_(publisher.simulation().hides_entities()),
       radius_m_(publisher.simulation().model().config().world.view_radius_m),
       near_squared_(square(radius_m_ * publisher.simulation().model().config().snapshots.near_share)) {}
 

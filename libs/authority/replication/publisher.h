@@ -1,5 +1,6 @@
 #pragma once
 
+#include "authority/world/grid.h"
 #include "authority/world/simulation.h"
 
 namespace reckon {

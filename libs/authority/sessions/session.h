@@ -3,6 +3,7 @@
 #include "authority/replication/send_budget.h"
 #include "authority/replication/view.h"
 #include "authority/stats.h"
+#include "authority/world/entities.h"
 #include "protocol/packets/admission.h"
 #include "protocol/packets/message_credit.h"
 #include "protocol/packets/payload.h"
@@ -26,7 +27,7 @@ struct Session {
 
   /// The client's ways to other servers.
   struct Reach {
-    /// The server of each pass that it has, or is being sent.
+    /// The server of each resume token that it has, or is being sent.
     std::vector<ServerKey> tokens;
     /// As it last said, and as it was last told.
     std::vector<ServerKey> connected;
@@ -71,7 +72,7 @@ struct Session {
   bool announcing = false;
   EntityIndex player = 0;
   /// Set where the session cannot be ended on the spot, as in the middle of the game's rules.
-  std::optional<Departure> doomed;
+  std::optional<Departure> ending;
   uint64_t channel_id = 0;
   View view;
 

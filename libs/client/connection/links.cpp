@@ -1,13 +1,18 @@
 #include "client/connection/links.h"
 
+#include <cstddef>
+#include <span>
+
 #include "protocol/packets/admission.h"
+#include "transport/token.h"
+#include "wire/codec.h"
 
 namespace reckon {
 namespace {
 
 using Status = Connection::Status;
 
-constexpr Duration kKnockInterval = 100ms;
+constexpr Duration kHelloInterval = 100ms;
 /// A server sends something at least every 350 ms.
 constexpr Duration kQuietLink = 400ms;
 constexpr Duration kStalledHandshake = 1200ms;
@@ -38,13 +43,17 @@ Links::Received Links::receive(const Address& from, Bytes datagram, Time now) {
 void Links::note_progress(Link& link) {
   if (link.connection.ended()) return;
   // From here on it uses the token's keys, whose counters must never start again.
-  if (!std::exchange(link.spent_its_token, true)) forget_token(link.pass);
+  if (link.progress == Progress::kOpened) {
+    link.progress = Progress::kTokenSpent;
+    forget_token(link.token_serial);
+  }
   if (link.connection.status() != Status::kConnected) return;
-  link.was_connected = has_news_ = true;
+  link.progress = Progress::kConnected;
+  has_news_ = true;
   // The server took a second connection, so it no longer has the first at this address.
   for (size_t i = links_.size(); i-- > 0;) {
     const Link& other = *links_[i];
-    if (&other != &link && other.was_connected && other.connection.server() == link.connection.server()) drop(&other);
+    if (&other != &link && other.was_connected() && other.connection.server() == link.connection.server()) drop(&other);
   }
 }
 
@@ -53,17 +62,17 @@ void Links::update(Time now, bool lost) {
     Link& link = *links_[i];
     if (lost || is_active(&link) || is_wanted(link.server)) link.needed = now;
     const bool dead =
-        !lost && !is_active(&link) && link.spent_its_token && now - link.connection.last_heard() > kDeadLink;
-    if (dead || now - link.needed > (link.spent_its_token ? kLinger : Duration::zero())) link.connection.close();
+        !lost && !is_active(&link) && link.spent_its_token() && now - link.connection.last_heard() > kDeadLink;
+    if (dead || now - link.needed > (link.spent_its_token() ? kLinger : Duration::zero())) link.connection.close();
     link.connection.update(now);
     if (!link.connection.ended()) continue;
     last_ending_ = link.connection.status();
-    if (last_ending_ >= Status::kTokenExpired || last_ending_ == Status::kDenied) forget_token(link.pass);
+    if (last_ending_ >= Status::kTokenExpired || last_ending_ == Status::kDenied) forget_token(link.token_serial);
     drop(&link);
   }
   for (Kept& kept : tokens_) {
     if (now - kept.received < kResumeTokenLifetime / 2 || std::exchange(kept.renewal_asked, true)) continue;
-    news_.spent.push_back(kept.pass.server);
+    news_.spent.push_back(kept.token.server);
     has_news_ = true;
   }
   std::erase_if(tokens_, [&](const Kept& kept) { return now - kept.received > kResumeTokenLifetime; });
@@ -72,23 +81,23 @@ void Links::update(Time now, bool lost) {
 
 void Links::open_needed(Time now, bool lost) {
   for (const Kept& kept : tokens_) {
-    const ResumeToken& pass = kept.pass;
+    const ResumeToken& token = kept.token;
     const bool covered = std::ranges::any_of(links_, [&](const auto& link) {
-      const bool stalled = link->was_connected ? now - link->connection.last_heard() > kQuietLink
-                                               : now - link->opened > kStalledHandshake;
-      return link->pass == kept.serial || (link->server == pass.server && !(lost && stalled));
+      const bool stalled = link->was_connected() ? now - link->connection.last_heard() > kQuietLink
+                                                 : now - link->opened > kStalledHandshake;
+      return link->token_serial == kept.serial || (link->server == token.server && !(lost && stalled));
     });
-    if (covered || (!lost && !is_wanted(pass.server)) || links_.size() >= 2 * kMaxListedServers) continue;
-    Link& link = *links_.emplace_back(std::make_unique<Link>(pass.padded_token(), cipher_, sink_, now));
-    link.server = pass.server;
-    link.pass = kept.serial;
-    link.hint = pass.zone;
+    if (covered || (!lost && !is_wanted(token.server)) || links_.size() >= 2 * kMaxListedServers) continue;
+    Link& link = *links_.emplace_back(std::make_unique<Link>(token.padded_token(), cipher_, sink_, now));
+    link.server = token.server;
+    link.token_serial = kept.serial;
+    link.hint = token.zone;
     link.connection.update(now);
   }
 }
 
 void Links::drop(const Link* link) {
-  has_news_ = has_news_ || link->was_connected;
+  has_news_ = has_news_ || link->was_connected();
   if (is_active(link)) active_ = nullptr;
   std::erase_if(links_, [&](const auto& each) { return each.get() == link; });
 }
@@ -96,20 +105,21 @@ void Links::drop(const Link* link) {
 void Links::forget_token(uint32_t serial) {
   const auto kept = std::ranges::find(tokens_, serial, &Kept::serial);
   if (kept == tokens_.end()) return;
-  if (!kept->renewal_asked) news_.spent.push_back(kept->pass.server);
+  if (!kept->renewal_asked) news_.spent.push_back(kept->token.server);
   tokens_.erase(kept);
   has_news_ = true;
 }
 
-void Links::knock(Hello hello, Time now) {
+void Links::send_hello(Hello hello, Time now) {
   const ZoneId last_known = hello.zone;
   for (const Kept& kept : tokens_) {
-    if (!kept.renewal_asked) hello.tokens.push_back(kept.pass.server);
+    if (!kept.renewal_asked) hello.tokens.push_back(kept.token.server);
   }
   for (const auto& link : links_) {
-    if (link->connection.status() != Status::kConnected || (link->knocked && now - *link->knocked < kKnockInterval))
+    if (link->connection.status() != Status::kConnected ||
+        (link->hello_sent && now - *link->hello_sent < kHelloInterval))
       continue;
-    link->knocked = now;
+    link->hello_sent = now;
     hello.zone = link->hint == ZoneId{} ? last_known : link->hint;
     send_in_lobby(hello, [&](Bytes payload) { link->connection.send(payload, now); });
   }
@@ -120,7 +130,7 @@ void Links::activate(Link& link, ServerKey server) {
   has_news_ = has_news_ || link.server != server;
   link.server = server;
   for (const auto& each : links_) each->hint = {};
-  for (Kept& kept : tokens_) kept.pass.zone = {};
+  for (Kept& kept : tokens_) kept.token.zone = {};
 }
 
 void Links::send(Bytes payload, Time now) {
@@ -135,25 +145,25 @@ void Links::close(Time now) {
   }
 }
 
-void Links::keep(ResumeToken pass, Time now) {
-  const std::optional<ConnectToken> parsed = parse_token(pass.padded_token());
+void Links::keep(ResumeToken token, Time now) {
+  const std::optional<ConnectToken> parsed = parse_token(token.padded_token());
   if (!parsed) return;
   for (const Address& address : parsed->terms.servers) {
     std::erase_if(urls_, [&](const auto& known) { return known.first == address; });
     if (urls_.size() == kMaxUrls) urls_.erase(urls_.begin());
-    if (!pass.url.empty()) urls_.emplace_back(address, pass.url);
+    if (!token.url.empty()) urls_.emplace_back(address, token.url);
   }
-  const auto is_alike = [&](const Kept& kept) { return kept.pass.server == pass.server; };
+  const auto is_alike = [&](const Kept& kept) { return kept.token.server == token.server; };
   if (std::ranges::count_if(tokens_, is_alike) == kResumeTokensPerServer)
     tokens_.erase(std::ranges::find_if(tokens_, is_alike));
   if (tokens_.size() == kMaxListedServers) forget_token(tokens_.front().serial);
   for (const auto& link : links_) {
-    if (link->server == pass.server && pass.zone != ZoneId{}) link->hint = pass.zone;
+    if (link->server == token.server && token.zone != ZoneId{}) link->hint = token.zone;
   }
   for (Kept& kept : tokens_) {
-    if (is_alike(kept) && pass.zone != ZoneId{}) kept.pass.zone = pass.zone;
+    if (is_alike(kept) && token.zone != ZoneId{}) kept.token.zone = token.zone;
   }
-  tokens_.push_back({std::move(pass), ++last_serial_, now});
+  tokens_.push_back({std::move(token), ++last_serial_, now});
 }
 
 void Links::follow_redirect(Link& link, RedirectPart part, Time now) {
@@ -167,7 +177,7 @@ void Links::follow_redirect(Link& link, RedirectPart part, Time now) {
   }
   link.redirect = {};
   BitReader bits(bytes);
-  if (ResumeToken pass; decode(bits, pass)) keep(std::move(pass), now);
+  if (ResumeToken token; decode(bits, token)) keep(std::move(token), now);
 }
 
 std::optional<Holding> Links::take_news() {
@@ -184,9 +194,10 @@ void Links::start_afresh() {
   has_news_ = true;
 }
 
-bool Links::in_touch(Time now) const {
-  return std::ranges::any_of(
-      links_, [&](const auto& link) { return link->was_connected && now - link->connection.last_heard() < kDeadLink; });
+bool Links::any_answering(Time now) const {
+  return std::ranges::any_of(links_, [&](const auto& link) {
+    return link->was_connected() && now - link->connection.last_heard() < kDeadLink;
+  });
 }
 
 std::optional<Status> Links::exhausted() const {

@@ -1,32 +1,50 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
+#include <cstdint>
 #include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
 
+#include "protocol/packets/messages.h"
 #include "protocol/packets/payload.h"
+#include "reckon/ids.h"
+#include "transport/address.h"
 #include "transport/connection.h"
+#include "transport/crypto.h"
+#include "wire/bits.h"
+#include "wire/time.h"
 
 namespace reckon {
 
 /// A client's connections, all through one socket: the one that carries its session, those made ahead of a move, and
-/// those that it knocks on when it has lost touch. It also keeps the passes that open them.
+/// those that it sends Hello on when it has lost touch. It also keeps the resume tokens that open them.
 class Links {
  public:
+  /// How far a link has ever got, whatever has become of it since.
+  enum class Progress : uint8_t { kOpened, kTokenSpent, kConnected };
+
   struct Link {
     Link(Bytes token, const Cipher& cipher, DatagramSink& sink, Time now)
         : connection(token, cipher, sink, now), opened(now), needed(now) {}
+
+    [[nodiscard]] bool spent_its_token() const { return progress != Progress::kOpened; }
+    [[nodiscard]] bool was_connected() const { return progress == Progress::kConnected; }
 
     Connection connection;
     ServerKey server{};
     /// Where another server said that the player is.
     ZoneId hint{};
-    /// The serial of the pass that opened it.
-    uint32_t pass = 0;
+    /// The serial of the resume token that opened it.
+    uint32_t token_serial = 0;
     Time opened;
     /// When there was last a reason to keep it.
     Time needed;
-    std::optional<Time> knocked;
-    bool spent_its_token = false;
-    bool was_connected = false;
+    std::optional<Time> hello_sent;
+    Progress progress = Progress::kOpened;
     std::array<RedirectPart, RedirectPart::kMaxParts> redirect;
   };
 
@@ -39,17 +57,17 @@ class Links {
   Links(Bytes connect_token, const Cipher& cipher, DatagramSink& sink, Time now);
 
   Received receive(const Address& from, Bytes datagram, Time now);
-  /// While `lost`, it tries every server that it has a pass for.
+  /// While `lost`, it tries every server that it has a resume token for.
   void update(Time now, bool lost);
   /// Sends it on each connection, unless one has just gone.
-  void knock(Hello hello, Time now);
+  void send_hello(Hello hello, Time now);
   /// The session is on this one from now on.
   void activate(Link& link, ServerKey server);
   void send(Bytes payload, Time now);
   /// For good.
   void close(Time now);
 
-  void keep(ResumeToken pass, Time now);
+  void keep(ResumeToken token, Time now);
   void follow_redirect(Link& link, RedirectPart part, Time now);
   void want(std::vector<ServerKey> servers) { wanted_ = std::move(servers); }
   /// What the zone should be told, if anything has changed since the last call.
@@ -60,15 +78,15 @@ class Links {
   [[nodiscard]] bool is_active(const Link* link) const { return link == active_; }
   [[nodiscard]] bool has_active() const { return active_ != nullptr; }
   /// Some server is answering, if only to say nothing.
-  [[nodiscard]] bool in_touch(Time now) const;
+  [[nodiscard]] bool any_answering(Time now) const;
   /// How the last connection ended, once there is nothing left to try.
   [[nodiscard]] std::optional<Connection::Status> exhausted() const;
-  /// Empty if no pass has given one.
+  /// Empty if no resume token has given one.
   [[nodiscard]] std::string url_of(const Address& server) const;
 
  private:
   struct Kept {
-    ResumeToken pass;
+    ResumeToken token;
     uint32_t serial = 0;
     Time received;
     bool renewal_asked = false;

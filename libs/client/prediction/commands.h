@@ -1,6 +1,17 @@
 #pragma once
 
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "protocol/model/model.h"
 #include "protocol/packets/messages.h"
+#include "reckon/game.h"
+#include "reckon/ids.h"
 
 namespace reckon {
 
@@ -15,14 +26,15 @@ class Commands {
     size_t group = 0;
   };
 
-  struct Ledger {
+  /// What has been issued so far. It refers to no model, so it outlasts a change of one.
+  struct History {
     std::array<Tick, kMaxCooldownGroups> ready{};
     uint16_t last_serial = 0;
     std::vector<Issued> unanswered;
   };
 
-  Commands(const Model& model, Ledger ledger) : model_(model), ledger_(std::move(ledger)) {}
-  [[nodiscard]] const Ledger& ledger() const { return ledger_; }
+  Commands(const Model& model, History history) : model_(model), history_(std::move(history)) {}
+  [[nodiscard]] const History& history() const { return history_; }
 
   void set_table(const CooldownTable& table) { table_ = table; }
   /// Zero when it is ready.
@@ -32,14 +44,14 @@ class Commands {
   /// The command that this answers.
   std::optional<Issued> resolve(const CommandResult& result);
 
-  [[nodiscard]] std::span<const Issued> unanswered() const { return ledger_.unanswered; }
+  [[nodiscard]] std::span<const Issued> unanswered() const { return history_.unanswered; }
 
  private:
   static constexpr size_t kMaxUnanswered = 128;
 
   const Model& model_;
   CooldownTable table_{};
-  Ledger ledger_;
+  History history_;
 };
 
 }  // namespace reckon

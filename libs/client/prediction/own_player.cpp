@@ -1,5 +1,13 @@
 #include "client/prediction/own_player.h"
 
+#include <algorithm>
+#include <iterator>
+#include <utility>
+
+#include "protocol/model/layout.h"
+#include "protocol/model/model.h"
+#include "protocol/stepping/push.h"
+
 namespace reckon {
 namespace {
 
@@ -7,7 +15,7 @@ constexpr float kNoticeableM = 0.01F;
 
 }  // namespace
 
-OwnPlayer::OwnPlayer(const Stage& stage, const ClientOptions& options, const Keepsake& start)
+OwnPlayer::OwnPlayer(const Stage& stage, const ClientOptions& options, const SavedState& start)
     : stage_(stage),
       options_(options),
       prediction_(stage, start.confirmed, start.own),
@@ -19,15 +27,15 @@ OwnPlayer::OwnPlayer(const Stage& stage, const ClientOptions& options, const Kee
   for (const InputCodes& codes : start.pending) step(from_codes(stage.model().input(), codes), {});
 }
 
-OwnPlayer::Keepsake OwnPlayer::keepsake() const {
-  Keepsake kept{prediction_.confirmed_tick(),
-                {teleports_, prediction_.confirmed_state()},
-                {prediction_.pending().begin(), prediction_.pending().end()},
-                commands_.ledger()};
+OwnPlayer::SavedState OwnPlayer::save() const {
+  SavedState saved{prediction_.confirmed_tick(),
+                   {teleports_, prediction_.confirmed_state()},
+                   {prediction_.pending().begin(), prediction_.pending().end()},
+                   commands_.history()};
   // The zone's own pushes name fields by their place in the old model. It sends them again.
-  std::ranges::copy_if(prediction_.pushes(), std::back_inserter(kept.own.pushes),
+  std::ranges::copy_if(prediction_.pushes(), std::back_inserter(saved.own.pushes),
                        [](const Push& push) { return push.op == Push::Op::kCommand; });
-  return kept;
+  return saved;
 }
 
 void OwnPlayer::step(const Input& wished, SendPolicy::Link link) {

@@ -1,9 +1,24 @@
 #pragma once
 
+#include <cstdint>
+#include <optional>
+#include <vector>
+
 #include "client/prediction/commands.h"
+#include "client/prediction/prediction.h"
 #include "client/prediction/projectiles.h"
 #include "client/prediction/send_policy.h"
 #include "client/prediction/smoothing.h"
+#include "protocol/model/config.h"
+#include "protocol/packets/inputs.h"
+#include "protocol/packets/messages.h"
+#include "protocol/packets/snapshot.h"
+#include "protocol/stepping/stage.h"
+#include "reckon/game.h"
+#include "reckon/ids.h"
+#include "reckon/math.h"
+#include "reckon/state.h"
+#include "wire/time.h"
 
 namespace reckon {
 
@@ -27,15 +42,15 @@ struct Corrections {
 class OwnPlayer {
  public:
   /// What it starts from. None of it refers to a model, so it can be taken from one to the next.
-  struct Keepsake {
+  struct SavedState {
     Tick confirmed;
     OwnState own;
     std::vector<InputCodes> pending;
-    Commands::Ledger commands;
+    Commands::History commands;
   };
 
-  OwnPlayer(const Stage& stage, const ClientOptions& options, const Keepsake& start);
-  [[nodiscard]] Keepsake keepsake() const;
+  OwnPlayer(const Stage& stage, const ClientOptions& options, const SavedState& start);
+  [[nodiscard]] SavedState save() const;
 
   void step(const Input& wished, SendPolicy::Link link);
   /// Fills the ticks up to `tick` with what the zone presumed for them, which is all that can now be agreed on.

@@ -1,5 +1,7 @@
 #include "client/prediction/prediction.h"
 
+#include <algorithm>
+
 namespace reckon {
 
 // The zone makes its path final when it freezes a player, so inputs much older than that are of no use to it.

@@ -1,8 +1,19 @@
 #pragma once
 
+#include <cstdint>
+#include <iterator>
+#include <span>
+#include <utility>
+#include <vector>
+
 #include "protocol/packets/inputs.h"
 #include "protocol/packets/snapshot.h"
+#include "protocol/stepping/push.h"
 #include "protocol/stepping/stage.h"
+#include "reckon/game.h"
+#include "reckon/ids.h"
+#include "reckon/math.h"
+#include "reckon/state.h"
 
 namespace reckon {
 

@@ -1,5 +1,9 @@
 #include "client/prediction/projectiles.h"
 
+#include <algorithm>
+
+#include "protocol/model/layout.h"
+
 namespace reckon {
 namespace {
 

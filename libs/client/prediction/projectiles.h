@@ -1,7 +1,15 @@
 #pragma once
 
+#include <cstdint>
+#include <vector>
+
 #include "client/view/others.h"
+#include "protocol/model/model.h"
 #include "protocol/packets/messages.h"
+#include "reckon/bot.h"
+#include "reckon/game.h"
+#include "reckon/ids.h"
+#include "wire/time.h"
 
 namespace reckon {
 

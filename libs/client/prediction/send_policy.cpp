@@ -1,5 +1,13 @@
 #include "client/prediction/send_policy.h"
 
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "protocol/model/layout.h"
+#include "reckon/schema.h"
+#include "wire/time.h"
+
 namespace reckon {
 namespace {
 

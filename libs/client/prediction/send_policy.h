@@ -1,7 +1,16 @@
 #pragma once
 
+#include <cstdint>
+#include <optional>
+
 #include "client/prediction/prediction.h"
+#include "protocol/model/config.h"
+#include "protocol/model/model.h"
 #include "protocol/stepping/presumption.h"
+#include "protocol/stepping/stage.h"
+#include "reckon/ids.h"
+#include "reckon/math.h"
+#include "reckon/state.h"
 
 namespace reckon {
 

@@ -1,5 +1,7 @@
 #include "client/prediction/smoothing.h"
 
+#include "protocol/model/tick_rate.h"
+
 namespace reckon {
 namespace {
 

@@ -1,6 +1,14 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+
 #include "client/prediction/prediction.h"
+#include "protocol/stepping/stage.h"
+#include "reckon/math.h"
+#include "reckon/state.h"
+#include "wire/time.h"
 
 namespace reckon {
 

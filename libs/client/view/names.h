@@ -1,8 +1,15 @@
 #pragma once
 
+#include <algorithm>
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
 #include <unordered_map>
+#include <utility>
 
 #include "protocol/packets/messages.h"
+#include "reckon/ids.h"
 #include "wire/time.h"
 
 namespace reckon {

@@ -1,6 +1,12 @@
 #include "client/view/others.h"
 
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <utility>
+
 #include "client/prediction/smoothing.h"
+#include "protocol/model/layout.h"
 #include "wire/prefetch.h"
 
 namespace reckon {

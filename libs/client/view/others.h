@@ -1,8 +1,20 @@
 #pragma once
 
+#include <cstdint>
+#include <optional>
+#include <vector>
+
 #include "client/view/trail.h"
+#include "protocol/model/model.h"
+#include "protocol/model/tick_rate.h"
+#include "protocol/packets/segment.h"
 #include "protocol/packets/snapshot.h"
 #include "reckon/bot.h"
+#include "reckon/ids.h"
+#include "reckon/math.h"
+#include "reckon/state.h"
+#include "wire/bits.h"
+#include "wire/time.h"
 
 namespace reckon {
 

@@ -1,5 +1,10 @@
 #include "client/view/trail.h"
 
+#include <algorithm>
+#include <cassert>
+
+#include "reckon/math.h"
+
 namespace reckon {
 namespace {
 

@@ -1,7 +1,12 @@
 #pragma once
 
+#include <array>
+#include <cstdint>
+
+#include "protocol/model/layout.h"
 #include "protocol/model/tick_rate.h"
 #include "protocol/packets/segment.h"
+#include "reckon/ids.h"
 
 namespace reckon {
 

@@ -1,9 +1,11 @@
 #include "fleet/admission/resume_tokens.h"
 
+#include "authority/zone.h"
+
 namespace reckon {
 namespace {
 
-/// A client says when it has used a pass, so it could otherwise have them minted without end.
+/// A client says when it has used a token, so it could otherwise have them minted without end.
 constexpr double kMintingsPerSecond = 1;
 /// The burst is eight seconds of redirects to a server that has died.
 constexpr double kLobbyBurst = 32;
@@ -48,12 +50,12 @@ void ResumeTokens::supply(Zone& zone, Session& session, std::span<const ServerIn
     admission.zone = zone.id();
     admission.resumes = true;
     admission.vouched = unix_ms(now);
-    zone.tell(session, mint(admission, *server, zone.model().config().session));
+    zone.session_table().tell(session, mint(admission, *server, zone.model().config().session));
   };
   if (!std::ranges::equal(reach.wanted, wanted, {}, {}, &ServerInfo::key)) {
     reach.wanted.resize(wanted.size());
     std::ranges::transform(wanted, reach.wanted.begin(), &ServerInfo::key);
-    zone.tell(session, Wanted{reach.wanted});
+    zone.session_table().tell(session, Wanted{reach.wanted});
   }
   for (const ServerInfo* server : wanted) {
     if (std::ranges::count(reach.connected, server->key()) == 0) give(server, 1);

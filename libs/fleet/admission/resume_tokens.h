@@ -1,9 +1,13 @@
 #pragma once
 
-#include "authority/zone.h"
+#include <unordered_map>
+
+#include "authority/sessions/session.h"
 #include "fleet/peers/directory.h"
 
 namespace reckon {
+
+class Zone;
 
 /// Mints resume tokens, and keeps each client supplied with them: for this server, in case its address changes; for the
 /// standby, in case this server dies; and for each server that it is about to be moved to.

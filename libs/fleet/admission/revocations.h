@@ -6,8 +6,8 @@
 
 namespace reckon {
 
-/// The sessions that a kick, a ban or a Goodbye has ended, for as long as a pass for them could still be shown. Each
-/// server keeps its own, so that a store that comes back empty lets nobody in again.
+/// The sessions that a kick, a ban or a Goodbye has ended, for as long as a resume token for them could still be shown.
+/// Each server keeps its own, so that a store that comes back empty lets nobody in again.
 class Revocations {
  public:
   /// Goodbyes may fill only half, since any client can cause one.

@@ -1,12 +1,13 @@
 #include "fleet/borders/handoffs.h"
 
 #include "authority/history/formats.h"
+#include "authority/zone.h"
+#include "fleet/peers/peers.h"
 
 namespace reckon {
 namespace {
 
-/// An entity changes owner this far past the border, so one that dithers on the line does not.
-constexpr float kHysteresisM = 1;
+constexpr Duration kKeepListingFor = 200ms;
 constexpr float kConnectAheadM = 20;
 /// A player waits this long for its client to connect to the next server. Then it goes anyway, and the client is sent
 /// on.
@@ -24,8 +25,8 @@ void Handoffs::add_servers_near(Vec3 position, std::vector<const ServerInfo*>& s
   if (zone_.simulation().area().contains(position, kConnectAheadM)) return;
   for (const float dy : {0.0F, -kConnectAheadM, kConnectAheadM}) {
     for (const float dx : {0.0F, -kConnectAheadM, kConnectAheadM}) {
-      const ServerInfo* server = mail_.server_of(zone_.model().config().world.cell_at(position + Vec3{dx, dy, 0}));
-      if (server != nullptr && !mail_.is_here(server) && std::ranges::count(servers, server) == 0)
+      const ServerInfo* server = sender_.server_of(zone_.model().config().world.cell_at(position + Vec3{dx, dy, 0}));
+      if (server != nullptr && !sender_.is_here(server) && std::ranges::count(servers, server) == 0)
         servers.push_back(server);
     }
   }
@@ -33,13 +34,10 @@ void Handoffs::add_servers_near(Vec3 position, std::vector<const ServerInfo*>& s
 
 void Handoffs::send_parcels(Time now) {
   const Entities& entities = zone_.simulation().entities();
-  const Bounds kept = zone_.simulation().area().grown(kHysteresisM);
   for (const Grid::Point& point : zone_.publisher().grid().points()) {
-    const Vec3 position{point.x, point.y, 0};
-    if (kept.contains(position) || !entities.owned(point.index)) continue;
-    const uint32_t cell = zone_.model().config().world.cell_at(position);
-    if (cell != cell_of(zone_.id()) && is_ready(entities[point.index], cell, now))
-      hand_over(entities[point.index], cell, now);
+    const std::optional<uint32_t> cell =
+        entities.owned(point.index) ? ownership_.next_owner({point.x, point.y, 0}) : std::nullopt;
+    if (cell && is_ready(entities[point.index], *cell, now)) hand_over(entities[point.index], *cell, now);
   }
 
   const TickRate& rate = zone_.model().rate();
@@ -48,49 +46,46 @@ void Handoffs::send_parcels(Time now) {
   while (!taken_.empty() && tick.count - taken_.front().entity.tick() > rate.ticks(kKeepTakenFor)) taken_.pop_front();
   for (Sent& sent : sent_) {
     if (tick - sent.last_sent < rate.ticks(kResendAfter)) continue;
-    const Directory::Entry* home = mail_.premises().directory().find(mail_.zone_of(sent.kept.cell()));
+    const Directory::Entry* home = sender_.host().directory.find(sender_.zone_of(sent.kept.cell()));
     if (home != nullptr && sent.received_in != home->epoch) resend(sent);
   }
 }
 
 bool Handoffs::is_ready(const EntityRecord& record, uint32_t cell, Time now) {
-  const ServerInfo* server = mail_.server_of(cell);
+  const ServerInfo* server = sender_.server_of(cell);
   if (server == nullptr || sent_.size() >= kMaxSent || !mirrors_.may_hand_to(cell)) return false;
-  if (!mail_.is_here(server) && !mail_.premises().peers().is_responsive(server->id, now)) return false;
+  if (!sender_.is_here(server) && !sender_.host().peers.is_responsive(server->id, now)) return false;
   const Session* session = zone_.session_of(record.index);
   if (session == nullptr) return true;
-  if (!session->connection || session->doomed) return false;
-  const bool connected = mail_.is_here(server) || std::ranges::count(session->reach.connected, server->key()) > 0;
+  if (!session->connection || session->ending) return false;
+  const bool connected = sender_.is_here(server) || std::ranges::count(session->reach.connected, server->key()) > 0;
   if (connected && !session->announcing) return true;
 
   const Tick tick = zone_.simulation().tick();
   const int64_t patience = zone_.model().rate().ticks(kWaitForClient);
-  Tick& waiting_since = zone_.papers(record).waiting_since;
+  Tick& waiting_since = waiting_since_[record];
   if (tick - waiting_since > 2 * patience) waiting_since = tick;
   return tick - waiting_since > patience && session->is_heard(now);
 }
 
 void Handoffs::hand_over(const EntityRecord& record, uint32_t cell, Time now) {
   const Tick tick = zone_.simulation().tick();
-  Zone::Papers& papers = zone_.papers(record);
-  papers.term = next_term(papers.term, now);
-  papers.waiting_since = {};
+  const Tick listed_until = tick + zone_.model().rate().ticks(kKeepListingFor);
+  waiting_since_[record] = {};
+  if (record.avatar) ++sender_.host().stats.handoffs_out;
 
   v1::PeerMessage message;
   *message.mutable_parcel()->mutable_formats() = zone_.formats();
-  zone_.save_entity(record, Simulation::Depth::kLive, *message.mutable_parcel()->mutable_entity());
-  // The receiver may carry the channel on and then crash, so a second copy goes without it.
   Sent& sent = sent_.emplace_back(Sent{.last_sent = tick});
-  zone_.save_entity(record, Simulation::Depth::kCheckpoint, *sent.kept.mutable_entity());
   sent.kept.set_cell(cell);
   sent.kept.set_tick(tick.count);
-  if (record.avatar) {
-    rivals_.note_departure(record.avatar->player, cell);
-    ++mail_.premises().stats().handoffs_out;
-  }
-  zone_.give_up(record, true);
-  mirrors_.vouch_for(record, cell);
-  mail_.send(cell, tick, std::move(message));
+  ownership_.hand_to(cell, record, listed_until, now, [&] {
+    zone_.save_entity(record, SaveDepth::kLive, *message.mutable_parcel()->mutable_entity());
+    // The receiver may carry the channel on and then crash, so a second copy goes without it.
+    zone_.save_entity(record, SaveDepth::kCheckpoint, *sent.kept.mutable_entity());
+  });
+  mirrors_.keep_listing(record.entity.id, cell, listed_until);
+  sender_.send(cell, tick, std::move(message));
 }
 
 void Handoffs::resend(Sent& sent) {
@@ -100,25 +95,13 @@ void Handoffs::resend(Sent& sent) {
   *message.mutable_parcel()->mutable_formats() = zone_.formats();
   *message.mutable_parcel()->mutable_entity() = sent.kept.entity();
   message.mutable_parcel()->set_tick(sent.kept.tick());
-  mail_.send(sent.kept.cell(), {}, std::move(message));
+  sender_.send(sent.kept.cell(), {}, std::move(message));
 }
 
 void Handoffs::send_again(uint32_t cell) {
   for (Sent& sent : sent_) {
     if (sent.kept.cell() == cell) resend(sent);
   }
-}
-
-bool Handoffs::make_way_for(const v1::SavedEntity& entity, uint32_t cell, Time now) {
-  const Entities& entities = zone_.simulation().entities();
-  if (Session* session = entity.has_player() ? zone_.session_of(PlayerId{entity.player().id()}) : nullptr) {
-    if (!rivals_.contest(*session, {cell, entity.player().generation(), entity.term()}, now)) return false;
-  }
-  const EntityRecord* known = entities.find(EntityId{entity.id()});
-  if (known == nullptr || !entities.owned(known->index)) return true;
-  if (zone_.term_of(*known) >= entity.term() || known->avatar) return false;
-  zone_.give_up(*known, true);
-  return true;
 }
 
 void Handoffs::take_parcel(uint32_t cell, Tick tick, v1::Parcel& parcel, Time now) {
@@ -138,16 +121,14 @@ void Handoffs::take_parcel(uint32_t cell, Tick tick, v1::Parcel& parcel, Time no
   taken.entity.set_tick(zone_.simulation().tick().count);
 
   if (Translator(zone_.model(), zone_.formats(), parcel.formats()).translate(entity) &&
-      make_way_for(entity, cell, now)) {
+      ownership_.make_way_for(entity, cell, now)) {
     const Tick saved_at = is_copy ? sound_tick(parcel.tick()) : tick;
-    const EntityRecord* record = zone_.adopt(std::move(entity), saved_at, now);
+    const EntityRecord* record = ownership_.take(std::move(entity), saved_at, is_copy, now);
     // With no receipt, it comes again when there may be room.
     if (record == nullptr) return;
     if (Session* session = zone_.session_of(record->index)) {
-      rivals_.note_arrival(*session, is_copy);
-      const std::optional<ConnectionId> connection = mail_.premises().connection_of(session->admission);
-      if (connection && session->has_channel()) zone_.attach(*session, *connection, now);
-      ZoneStats& stats = mail_.premises().stats();
+      zone_.lifecycle().attach_if_connected(*session, now);
+      ZoneStats& stats = sender_.host().stats;
       ++stats.handoffs_in;
       const TickRate& rate = zone_.model().rate();
       if (!is_copy) stats.handoff_pause.add(std::max(to_seconds(now - rate.time_of(tick + 1)), 0.0));
@@ -162,7 +143,7 @@ void Handoffs::send_receipt(const Taken& taken) {
   receipt.set_entity(taken.entity.id());
   receipt.set_term(taken.entity.term());
   receipt.set_checkpointed(taken.checkpointed);
-  mail_.send(taken.entity.cell(), {}, std::move(message));
+  sender_.send(taken.entity.cell(), {}, std::move(message));
 }
 
 void Handoffs::take_receipt(const v1::Receipt& receipt, uint64_t epoch) {

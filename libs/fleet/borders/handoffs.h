@@ -2,7 +2,6 @@
 
 #include <deque>
 
-#include "fleet/borders/claims.h"
 #include "fleet/borders/mirrors.h"
 
 namespace reckon {
@@ -14,8 +13,8 @@ namespace reckon {
 /// over keeps it, wherever it walks.
 class Handoffs {
  public:
-  Handoffs(Zone& zone, const Mail& mail, Mirrors& mirrors, Rivals& rivals)
-      : zone_(zone), mail_(mail), mirrors_(mirrors), rivals_(rivals) {}
+  Handoffs(Zone& zone, const BorderSender& sender, Mirrors& mirrors, Ownership& ownership)
+      : zone_(zone), sender_(sender), mirrors_(mirrors), ownership_(ownership) {}
 
   /// After a tick.
   void send_parcels(Time now);
@@ -48,13 +47,13 @@ class Handoffs {
   void hand_over(const EntityRecord& record, uint32_t cell, Time now);
   void resend(Sent& sent);
   void send_receipt(const Taken& taken);
-  /// False if the entity, or its player, is here already with a better claim.
-  bool make_way_for(const v1::SavedEntity& entity, uint32_t cell, Time now);
 
   Zone& zone_;
-  const Mail& mail_;
+  const BorderSender& sender_;
   Mirrors& mirrors_;
-  Rivals& rivals_;
+  Ownership& ownership_;
+  /// Since when each player has been over the border, waiting for its client.
+  PerEntity<Tick> waiting_since_;
   std::vector<Sent> sent_;
   /// Oldest first.
   std::deque<Taken> taken_;

@@ -1,6 +1,8 @@
 #include "fleet/borders/mirrors.h"
 
 #include "authority/history/formats.h"
+#include "authority/zone.h"
+#include "fleet/peers/peers.h"
 
 namespace reckon {
 namespace {
@@ -8,7 +10,7 @@ namespace {
 /// Beyond the view radius: for the hysteresis of interest, and for a viewer that is a little over its own border.
 constexpr float kSightShare = 1.05F;
 constexpr float kSightMarginM = 4;
-constexpr Duration kVouchFor = 200ms;
+constexpr uint32_t kMaxEditHops = 3;
 constexpr Duration kSilentNeighbour = 300ms;
 /// Longer than a failover takes, so that the neighbour's players stand still and do not vanish.
 constexpr Duration kForgetMirrorsAfter = 4s;
@@ -22,7 +24,8 @@ bool overlap(const Bounds& a, const Bounds& b) {
 
 }  // namespace
 
-Mirrors::Mirrors(Zone& zone, const Mail& mail) : zone_(zone), mail_(mail) {
+Mirrors::Mirrors(Zone& zone, const BorderSender& sender, Ownership& ownership)
+    : zone_(zone), sender_(sender), ownership_(ownership) {
   const WorldConfig& world = zone.model().config().world;
   for (uint32_t cell = 0; cell < world.cell_count(); ++cell) {
     const Bounds sight = world.cell_bounds(cell).grown(world.view_radius_m * kSightShare + kSightMarginM);
@@ -32,7 +35,7 @@ Mirrors::Mirrors(Zone& zone, const Mail& mail) : zone_(zone), mail_(mail) {
 
 void Mirrors::list(const EntityRecord& record, uint64_t term, v1::BorderFrame& frame) {
   v1::SavedEntity& entity = *frame.add_entities();
-  zone_.simulation().save_entity(record, Simulation::Depth::kMirror, entity);
+  save_entity(zone_.simulation().state(), record, SaveDepth::kMirror, entity);
   entity.set_term(term);
   if (record.avatar && (zone_.simulation().tick().count + record.index) % kTicksPerName == 0)
     entity.set_name(record.avatar->name);
@@ -43,12 +46,13 @@ void Mirrors::send_frames() {
   const Entities& entities = simulation.entities();
   const Tick tick = simulation.tick();
   const Tick too_old = tick - simulation.model().rate().ticks(kForgetMirrorsAfter);
-  if (tick.count % 8 == 0) remove_where([&](const Zone::Papers& papers) { return papers.listed < too_old; });
-  std::erase_if(vouched_, [&](const Vouched& vouched) { return vouched.until < tick; });
+  if (tick.count % 8 == 0)
+    ownership_.drop_mirrors([&](const Ownership::Mirror& mirror) { return mirror.listed < too_old; });
+  std::erase_if(handed_over_, [&](const HandedOver& handed) { return handed.until < tick; });
 
   for (const Neighbour& neighbour : neighbours_) {
-    const Directory::Entry* home = mail_.premises().directory().find(mail_.zone_of(neighbour.cell));
-    if (home == nullptr || mail_.premises().peers().backlog(home->server) > kMaxFrameBacklog) continue;
+    const Directory::Entry* home = sender_.host().directory.find(sender_.zone_of(neighbour.cell));
+    if (home == nullptr || sender_.host().peers.backlog(home->server) > kMaxFrameBacklog) continue;
     v1::PeerMessage message;
     v1::BorderFrame& frame = *message.mutable_frame();
     *frame.mutable_formats() = zone_.formats();
@@ -57,69 +61,46 @@ void Mirrors::send_frames() {
       if (!neighbour.sight.contains({point.x, point.y, 0}) || !entities.owned(point.index)) continue;
       list(entities[point.index], zone_.term_of(entities[point.index]), frame);
     }
-    for (const Vouched& vouched : vouched_) {
-      const EntityRecord* record = vouched.cell == neighbour.cell ? nullptr : entities.find(vouched.id);
+    for (const HandedOver& handed : handed_over_) {
+      const EntityRecord* record = handed.cell == neighbour.cell ? nullptr : entities.find(handed.id);
       if (record == nullptr || entities.owned(record->index)) continue;
       const Vec3 position = simulation.shown_motion(*record).position;
       if (neighbour.sight.contains(position)) list(*record, zone_.term_of(*record) - 1, frame);
     }
-    mail_.send(neighbour.cell, tick, std::move(message));
+    sender_.send(neighbour.cell, tick, std::move(message));
   }
 }
 
-void Mirrors::take_frame(uint32_t cell, Tick tick, v1::BorderFrame& frame, const Contest& contest) {
+void Mirrors::take_frame(uint32_t cell, Tick tick, v1::BorderFrame& frame, Time now) {
   const auto neighbour = std::ranges::find(neighbours_, cell, &Neighbour::cell);
   if (neighbour == neighbours_.end()) return;
   neighbour->had_room = frame.has_room() ? tick : Tick{};
-  const Entities& entities = zone_.simulation().entities();
   const Translator translator(zone_.model(), zone_.formats(), frame.formats());
   for (v1::SavedEntity& entity : *frame.mutable_entities()) {
-    const EntityRecord* known = entities.find(EntityId{entity.id()});
-    const uint64_t term = known != nullptr ? zone_.term_of(*known) : 0;
-    if (known != nullptr && entities.owned(known->index)) {
-      if (entity.term() > term) contest(*known, entity.term());
-      continue;
-    }
-    // A zone that has gone back to a checkpoint lists its own with lower terms than before.
-    const bool outranked = known != nullptr && entity.term() < term && zone_.papers(*known).home != cell;
-    if (!outranked && translator.translate(entity)) put(entity, cell, tick);
+    if (ownership_.weigh_listing(entity, cell, now) && translator.translate(entity))
+      ownership_.put_mirror(entity, cell, tick);
   }
-  remove_where([&](const Zone::Papers& papers) { return papers.home == cell && papers.listed < tick; });
+  ownership_.drop_mirrors([&](const Ownership::Mirror& mirror) { return mirror.home == cell && mirror.listed < tick; });
 }
 
-void Mirrors::put(v1::SavedEntity& entity, uint32_t cell, Tick tick) {
-  const Entities& entities = zone_.simulation().entities();
-  const WorldConfig& world = zone_.model().config().world;
-  const EntityId id{entity.id()};
-  // Mirrors leave room for the zone's own.
-  if (entities.find(id) == nullptr &&
-      std::cmp_greater_equal(entities.mirror_count(), world.zone_capacity + world.max_entities))
-    return;
-  crossing_.set_tick(tick.count);
-  crossing_.mutable_mirror()->Swap(&entity);
-  zone_.cross(crossing_);
-  const EntityRecord* record = entities.find(id);
-  if (record == nullptr || entities.owned(record->index)) return;
-  Zone::Papers& papers = zone_.papers(*record);
-  papers.term = crossing_.mirror().term();
-  papers.home = cell;
-  papers.listed = tick;
-  if (!crossing_.mirror().name().empty()) papers.name = crossing_.mirror().name();
+void Mirrors::send_edit(const EntityRecord& mirror, const v1::Edit& edit) {
+  v1::PeerMessage message;
+  *message.mutable_edit() = edit;
+  sender_.send(ownership_.mirror(mirror).home, zone_.simulation().tick(), std::move(message));
 }
 
-void Mirrors::remove_where(const auto& is_gone) {
+void Mirrors::take_edit(const v1::Edit& edit) {
   const Entities& entities = zone_.simulation().entities();
-  for (EntityIndex index = 0; index < entities.end(); ++index) {
-    if (entities.alive(index) && !entities.owned(index) && is_gone(zone_.papers(entities[index])))
-      zone_.give_up(entities[index], false);
+  const EntityRecord* record = entities.find(EntityId{edit.entity()});
+  if (record == nullptr) return;
+  v1::Crossing crossing;
+  *crossing.mutable_edit() = edit;
+  if (entities.owned(record->index)) {
+    zone_.cross(crossing);
+  } else if (edit.hops() < kMaxEditHops) {
+    crossing.mutable_edit()->set_hops(edit.hops() + 1);
+    send_edit(*record, crossing.edit());
   }
-}
-
-void Mirrors::vouch_for(const EntityRecord& record, uint32_t cell) {
-  Zone::Papers& papers = zone_.papers(record);
-  papers.home = cell;
-  papers.listed = zone_.simulation().tick() + zone_.model().rate().ticks(kVouchFor);
-  vouched_.push_back({record.entity.id, cell, papers.listed});
 }
 
 bool Mirrors::may_hand_to(uint32_t cell) const {
@@ -132,22 +113,20 @@ void Mirrors::save(v1::Checkpoint& saved) const {
   const Entities& entities = zone_.simulation().entities();
   for (EntityIndex index = 0; index < entities.end(); ++index) {
     if (!entities.alive(index) || entities.owned(index)) continue;
-    const Zone::Papers& papers = zone_.papers(entities[index]);
+    const Ownership::Mirror& known = ownership_.mirror(entities[index]);
     v1::SentEntity& mirror = *saved.add_mirrors();
-    zone_.simulation().save_entity(entities[index], Simulation::Depth::kMirror, *mirror.mutable_entity());
-    mirror.mutable_entity()->set_term(papers.term);
-    mirror.mutable_entity()->set_name(papers.name);
-    mirror.set_cell(papers.home);
-    mirror.set_tick(papers.listed.count);
+    save_entity(zone_.simulation().state(), entities[index], SaveDepth::kMirror, *mirror.mutable_entity());
+    mirror.mutable_entity()->set_term(zone_.term_of(entities[index]));
+    mirror.mutable_entity()->set_name(known.name);
+    mirror.set_cell(known.home);
+    mirror.set_tick(known.listed.count);
   }
 }
 
 void Mirrors::restore(const v1::Checkpoint& saved) {
   for (v1::SentEntity mirror : saved.mirrors()) {
-    const EntityId id{mirror.entity().id()};
-    put(*mirror.mutable_entity(), mirror.cell(), Tick{saved.tick()});
-    if (const EntityRecord* record = zone_.simulation().entities().find(id))
-      zone_.papers(*record).listed = sound_tick(mirror.tick());
+    if (Ownership::Mirror* put = ownership_.put_mirror(*mirror.mutable_entity(), mirror.cell(), Tick{saved.tick()}))
+      put->listed = sound_tick(mirror.tick());
   }
 }
 

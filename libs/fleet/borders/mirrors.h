@@ -1,23 +1,28 @@
 #pragma once
 
+#include "authority/world/outbox.h"
 #include "fleet/borders/border_sender.h"
+#include "fleet/borders/ownership.h"
 
 namespace reckon {
 
 /// Shows a zone's entities to its neighbours, and keeps the copies of theirs. Each frame is whole, so nothing has to be
 /// repaired when one is lost or a neighbour moves.
-class Mirrors {
+class Mirrors final : public MirrorOwners {
  public:
-  /// Called when a neighbour lists an entity that this zone owns, with a higher term.
-  using Contest = std::function<void(const EntityRecord& own, uint64_t term)>;
-
-  Mirrors(Zone& zone, const Mail& mail);
+  Mirrors(Zone& zone, const BorderSender& sender, Ownership& ownership);
 
   /// After a tick.
   void send_frames();
-  void take_frame(uint32_t cell, Tick tick, v1::BorderFrame& frame, const Contest& contest);
+  void take_frame(uint32_t cell, Tick tick, v1::BorderFrame& frame, Time now);
   /// It has just been handed to `cell`. The other neighbours go on hearing of it from here until that zone can list it.
-  void vouch_for(const EntityRecord& record, uint32_t cell);
+  void keep_listing(EntityId id, uint32_t cell, Tick until) { handed_over_.push_back({id, cell, until}); }
+  /// Sends what rules did to a mirror to its owner.
+  void send_edit(const EntityRecord& mirror, const v1::Edit& edit) override;
+  void take_edit(const v1::Edit& edit);
+  [[nodiscard]] std::string_view name_of(const EntityRecord& mirror) const override {
+    return ownership_.mirror(mirror).name;
+  }
 
   /// False for a neighbour that is full or silent. Nothing is known against any other cell.
   [[nodiscard]] bool may_hand_to(uint32_t cell) const;
@@ -33,21 +38,19 @@ class Mirrors {
     /// The last frame that said so.
     Tick had_room;
   };
-  struct Vouched {
+  struct HandedOver {
     EntityId id{};
     uint32_t cell = 0;
     Tick until;
   };
 
   void list(const EntityRecord& record, uint64_t term, v1::BorderFrame& frame);
-  void put(v1::SavedEntity& entity, uint32_t cell, Tick tick);
-  void remove_where(const auto& is_gone);
 
   Zone& zone_;
-  const Mail& mail_;
+  const BorderSender& sender_;
+  Ownership& ownership_;
   std::vector<Neighbour> neighbours_;
-  std::vector<Vouched> vouched_;
-  v1::Crossing crossing_;
+  std::vector<HandedOver> handed_over_;
 };
 
 }  // namespace reckon

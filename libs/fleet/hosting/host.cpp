@@ -19,8 +19,8 @@ Host::Host(const Setup& setup)
              [this](v1::PeerMessage&& message) { take_from_peer(std::move(message)); }),
       tokens_(directory_, setup.token_keys.empty() ? std::nullopt : std::optional(setup.token_keys.front()),
               setup.cipher, entropy_),
-      reception_(game_.definition, {setup.self.addresses, setup.token_keys, setup.max_connections}, setup.cipher,
-                 entropy_, *this, clock_, *this, zones_, overload_),
+      port_(game_.definition, {setup.self.addresses, setup.token_keys, setup.max_connections}, setup.cipher, entropy_,
+            *this, clock_, services_, zones_, overload_),
       next_upkeep_(clock_.now()) {}
 
 std::unique_ptr<HostedZone> Host::prepare(const v1::Lease& lease, const std::shared_ptr<const Model>& model,
@@ -32,37 +32,32 @@ std::unique_ptr<HostedZone> Host::prepare(const v1::Lease& lease, const std::sha
   const ZoneSeed seed{cell_of(id), entropy_.draw<uint64_t>(), live ? Tick{saved->tick()} : model->rate().tick_at(now),
                       is_match(id)};
   return std::make_unique<HostedZone>(
-      lease, Zone::Setup{id, game_, model, seed, saved, directory_.self().key(), reception_, stats_},
-      std::move(recording), *this, now);
+      lease, Zone::Setup{id, game_, model, seed, saved, directory_.self().key(), port_.wire(), stats_},
+      std::move(recording), services_, now);
 }
 
 void Host::move_in(std::unique_ptr<HostedZone> hosted, bool live) {
   const ZoneId id = hosted->zone().id();
-  if (HostedZone* older = find(id)) older->move_out(clock_.now());
+  if (HostedZone* older = find(id)) older->stop(clock_.now());
   directory_.learn(hosted->lease(), clock_.now());
-  (zones_[id] = std::move(hosted))->move_in(live, clock_.now());
+  (zones_[id] = std::move(hosted))->start(live, clock_.now());
 }
 
 void Host::move_out(ZoneId id) {
-  std::deque<v1::PeerMessage> unread = zones_.at(id)->move_out(clock_.now());
+  std::deque<v1::PeerMessage> unread = zones_.at(id)->stop(clock_.now());
   zones_.erase(id);
   for (v1::PeerMessage& message : unread) route(std::move(message));
 }
 
 void Host::close_zone(ZoneId id, const std::string& reason) {
-  if (HostedZone* hosted = find(id)) hosted->zone().close(reason, clock_.now());
+  if (HostedZone* hosted = find(id)) hosted->zone().lifecycle().close_all(reason, clock_.now());
   zones_.erase(id);
-}
-
-HostedZone* Host::find(ZoneId id) const {
-  const auto found = zones_.find(id);
-  return found == zones_.end() ? nullptr : found->second.get();
 }
 
 void Host::route(v1::PeerMessage&& message) {
   const ZoneId to{message.to_zone()};
   if (HostedZone* hosted = find(to)) {
-    hosted->deliver(std::move(message));
+    hosted->borders().deliver(std::move(message));
     return;
   }
   const Directory::Entry* entry = directory_.find(to);
@@ -87,15 +82,15 @@ void Host::take_from_peer(v1::PeerMessage&& message) {
 }
 
 void Host::receive(std::span<const Datagram> datagrams) {
-  constexpr size_t kGroup = Reception::kPrefetchGroup;
+  constexpr size_t kGroup = ClientPort::kPrefetchGroup;
   for (size_t i = 0; i < datagrams.size(); ++i) {
-    if (i % kGroup == 0) reception_.prefetch_senders(datagrams.subspan(i, std::min(kGroup, datagrams.size() - i)));
+    if (i % kGroup == 0) port_.prefetch_senders(datagrams.subspan(i, std::min(kGroup, datagrams.size() - i)));
     const Datagram& datagram = datagrams[i];
     ++stats_.packets_in;
     stats_.bytes_in += datagram.bytes.size();
     const std::optional<Rejection> rejection = Peers::is_for_peers(datagram.bytes)
                                                    ? peers_.receive(datagram.from, datagram.bytes, datagram.arrived)
-                                                   : reception_.receive(datagram);
+                                                   : port_.receive(datagram);
     if (rejection) ++stats_.rejected.of(*rejection);
   }
   peers_.flush(clock_.now());
@@ -111,9 +106,10 @@ void Host::run(uint64_t unix_s) {
   const Time start = clock_.now();
   tokens_.set_time(unix_s);
   bool ticked = false;
-  for (const auto& [id, hosted] : zones_) ticked = run_zone(*hosted) || ticked;
+  for (const auto& [id, hosted] : zones_)
+    ticked = hosted->run({clock_, *stopwatch_, overload_.far_interval()}) || ticked;
   if (start >= next_upkeep_) {
-    reception_.update(start, unix_s);
+    port_.update(start, unix_s);
     next_upkeep_ = start + kUpkeepInterval;
   }
   peers_.flush(clock_.now());
@@ -121,39 +117,6 @@ void Host::run(uint64_t unix_s) {
   if (ticked) stats_.tick_duration.add(to_seconds(end - start + std::exchange(work_between_ticks_, {})));
   overload_.add_work(end - start);
   overload_.review(end);
-}
-
-// A server that has fallen behind catches up without sending the snapshots between, for one period at most, and skips
-// the rest. So lateness never makes more work than it already has.
-bool Host::run_zone(HostedZone& hosted) {
-  const Simulation& simulation = hosted.simulation();
-  const TickRate& rate = simulation.model().rate();
-  const Time start = clock_.now();
-  const Tick due = rate.tick_at(start);
-  if (hosted.is_paused(start)) {
-    hosted.was_paused = true;
-    if (!hosted.stopped) hosted.read_mail(start);
-    return false;
-  }
-  if (due <= simulation.tick()) return false;
-  if (!std::exchange(hosted.was_paused, false)) stats_.tick_overruns += due - simulation.tick() - 1;
-
-  PhaseTimer timer(*stopwatch_, stats_.phase_seconds);
-  Time now = start;
-  while (simulation.tick() < due) {
-    const bool can_catch_up = now - start < rate.period() && due - simulation.tick() <= rate.ticks(kMaxLead);
-    const Tick next = can_catch_up ? simulation.tick() + 1 : due;
-    stats_.ticks_skipped += next - simulation.tick() - 1;
-    hosted.read_mail(now);
-    timer.lap(TickPhase::kBorder);
-    hosted.zone().simulate(next);
-    timer.lap(TickPhase::kSimulate);
-    now = clock_.now();
-  }
-  hosted.zone().replicate(clock_, overload_.far_interval(), timer);
-  hosted.after_tick(clock_.now());
-  timer.lap(TickPhase::kBorder);
-  return true;
 }
 
 Time Host::next_run() const {

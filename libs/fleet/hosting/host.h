@@ -1,12 +1,15 @@
 #pragma once
 
-#include "fleet/admission/reception.h"
+#include "fleet/admission/client_port.h"
+#include "fleet/admission/resume_tokens.h"
+#include "fleet/hosting/hosted_zone.h"
+#include "fleet/peers/peers.h"
 
 namespace reckon {
 
 /// A zone server without its sockets: any number of zones behind one port. Give it each datagram, and call run() at
-/// next_run(). Its clock counts from the Unix epoch, since ticks do.
-class Host final : public Premises, private DatagramSink {
+/// next_run(). Its clock counts from 1970, since ticks do.
+class Host final : private DatagramSink {
  public:
   struct Setup {
     const ServerGame& game;
@@ -28,7 +31,7 @@ class Host final : public Premises, private DatagramSink {
                                       const v1::Checkpoint* saved, bool live, std::unique_ptr<RecordingSink> recording);
   /// It replaces any that is here under an older lease.
   void move_in(std::unique_ptr<HostedZone> hosted, bool live);
-  /// Its clients are not told: they find the zone where it is now. Its mail goes after it.
+  /// Its clients are not told: they find the zone where it is now. Its unread messages go after it.
   void move_out(ZoneId id);
   void close_zone(ZoneId id, const std::string& reason);
 
@@ -43,28 +46,23 @@ class Host final : public Premises, private DatagramSink {
 
   [[nodiscard]] const HostedZones& zones() const { return zones_; }
   /// Null if it is not here.
-  [[nodiscard]] HostedZone* find(ZoneId id) const;
-  Reception& reception() { return reception_; }
-  [[nodiscard]] const Reception& reception() const { return reception_; }
+  [[nodiscard]] HostedZone* find(ZoneId id) const { return find_zone(zones_, id); }
+  ClientPort& port() { return port_; }
+  [[nodiscard]] const ClientPort& port() const { return port_; }
   [[nodiscard]] const Directory& directory() const { return directory_; }
   [[nodiscard]] const Overload& overload() const { return overload_; }
   [[nodiscard]] const ZoneStats& stats() const { return stats_; }
 
-  Directory& directory() override { return directory_; }
-  Peers& peers() override { return peers_; }
-  ResumeTokens& passes() override { return tokens_; }
-  ZoneStats& stats() override { return stats_; }
-  void route(v1::PeerMessage&& message) override;
-  [[nodiscard]] std::optional<ConnectionId> connection_of(const Admission& admission) const override {
-    return reception_.connection_of(admission);
-  }
+  Directory& directory() { return directory_; }
+  ResumeTokens& tokens() { return tokens_; }
+  Peers& peers() { return peers_; }
+  ZoneStats& stats() { return stats_; }
 
   /// Given the messages with which whole zones are moved.
   std::function<void(v1::PeerMessage&)> on_move_message;
 
  private:
-  /// Returns whether a tick was due.
-  bool run_zone(HostedZone& hosted);
+  void route(v1::PeerMessage&& message);
   void take_from_peer(v1::PeerMessage&& message);
   void send(const Address& to, Bytes datagram) override;
 
@@ -78,8 +76,10 @@ class Host final : public Premises, private DatagramSink {
   Directory directory_;
   Peers peers_;
   ResumeTokens tokens_;
+  HostServices services_{directory_, peers_, tokens_, stats_,
+                         [this](v1::PeerMessage&& message) { route(std::move(message)); }};
   HostedZones zones_;
-  Reception reception_;
+  ClientPort port_;
   Time next_upkeep_;
   Duration work_between_ticks_{};
 };

@@ -1,23 +1,9 @@
 #pragma once
 
 #include "fleet/hosting/host.h"
+#include "fleet/hosting/node_callbacks.h"
 
 namespace reckon {
-
-/// Something for the log.
-struct Incident {
-  bool is_problem = false;
-  const char* what = "";
-  ZoneId zone{};
-  std::string detail;
-};
-
-/// What a zone server's decisions need from the program around them.
-struct NodeCallbacks {
-  std::function<void(const Incident&)> log = [](const Incident&) {};
-  /// May be empty.
-  std::function<std::unique_ptr<RecordingSink>(const v1::Lease&)> record;
-};
 
 /// Turns a lease, its settings and perhaps a checkpoint into a zone that is ready to move in.
 class ZoneFactory {

@@ -28,7 +28,7 @@ void Checkpointer::open(const v1::Grant& grant, Time now) {
       refuse(zone, *stored, hosted.error());
       continue;
     }
-    (*hosted)->next_slot = (stored->slot() + 1) % 2;
+    (*hosted)->set_next_slot((stored->slot() + 1) % 2);
     const Duration age = now - (*hosted)->zone().model().rate().time_of(Tick{saved->tick()});
     host_.move_in(std::move(*hosted), false);
     // An extra instance closes when it is empty, so its opening again means no lost server.
@@ -59,16 +59,16 @@ void Checkpointer::refuse(ZoneId zone, const v1::StoredCheckpoint& stored, const
 }
 
 void Checkpointer::write_report(v1::LinkRequest& report, bool all, Time now) {
-  std::erase_if(ledgers_, [&](const auto& ledger) { return host_.find(ledger.first) == nullptr; });
+  std::erase_if(progress_, [&](const auto& progress) { return host_.find(progress.first) == nullptr; });
   report.mutable_refused()->Add(refused_.begin(), refused_.end());
   refused_reported_ = refused_.size();
 
   std::vector<std::pair<Time, v1::ZoneStatus*>> due;
   for (v1::ZoneStatus& status : *report.mutable_zones()) {
-    Ledger& ledger = ledgers_[ZoneId{status.lease().zone()}];
-    if (ledger.epoch != status.lease().epoch()) ledger = {.epoch = status.lease().epoch(), .saved = now};
-    if (!status.has_result() && (all || now - ledger.taken >= kInterval - kCheckpointSlack))
-      due.emplace_back(ledger.taken, &status);
+    Progress& progress = progress_[ZoneId{status.lease().zone()}];
+    if (progress.epoch != status.lease().epoch()) progress = {.epoch = status.lease().epoch(), .saved = now};
+    if (!status.has_result() && (all || now - progress.taken >= kInterval - kCheckpointSlack))
+      due.emplace_back(progress.taken, &status);
   }
   std::ranges::sort(due, {}, [](const auto& each) { return std::pair(each.first, each.second->lease().zone()); });
   size_t work = 0;
@@ -78,44 +78,43 @@ void Checkpointer::write_report(v1::LinkRequest& report, bool all, Time now) {
     is_behind_ = !all && work >= kEntitiesPerReport;
     if (is_behind_) return;
     work += hosted.simulation().entities().count() + kEntitiesForAZone;
-    take(hosted, ledgers_[hosted.zone().id()], *status->mutable_checkpoint(), now);
+    take(hosted, progress_[hosted.zone().id()], *status->mutable_checkpoint(), now);
   }
 }
 
-void Checkpointer::take(HostedZone& hosted, Ledger& ledger, v1::StoredCheckpoint& stored, Time now) {
+void Checkpointer::take(HostedZone& hosted, Progress& progress, v1::StoredCheckpoint& stored, Time now) {
   scratch_.Clear();
-  hosted.save(Simulation::Depth::kCheckpoint, scratch_);
-  stored.set_epoch(ledger.epoch);
+  hosted.save(SaveDepth::kCheckpoint, scratch_);
+  stored.set_epoch(progress.epoch);
   stored.set_tick(scratch_.tick());
-  stored.set_slot(hosted.next_slot);
+  stored.set_slot(hosted.next_slot());
   stored.set_data(seal_checkpoint(scratch_));
-  ledger.taken = now;
-  ledger.tick = Tick{scratch_.tick()};
-  ledger.bytes = stored.data().size();
+  progress.taken = now;
+  progress.tick = Tick{scratch_.tick()};
+  progress.bytes = stored.data().size();
 }
 
 void Checkpointer::on_answered(const v1::LinkResponse& answer) {
   refused_.erase(refused_.begin(), refused_.begin() + static_cast<ptrdiff_t>(std::exchange(refused_reported_, 0)));
   for (const uint64_t zone : answer.saved()) {
     HostedZone* hosted = host_.find(ZoneId{zone});
-    const auto ledger = ledgers_.find(ZoneId{zone});
-    if (hosted == nullptr || ledger == ledgers_.end() || ledger->second.epoch != hosted->lease().epoch()) continue;
-    ledger->second.saved = ledger->second.taken;
-    hosted->next_slot = (hosted->next_slot + 1) % 2;
-    hosted->on_checkpointed(ledger->second.tick);
+    const auto progress = progress_.find(ZoneId{zone});
+    if (hosted == nullptr || progress == progress_.end() || progress->second.epoch != hosted->lease().epoch()) continue;
+    progress->second.saved = progress->second.taken;
+    hosted->on_checkpointed(progress->second.tick);
     ++host_.stats().checkpoints_saved;
   }
 }
 
 Duration Checkpointer::oldest_age(Time now) const {
   Duration oldest{};
-  for (const auto& [zone, ledger] : ledgers_) oldest = std::max(oldest, now - ledger.saved);
+  for (const auto& [zone, progress] : progress_) oldest = std::max(oldest, now - progress.saved);
   return oldest;
 }
 
 size_t Checkpointer::total_bytes() const {
   size_t total = 0;
-  for (const auto& [zone, ledger] : ledgers_) total += ledger.bytes;
+  for (const auto& [zone, progress] : progress_) total += progress.bytes;
   return total;
 }
 

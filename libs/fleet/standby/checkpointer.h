@@ -27,7 +27,7 @@ class Checkpointer {
   [[nodiscard]] size_t total_bytes() const;
 
  private:
-  struct Ledger {
+  struct Progress {
     uint64_t epoch = 0;
     /// When the one in the store was taken, and the one on its way there.
     Time saved;
@@ -36,13 +36,13 @@ class Checkpointer {
     size_t bytes = 0;
   };
 
-  void take(HostedZone& hosted, Ledger& ledger, v1::StoredCheckpoint& stored, Time now);
+  void take(HostedZone& hosted, Progress& progress, v1::StoredCheckpoint& stored, Time now);
   void refuse(ZoneId zone, const v1::StoredCheckpoint& stored, const Error& why);
 
   Host& host_;
   ZoneFactory& factory_;
   const NodeCallbacks& callbacks_;
-  std::map<ZoneId, Ledger> ledgers_;
+  std::map<ZoneId, Progress> progress_;
   /// Used again each time, which spares most of the allocations.
   v1::Checkpoint scratch_;
   /// Each is reported until an answer shows that it has been kept.

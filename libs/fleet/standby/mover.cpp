@@ -47,7 +47,7 @@ void Mover::send_away(const v1::Grant& grant) {
   if (hosted == nullptr || hosted->lease().epoch() != grant.lease().epoch() || hosted->result()) return;
   if (outgoing_.contains(zone) || (failed_.contains(zone) && failed_[zone] >= successor.epoch())) return;
   successor.set_continues(grant.lease().epoch());
-  hosted->heading_to = successor.server();
+  hosted->begin_move(successor.server());
   outgoing_[zone] = {std::move(successor), grant.description(), clock_.now(), hosted->simulation().tick()};
 }
 
@@ -83,22 +83,20 @@ bool Mover::advance(HostedZone& hosted, Outgoing& move, Time now) {
 }
 
 void Mover::stop_and_offer(HostedZone& hosted, Outgoing& move, Time now) {
-  hosted.stopped = true;
+  hosted.freeze();
   move.stopped = now;
   v1::PeerMessage message;
   v1::Offer& offer = *message.mutable_offer();
   *offer.mutable_lease() = move.successor;
   offer.set_description(move.description);
-  offer.set_next_slot(hosted.next_slot);
-  hosted.save(Simulation::Depth::kLiveZone, *offer.mutable_checkpoint());
+  offer.set_next_slot(hosted.next_slot());
+  hosted.save(SaveDepth::kLiveZone, *offer.mutable_checkpoint());
   send(move.successor.server(), hosted.zone().id(), message);
   host_.peers().flush(now);
 }
 
 void Mover::fail(ZoneId zone, const Outgoing& move, const std::string& cause) {
-  HostedZone& hosted = *host_.find(zone);
-  hosted.stopped = false;
-  hosted.heading_to.clear();
+  host_.find(zone)->abandon_move();
   failed_[zone] = move.successor.epoch();
   has_news_ = true;
   ++host_.stats().moves_aborted;
@@ -115,13 +113,13 @@ void Mover::take_offer(v1::PeerMessage& message) {
     hosted = factory_.prepare(offer.lease(), offer.description(), offer.mutable_checkpoint(), true);
   }
   // It would stand still until this clock had caught up.
-  if (hosted && (*hosted)->simulation().tick() >
-                    (*hosted)->zone().model().rate().tick_at(clock_.now() + HostedZone::kMaxClockLead))
+  if (hosted &&
+      (*hosted)->simulation().tick() > (*hosted)->zone().model().rate().tick_at(clock_.now() + Borders::kMaxClockLead))
     hosted = Error{"the target's clock is more than a second behind"};
   v1::PeerMessage reply;
   reply.mutable_offer_reply()->set_epoch(offer.lease().epoch());
   if (hosted) {
-    (*hosted)->next_slot = offer.next_slot();
+    (*hosted)->set_next_slot(offer.next_slot());
     offered_[zone] = {std::move(*hosted), clock_.now()};
   } else {
     reply.mutable_offer_reply()->set_refusal(hosted.error().message);

@@ -48,18 +48,19 @@ void write_orders(Replica& replica, const v1::LinkRequest& request, v1::LinkResp
   const std::shared_ptr<const FleetView> view = replica.view();
   const std::string& self = request.server().id();
   std::set<uint64_t> running;
-  std::set<ZoneId> realms;
+  std::set<ZoneId> instances;
   for (const v1::ZoneStatus& zone : request.zones()) {
     running.insert(zone.lease().zone());
-    realms.insert(sibling(ZoneId{zone.lease().zone()}, 0));
+    instances.insert(sibling(ZoneId{zone.lease().zone()}, 0));
   }
-  for (const v1::Lease& lease : request.handed_on()) realms.insert(sibling(ZoneId{lease.zone()}, 0));
-  for (const uint64_t zone : request.lookups()) realms.insert(sibling(ZoneId{zone}, 0));
+  for (const v1::Lease& lease : request.handed_on()) instances.insert(sibling(ZoneId{lease.zone()}, 0));
+  for (const uint64_t zone : request.lookups()) instances.insert(sibling(ZoneId{zone}, 0));
   std::set<std::string> named;
   size_t granted_bytes = 0;
   for (const FleetView::Zone& zone : view->zones) {
     const v1::Lease& lease = zone.lease;
-    if (lease.server() == self || lease.successor().server() == self) realms.insert(sibling(ZoneId{lease.zone()}, 0));
+    if (lease.server() == self || lease.successor().server() == self)
+      instances.insert(sibling(ZoneId{lease.zone()}, 0));
     if (lease.server() != self) continue;
     if (!running.contains(lease.zone())) {
       if (granted_bytes < kGrantBytesPerAnswer)
@@ -70,7 +71,7 @@ void write_orders(Replica& replica, const v1::LinkRequest& request, v1::LinkResp
     }
   }
   for (const FleetView::Zone& zone : view->zones) {
-    if (!realms.contains(sibling(ZoneId{zone.lease.zone()}, 0))) continue;
+    if (!instances.contains(sibling(ZoneId{zone.lease.zone()}, 0))) continue;
     *response.add_directory() = zone.lease;
     named.insert(zone.lease.server());
   }

@@ -60,7 +60,7 @@ struct Transaction {
 enum class Commit : uint8_t { kDone, kConflict, kOverLimit };
 
 /// Tables of entries that expire. It knows nothing of seats or leases: every decision is made above it, once, so each
-/// kind of store has only these four things to get right. Any thread may call. Times count from the Unix epoch.
+/// kind of store has only these four things to get right. Any thread may call. Times count from the start of 1970.
 class Store {
  public:
   using Entries = std::vector<std::pair<std::string, std::string>>;

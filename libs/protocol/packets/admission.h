@@ -24,8 +24,8 @@ struct Admission {
   uint64_t generation = 0;
   /// A zone server minted it, for a session that has begun. It takes no seat, and holds for any zone of the instance.
   bool resumes = false;
-  /// When its session was last known to be running, in Unix milliseconds. A pass that is traded for another in the
-  /// lobby hands this on, so trading alone cannot keep a way in for ever.
+  /// When its session was last known to be running, in Unix milliseconds. A resume token that is traded for another in
+  /// the lobby hands this on, so trading alone cannot keep a way in for ever.
   uint64_t vouched = 0;
 
   static void code(auto& io, auto& self) {

@@ -166,7 +166,7 @@ struct Name {
 /// Stands for a zone server's address, so it outlasts a restart there.
 enum class ServerKey : uint32_t {};
 inline constexpr size_t kMaxListedServers = 16;
-/// A pass is good for one handshake, which a second change of address would cut short. So clients hold a spare.
+/// A resume token is good for one handshake, which a second change of address would cut short. So clients hold a spare.
 inline constexpr int kResumeTokensPerServer = 2;
 
 /// A resume token for one server.
@@ -204,7 +204,7 @@ struct Wanted {
   }
 };
 
-/// From the client: the passes that are used up or getting old, and all the servers that it is connected to.
+/// From the client: the resume tokens that are used up or getting old, and all the servers that it is connected to.
 struct Holding {
   static constexpr ReliableType kType = ReliableType::kHolding;
   std::vector<ServerKey> spent;

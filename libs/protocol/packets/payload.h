@@ -72,7 +72,7 @@ struct Hello {
   uint64_t description = 0;
   /// For statistics only.
   uint32_t silent_ms = 0;
-  /// The server of each pass that it holds.
+  /// The server of each resume token that it holds.
   std::vector<ServerKey> tokens;
 
   static void code(auto& io, auto& self) {

@@ -22,7 +22,7 @@ class Caller final : private DatagramSink {
 
   std::optional<Takeover> takeover;
   std::string turned_away;
-  std::optional<TokenBytes> pass;
+  std::optional<TokenBytes> token;
 
  private:
   void send(const Address& to, Bytes datagram) override { cluster_.carry(address_, to, datagram); }
@@ -38,7 +38,7 @@ class Caller final : private DatagramSink {
       if (part.index == 0) parts_.clear();
       parts_.insert(parts_.end(), part.bytes.begin(), part.bytes.end());
       BitReader whole(parts_);
-      if (ResumeToken given; decode(whole, given)) pass = given.padded_token();
+      if (ResumeToken given; decode(whole, given)) token = given.padded_token();
     }
   }
 
@@ -66,7 +66,7 @@ class Lobby : public ::testing::Test {
   }
   Caller& join(const std::string& name) { return call(bytes_of(cluster_.token_for(name, world_zone(0, 0))), {}); }
 
-  /// As one that has been to another server, and holds no pass.
+  /// As one that has been to another server, and holds no token.
   void greet(Caller& caller, ZoneId zone) {
     caller.say(Hello{kProtocolVersion, "arena", 1, zone, next_term(0, cluster_.now() + 1s), 1});
     cluster_.run(1100ms);
@@ -87,42 +87,42 @@ TEST_F(Lobby, OneJoinHoldsOnePlayerAndNoMoreThanTwoConnections) {
   Caller* latest = &join("ann");
   greet(*latest, {});
   for (uint32_t round = 0; round < 8; ++round) {
-    ASSERT_TRUE(latest->pass);
-    latest = &call(*latest->pass, world_zone(0, round % 2));
+    ASSERT_TRUE(latest->token);
+    latest = &call(*latest->token, world_zone(0, round % 2));
     ASSERT_TRUE(latest->takeover);
     EXPECT_EQ(players(), 1);
   }
   cluster_.run(2s);
-  EXPECT_LE(host().reception().connection_count(), 2);
+  EXPECT_LE(host().port().connection_count(), 2);
 }
 
-TEST_F(Lobby, TradingEachPassForAnotherIsLimitedForThePlayerAndNotTheConnection) {
+TEST_F(Lobby, TradingEachResumeTokenForAnotherIsLimitedForThePlayerAndNotTheConnection) {
   Caller* latest = &join("ann");
   greet(*latest, {});
   const Time start = cluster_.now();
-  int passes = 0;
-  for (; latest->pass && passes < 200; ++passes) {
-    latest = &callers_.emplace_back(cluster_, *latest->pass);
+  int tokens = 0;
+  for (; latest->token && tokens < 200; ++tokens) {
+    latest = &callers_.emplace_back(cluster_, *latest->token);
     cluster_.run(50ms);
     latest->say(Hello{kProtocolVersion, "arena", 1, world_zone(0, 0)});
     cluster_.run(50ms);
   }
-  EXPECT_GT(passes, 30);
-  EXPECT_LE(passes, 33 + 2 * to_seconds(cluster_.now() - start));
+  EXPECT_GT(tokens, 30);
+  EXPECT_LE(tokens, 33 + 2 * to_seconds(cluster_.now() - start));
 }
 
-TEST_F(Lobby, PassesCannotBeTradedForEverWithoutASession) {
+TEST_F(Lobby, ResumeTokensCannotBeTradedForEverWithoutASession) {
   const Admission admission{world_zone(0, 0), PlayerId{1}, "ann", 0, unix_ms(cluster_.now())};
-  EXPECT_TRUE(host().passes().allows_in_lobby(admission, cluster_.now() + 29min));
-  EXPECT_FALSE(host().passes().allows_in_lobby(admission, cluster_.now() + 31min));
+  EXPECT_TRUE(host().tokens().allows_in_lobby(admission, cluster_.now() + 29min));
+  EXPECT_FALSE(host().tokens().allows_in_lobby(admission, cluster_.now() + 31min));
 }
 
 TEST_F(Lobby, KeepAlivesAloneHoldNoPlace) {
   callers_.emplace_back(cluster_, bytes_of(cluster_.token_for("ann", world_zone(0, 0))));
   cluster_.run(4min);
-  EXPECT_EQ(host().reception().connection_count(), 1);
+  EXPECT_EQ(host().port().connection_count(), 1);
   cluster_.run(61s);
-  EXPECT_EQ(host().reception().connection_count(), 0);
+  EXPECT_EQ(host().port().connection_count(), 0);
 }
 
 TEST_F(Lobby, ANewcomerCannotChooseItsZone) {
@@ -130,24 +130,24 @@ TEST_F(Lobby, ANewcomerCannotChooseItsZone) {
   EXPECT_EQ(caller.takeover.value().zone, world_zone(0, 0));
 }
 
-TEST_F(Lobby, APassAdmitsOnlyItsOwnPlayerToItsOwnRealm) {
+TEST_F(Lobby, AResumeTokenAdmitsOnlyItsOwnPlayerToItsOwnInstance) {
   const ZoneId match = cluster_.start_match();
   const ClusterPlayer& bob = cluster_.add({}, "rtt=20ms", match);
   Caller& ann = join("ann");
   greet(ann, {});
-  EXPECT_EQ(call(ann.pass.value(), match).takeover.value().zone, world_zone(0, 0));
+  EXPECT_EQ(call(ann.token.value(), match).takeover.value().zone, world_zone(0, 0));
   EXPECT_EQ(host().find(match)->simulation().player_count(), 1);
   EXPECT_EQ(bob.moves + bob.recoveries, 0);
 }
 
-TEST_F(Lobby, APlayerThatHasLeftCannotComeBackOnAPassOrHoldAPlace) {
+TEST_F(Lobby, APlayerThatHasLeftCannotComeBackOnAResumeTokenOrHoldAPlace) {
   Caller& ann = join("ann");
   greet(ann, {});
   ann.say(Goodbye{});
-  EXPECT_EQ(call(ann.pass.value(), world_zone(0, 0)).turned_away, "The player left.");
+  EXPECT_EQ(call(ann.token.value(), world_zone(0, 0)).turned_away, "The player left.");
   cluster_.run(2s);
   EXPECT_EQ(players(), 0);
-  EXPECT_EQ(host().reception().connection_count(), 0);
+  EXPECT_EQ(host().port().connection_count(), 0);
 }
 
 }  // namespace

@@ -93,7 +93,7 @@ TEST_F(Migration, ManyMovesInARowLoseNothing) {
 
 TEST_F(Migration, NeedsNoMatchmakerOnceItIsOrdered) {
   order_move();
-  cluster_.run_until([&] { return !owner().node->host().find(kWorld)->heading_to.empty(); });
+  cluster_.run_until([&] { return owner().node->host().find(kWorld)->is_moving(); });
   cluster_.matchmaker_is_down = true;
   cluster_.run(3s);
   EXPECT_EQ(runner_.moves, 1);

@@ -5,7 +5,7 @@
 
 namespace reckon {
 
-/// One step of the simulation. Ticks count from the Unix epoch, so all zones with one tick rate agree on them.
+/// One step of the simulation. Ticks count from the start of 1970, so all zones with one tick rate agree on them.
 struct Tick {
   int64_t count = 0;
 

@@ -1,7 +1,7 @@
-// A Simulation's side of a border. A mirror is a copy of an entity that a neighbour owns: players see it and rules can
-// find it, and whatever rules do to it is passed on to its owner.
+#include "authority/world/mirror_state.h"
+
 #include "authority/history/formats.h"
-#include "authority/world/simulation.h"
+#include "authority/history/saved_state.h"
 
 namespace reckon {
 namespace {
@@ -27,28 +27,16 @@ void apply_change(const Layout& layout, const v1::FieldChange& change, State& st
 
 }  // namespace
 
-void Simulation::cross(const v1::Crossing& crossing) {
-  const Tick tick = sound_tick(crossing.tick());
-  neighbours_sorted_ = false;
-  if (crossing.has_mirror()) put_mirror(crossing.mirror(), tick);
-  if (crossing.has_adopt()) adopt(crossing.adopt(), tick);
-  if (crossing.has_edit()) apply_edit(crossing.edit());
-  EntityRecord* record = entities_.find(EntityId{crossing.has_release() ? crossing.release() : crossing.forget()});
+void put_mirror(ZoneState& zone, const v1::SavedEntity& saved, Tick as_of) {
+  EntityRecord* record = place_entity(zone, saved);
   if (record == nullptr) return;
-  record->mirror = {.as_of = now_, .lagging = record->is_lagging()};
-  if (std::exchange(record->avatar, nullptr)) --players_;
-  crossing.has_release() ? entities_.set_mirror(*record, true) : entities_.remove(*record);
-}
-
-void Simulation::put_mirror(const v1::SavedEntity& saved, Tick as_of) {
-  EntityRecord* record = place(saved);
-  if (record == nullptr) return;
-  entities_.set_mirror(*record, true);
-  const Layout& layout = model().layout(record->entity.kind);
+  zone.entities.set_mirror(*record, true);
+  const Layout& layout = zone.model().layout(record->entity.kind);
   State state = read_words(layout, saved.state());
   const Motion motion = layout.motion(state);
-  const int64_t age = std::clamp<int64_t>(now_ - as_of, 0, model().rate().ticks(kMirrorCoast));
-  layout.set_position(state, motion.position + motion.velocity * (static_cast<float>(age) * model().rate().seconds()));
+  const int64_t age = std::clamp<int64_t>(zone.now - as_of, 0, zone.model().rate().ticks(kMirrorCoast));
+  layout.set_position(state,
+                      motion.position + motion.velocity * (static_cast<float>(age) * zone.model().rate().seconds()));
   // Otherwise someone who has just been killed here would be alive again for a tick, and could be killed twice.
   for (const FieldAccess& field : layout.fields()) {
     const bool too_early = as_of <= record->mirror.edited && field.role == Field::Role::kPlain;
@@ -59,12 +47,12 @@ void Simulation::put_mirror(const v1::SavedEntity& saved, Tick as_of) {
   record->mirror.lagging = saved.lagging();
 }
 
-void Simulation::advance_mirrors() {
-  entities_.each_mirror([&](EntityRecord& record) {
-    const Layout& layout = model().layout(record.entity.kind);
+void advance_mirrors(ZoneState& zone) {
+  zone.entities.each_mirror([&](EntityRecord& record) {
+    const Layout& layout = zone.model().layout(record.entity.kind);
     const Motion motion = layout.motion(record.entity.state);
-    if (now_ - record.mirror.as_of <= model().rate().ticks(kMirrorCoast)) {
-      layout.set_position(record.entity.state, motion.position + motion.velocity * model().rate().seconds());
+    if (zone.now - record.mirror.as_of <= zone.model().rate().ticks(kMirrorCoast)) {
+      layout.set_position(record.entity.state, motion.position + motion.velocity * zone.model().rate().seconds());
     } else {
       layout.set_velocity(record.entity.state, {});
       record.mirror.lagging = record.entity.kind == KindId::kPlayer;
@@ -73,9 +61,7 @@ void Simulation::advance_mirrors() {
 }
 
 // Two zones may hurt one player in the same tick, so what adds up is sent as a difference.
-void Simulation::edit_mirror(EntityRecord& record, const State& state) {
-  const Layout& layout = model().layout(record.entity.kind);
-  const State before = std::exchange(record.entity.state, state);
+v1::Edit edit_between(const Layout& layout, const State& before, const State& state) {
   v1::Edit edit;
   for (size_t index = 0; index < layout.fields().size(); ++index) {
     const FieldAccess& field = layout.fields()[index];
@@ -92,30 +78,21 @@ void Simulation::edit_mirror(EntityRecord& record, const State& state) {
       change.set_clamps(field.value(state) >= range.min && field.value(state) <= range.max);
     }
   }
-  if (edit.changes().empty()) return;
-  record.mirror.edited = now_;
-  pass_on(record, edit);
+  return edit;
 }
 
-void Simulation::pass_on(const EntityRecord& mirror, v1::Edit& edit) {
-  edit.set_entity(static_cast<uint32_t>(mirror.entity.id));
-  outbox_.mirror_edited(mirror, edit);
-}
-
-void Simulation::apply_edit(const v1::Edit& edit) {
+void apply_edit(ZoneAccess& zone, const Layout& layout, const v1::Edit& edit) {
   const EntityId id{edit.entity()};
-  const EntityRecord* record = entities_.find(id);
-  if (record == nullptr || !entities_.owned(record->index)) return;
-  State state = record->entity.state;
-  for (const v1::FieldChange& change : edit.changes()) apply_change(model().layout(record->entity.kind), change, state);
-  if (!edit.changes().empty()) set(id, state);
-  if (edit.teleport_size() == 3) teleport(id, {edit.teleport(0), edit.teleport(1), edit.teleport(2)});
+  State state = zone.find(id)->state;
+  for (const v1::FieldChange& change : edit.changes()) apply_change(layout, change, state);
+  if (!edit.changes().empty()) zone.set(id, state);
+  if (edit.teleport_size() == 3) zone.teleport(id, {edit.teleport(0), edit.teleport(1), edit.teleport(2)});
   if (edit.has_cooldown_group()) {
     const auto duration = std::chrono::milliseconds(std::clamp<int64_t>(edit.cooldown_ms(), 0, INT32_MAX));
-    set_cooldown(id, static_cast<CooldownGroup>(edit.cooldown_group()), duration);
+    zone.set_cooldown(id, static_cast<CooldownGroup>(edit.cooldown_group()), duration);
   }
-  if (edit.has_message()) send(id, bytes_of(edit.message()));
-  if (edit.despawn()) despawn(id);
+  if (edit.has_message()) zone.send(id, bytes_of(edit.message()));
+  if (edit.despawn()) zone.despawn(id);
 }
 
 }  // namespace reckon

@@ -1,0 +1,102 @@
+#include "authority/history/saved_state.h"
+
+#include "authority/history/formats.h"
+
+namespace reckon {
+namespace {
+
+/// A restored zone passes over the ids that it may have given out in the time that was lost.
+constexpr uint32_t kSerialsLostInACrash = 1 << 14;
+
+}  // namespace
+
+void save_state(const ZoneState& zone, v1::Checkpoint& saved) {
+  saved.set_game(std::string(zone.model().definition().name));
+  saved.set_game_version(zone.model().definition().version);
+  saved.set_tick(zone.now.count);
+  saved.set_description(zone.model().description().data(), zone.model().description().size());
+  saved.set_random(zone.random.state());
+  saved.set_last_serial(zone.entities.last_serial());
+  saved.set_started(zone.started.count);
+  if (zone.result) saved.set_result(*zone.result);
+  write_words(zone.model().shared(), *zone.world().shared, *saved.mutable_shared());
+}
+
+void save_entity(const ZoneState& zone, const EntityRecord& record, SaveDepth depth, v1::SavedEntity& saved) {
+  const Entity& entity = record.entity;
+  saved.set_id(static_cast<uint32_t>(entity.id));
+  saved.set_kind(static_cast<uint32_t>(entity.kind));
+  saved.set_owner(static_cast<uint32_t>(entity.owner));
+  saved.set_teleports(record.teleports);
+  write_words(zone.model().layout(entity.kind), entity.state, *saved.mutable_state());
+  if (depth == SaveDepth::kMirror) {
+    saved.set_lagging(record.is_lagging());
+    return;
+  }
+  for (int ago = 0; depth == SaveDepth::kLiveZone; ++ago) {
+    const std::optional<Vec3> position = zone.rewind.at(record, zone.now - ago);
+    if (!position) break;
+    add_point(*saved.mutable_trail(), *position);
+  }
+  if (!record.avatar) return;
+  const Avatar& avatar = *record.avatar;
+  v1::SavedPlayer& player = *saved.mutable_player();
+  player.set_id(static_cast<uint64_t>(avatar.player));
+  player.set_name(avatar.name);
+  player.set_team(avatar.team);
+  if (depth != SaveDepth::kCheckpoint) avatar.timeline.save(zone.stage, entity.state, *player.mutable_timeline());
+  avatar.commands.save(zone.now, player);
+}
+
+void restore_state(ZoneState& zone, const v1::Checkpoint& saved) {
+  const bool live = Tick{saved.tick()} == zone.now;
+  zone.random = Random(saved.random());
+  zone.started = std::clamp(Tick{saved.started()}, Tick{}, zone.now);
+  zone.entities.set_last_serial(saved.last_serial() + (live ? 0 : kSerialsLostInACrash));
+  if (saved.has_result()) zone.result = saved.result();
+  zone.stage.set_shared({}, read_words(zone.model().shared(), saved.shared()));
+  for (const v1::SavedEntity& entity : saved.entities()) adopt_entity(zone, entity, Tick{saved.tick()});
+}
+
+EntityRecord* place_entity(ZoneState& zone, const v1::SavedEntity& saved) {
+  if (!is_sound(zone.model(), saved)) return nullptr;
+  const auto kind = static_cast<KindId>(saved.kind());
+  EntityRecord* record = zone.entities.find(EntityId{saved.id()});
+  if (record != nullptr && (zone.entities.owned(record->index) || record->entity.kind != kind)) return nullptr;
+  if (record == nullptr) {
+    if (zone.entities.full()) return nullptr;
+    record = &zone.entities.add(EntityId{saved.id()}, kind, {}, {});
+    record->shown_since = zone.next_shown;
+    record->teleports = saved.teleports();
+  }
+  if (kind != KindId::kPlayer) record->entity.owner = EntityId{saved.owner()};
+  if (std::exchange(record->teleports, saved.teleports()) != record->teleports) record->shown_since = zone.next_shown;
+  return record;
+}
+
+void adopt_entity(ZoneState& zone, const v1::SavedEntity& saved, Tick saved_at) {
+  EntityRecord* record = saved.has_player() == (saved.kind() == 0) ? place_entity(zone, saved) : nullptr;
+  if (record == nullptr) return;
+  zone.entities.set_mirror(*record, false);
+  State& state = record->entity.state;
+  state = read_words(zone.model().layout(record->entity.kind), saved.state());
+  for (int ago = 0; ago < saved.trail_size() / 3 && saved_at == zone.now; ++ago) {
+    if (zone.rewind.remember(*record, zone.now, ago, point_at(saved.trail(), ago)))
+      record->shown_since = zone.now - ago;
+  }
+  if (!saved.has_player()) return;
+
+  const v1::SavedPlayer& player = saved.player();
+  const bool live =
+      player.has_timeline() && saved_at <= zone.now && zone.now - saved_at <= zone.model().rate().ticks(kMaxLead);
+  const Tick from = live ? saved_at : zone.now;
+  record->avatar = std::make_unique<Avatar>(Avatar{Timeline(zone.stage, from, state), CommandQueue(zone.model()),
+                                                   PlayerId{player.id()}, player.name(), player.team()});
+  ++zone.players;
+  if (live) record->avatar->timeline.load(zone.stage, player.timeline());
+  record->avatar->commands.load(zone.model(), std::min(saved_at, zone.now), player);
+  record->has_commands = true;
+  for (Tick tick = from + 1; tick <= zone.now; ++tick) record->avatar->timeline.advance(zone.stage, state, tick);
+}
+
+}  // namespace reckon

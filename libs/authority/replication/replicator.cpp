@@ -1,0 +1,117 @@
+#include "authority/replication/replicator.h"
+
+namespace reckon {
+namespace {
+
+/// Sending to everyone takes milliseconds, which would otherwise be counted as their round trip.
+constexpr size_t kSessionsPerClockReading = 16;
+/// When a crowd arrives at once, introducing each to each would cost more than the next refresh will.
+constexpr size_t kMaxIntroductions = 32;
+/// A client that is heard and acknowledges nothing is removed a little later than a silent one.
+constexpr Duration kDeafAfterTimeout = 3s;
+
+}  // namespace
+
+Replicator::Replicator(const Simulation& simulation, SessionTable& sessions, ClientWire& wire, ZoneStats& stats)
+    : simulation_(simulation),
+      sessions_(sessions),
+      wire_(wire),
+      publisher_(simulation),
+      interest_(publisher_),
+      snapshots_(publisher_, interest_, stats) {}
+
+void Replicator::send(Session& session, Time now, uint32_t far_interval) {
+  const Bytes payload = snapshots_.write(session, now, far_interval);
+  if (!payload.empty()) wire_.send(*session.connection, payload, now);
+}
+
+void Replicator::replicate(const Clock& clock, Time now, uint32_t far_interval, PhaseTimer& timer) {
+  publisher_.publish();
+  order_sessions();
+  timer.lap(TickPhase::kPublish);
+  refresh_interest(far_interval);
+  timer.lap(TickPhase::kInterest);
+
+  lagging_ = throttled_ = 0;
+  const double message_refill = Session::kMessagesPerSecond * simulation_.model().rate().seconds();
+  const int64_t most_unacknowledged =
+      simulation_.model().rate().ticks(simulation_.model().config().session.timeout + kDeafAfterTimeout);
+  bool unsettled = in_order_.size() != sessions_.all().size();
+  for (size_t i = 0; i < in_order_.size(); ++i) {
+    if (i % kSessionsPerClockReading == 0) now = clock.now();
+    prefetch_after(i);
+    Session& session = *in_order_[i];
+    session.packets.refill(Session::kPacketsPerTick);
+    session.messages.refill(message_refill);
+    session.message_credit.tick();
+    const Acks& acks = session.channel.acks();
+    if (acks.last_sent() - acks.resolved_through() > most_unacknowledged) session.ending = Departure::kBacklog;
+    send(session, now, far_interval);
+    lagging_ += session.has_player() && publisher_.place(session.player).status.lagging ? 1 : 0;
+    unsettled = unsettled || session.phase != Session::Phase::kPlaying || session.ending;
+    throttled_ += session.budget.throttled() ? 1 : 0;
+  }
+  sessions_.set_unsettled(unsettled);
+  timer.lap(TickPhase::kSend);
+}
+
+// Neighbours see the same entities, so serving them one after another finds those in the cache.
+void Replicator::order_sessions() {
+  in_order_.clear();
+  for (const Grid::Point& point : publisher_.grid().points()) {
+    if (Session* session = sessions_.of(point.index)) in_order_.push_back(session);
+  }
+  if (!sessions_.is_unsettled()) return;
+  for (const auto& session : sessions_.all()) {
+    if (!session->has_player()) in_order_.push_back(session.get());
+  }
+  std::erase_if(in_order_, [](const Session* session) { return !session->connection; });
+}
+
+// The session comes first, since only it knows where its slots are.
+void Replicator::prefetch_after(size_t index) const {
+  if (index + 2 >= in_order_.size()) return;
+  prefetch(in_order_[index + 2], Session::kHotBytes);
+  const Session& next = *in_order_[index + 1];
+  next.view.prefetch();
+  next.channel.acks().prefetch();
+  wire_.prefetch(*next.connection);
+}
+
+void Replicator::refresh_interest(uint32_t far_interval) {
+  const Config& config = simulation_.model().config();
+  const auto playing = [&](EntityIndex entity) {
+    Session* session = sessions_.of(entity);
+    return session != nullptr && session->phase == Session::Phase::kPlaying ? session : nullptr;
+  };
+  const EntityIndex turns = std::max<int64_t>(config.world.rate.ticks(Interest::kRefreshInterval), 1) * far_interval;
+  const auto turn = static_cast<EntityIndex>(publisher_.edition() % turns);
+  due_.clear();
+  due_.reserve(in_order_.capacity());
+  for (const Grid::Point& point : publisher_.grid().points()) {
+    if (Session* session = point.index % turns == turn ? sessions_.of(point.index) : nullptr) due_.push_back(session);
+  }
+  for (size_t i = 0; i < due_.size(); ++i) {
+    if (i + 2 < due_.size()) prefetch(due_[i + 2], 3 * kCacheLine);
+    if (i + 1 < due_.size()) due_[i + 1]->view.prefetch();
+    if (due_[i]->phase == Session::Phase::kPlaying) interest_.refresh(due_[i]->view, due_[i]->player);
+  }
+
+  for (const EntityIndex viewer : new_viewers_) {
+    if (Session* session = playing(viewer)) interest_.refresh(session->view, viewer);
+  }
+  new_viewers_.clear();
+
+  size_t introductions = 0;
+  for (const EntityIndex arrival : publisher_.arrivals()) {
+    if (Session* session = playing(arrival)) interest_.refresh(session->view, arrival);
+    if (++introductions > kMaxIntroductions) continue;
+    publisher_.grid().each_near(publisher_.place(arrival).position, config.world.view_radius_m,
+                                [&](EntityIndex viewer, float squared_m) {
+                                  if (Session* session = playing(viewer))
+                                    interest_.introduce(session->view, viewer, arrival, squared_m);
+                                });
+  }
+}
+
+}  // namespace reckon

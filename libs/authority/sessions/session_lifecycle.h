@@ -1,0 +1,61 @@
+#pragma once
+
+#include "authority/replication/replicator.h"
+#include "authority/sessions/session_outbox.h"
+#include "authority/world/per_entity.h"
+#include "authority/world/simulation.h"
+
+namespace reckon {
+
+/// How a session begins, changes connection, and ends.
+class SessionLifecycle {
+ public:
+  struct Parts {
+    ZoneId zone{};
+    ServerKey server{};
+    SessionTable& sessions;
+    SessionOutbox& outbox;
+    Simulation& simulation;
+    Replicator& replicator;
+    PerEntity<uint64_t>& terms;
+    ClientWire& wire;
+    ZoneStats& stats;
+  };
+
+  explicit SessionLifecycle(const Parts& parts);
+
+  /// Takes up the player's session on this connection, or starts one. The player must be here, or there must be room.
+  Session& greet(ConnectionId connection, const Admission& admission, const Hello& hello, Time now);
+  /// For a player that has come from a checkpoint, another server or another zone. It has no connection yet.
+  void restore(const v1::SavedPlayer& saved, EntityIndex entity, Time now);
+  /// Carries it on at once, if its client connected here ahead of it.
+  void attach_if_connected(Session& session, Time now);
+  /// The player waits for its client to come back.
+  void detach(Session& session, Time now);
+  /// Removes the player, and tells the client why.
+  void dismiss(Session& session, Departure why, const std::string& reason, Time now);
+  /// The connection has ended.
+  void remove(Session& session, Departure why);
+  /// The session goes on in another zone. Neither the client nor the rules are told.
+  void forget(Session& session);
+  void end_overdue(Time now);
+  /// Says goodbye to everyone, without waiting for an answer.
+  void close_all(const std::string& reason, Time now);
+
+ private:
+  void attach(Session& session, ConnectionId connection, Time now);
+  void take_over(Session& session, ConnectionId connection, bool afresh, Time now);
+  void erase(Session& session);
+
+  ZoneId zone_;
+  ServerKey server_;
+  SessionTable& sessions_;
+  SessionOutbox& outbox_;
+  Simulation& simulation_;
+  Replicator& replicator_;
+  PerEntity<uint64_t>& terms_;
+  ClientWire& wire_;
+  ZoneStats& stats_;
+};
+
+}  // namespace reckon

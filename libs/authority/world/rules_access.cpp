@@ -1,0 +1,187 @@
+#include "authority/world/rules_access.h"
+
+#include "authority/world/mirror_state.h"
+
+namespace reckon {
+namespace {
+
+/// Rules ask about a few metres, where viewers ask about tens.
+constexpr float kNearbyCellM = 8;
+
+}  // namespace
+
+RulesAccess::RulesAccess(ZoneState& zone, Outbox& outbox)
+    : zone_(zone), outbox_(outbox), nearby_(zone.area, kNearbyCellM) {}
+
+const Entity* RulesAccess::find(EntityId id) const {
+  const EntityRecord* record = zone_.entities.find(id);
+  return record != nullptr ? &record->entity : nullptr;
+}
+
+void RulesAccess::each(KindId kind, EntityVisitor visit) {
+  zone_.entities.each(kind, [&](const EntityRecord& record) { visit(record.entity); });
+}
+
+void RulesAccess::each_near(Vec3 centre, float radius, EntityVisitor visit) {
+  const auto position_of = [&](EntityIndex index) {
+    return zone_.model().layout(zone_.entities[index].entity.kind).position(zone_.entities[index].entity.state);
+  };
+  if (!std::exchange(nearby_is_sorted_, true)) {
+    nearby_.clear();
+    for (EntityIndex index = 0; index < zone_.entities.end(); ++index) {
+      if (zone_.entities.alive(index)) nearby_.add(position_of(index), index);
+    }
+    nearby_.sort();
+  }
+  nearby_.each_near(centre, radius, [&](EntityIndex index, float) {
+    if (zone_.entities.alive(index) && length(on_ground(position_of(index) - centre)) <= radius) {
+      visit(zone_.entities[index].entity);
+    }
+  });
+}
+
+EntityId RulesAccess::spawn(KindId kind, const State& state, EntityId owner) {
+  // The last place is left for the player whose on_join() this may be.
+  const bool full =
+      std::cmp_greater_equal(zone_.entities.count(), zone_.players + zone_.model().config().world.max_entities) ||
+      (zone_.entities.room() <= 1 && zone_.players < zone_.model().config().world.zone_capacity) ||
+      zone_.entities.full();
+  if (full || kind == KindId::kPlayer || !zone_.model().has_kind(kind)) return EntityId::kNone;
+  EntityRecord& record = zone_.entities.add(zone_.entities.next_id(), kind, state, owner);
+  record.shown_since = zone_.next_shown;
+  return record.entity.id;
+}
+
+void RulesAccess::despawn(EntityId id) {
+  EntityRecord* record = zone_.entities.find(id);
+  if (record == nullptr || record->entity.kind == KindId::kPlayer) return;
+  if (!zone_.entities.owned(record->index)) {
+    v1::Edit edit;
+    edit.set_despawn(true);
+    send_to_owner(*record, edit);
+  }
+  zone_.entities.remove(*record);
+}
+
+void RulesAccess::set(EntityId id, const State& state) {
+  EntityRecord* record = zone_.entities.find(id);
+  if (record == nullptr) return;
+  if (record->avatar) {
+    push_changes(*record, state, true);
+  } else if (zone_.entities.owned(record->index)) {
+    record->entity.state = state;
+  } else {
+    edit_mirror(*record, state);
+  }
+}
+
+void RulesAccess::teleport(EntityId id, Vec3 position) {
+  EntityRecord* record = zone_.entities.find(id);
+  if (record == nullptr) return;
+  if (!zone_.entities.owned(record->index)) {
+    v1::Edit edit;
+    for (const float value : {position.x, position.y, position.z}) edit.add_teleport(value);
+    send_to_owner(*record, edit);
+    return;
+  }
+  const Layout& layout = zone_.model().layout(record->entity.kind);
+  State moved = record->entity.state;
+  layout.set_position(moved, position);
+  layout.set_velocity(moved, {});
+  if (record->avatar) {
+    push_changes(*record, moved, false);
+  } else {
+    record->entity.state = moved;
+  }
+  ++record->teleports;
+  record->shown_since = zone_.next_shown;
+}
+
+void RulesAccess::push_changes(EntityRecord& player, const State& state, bool as_difference) {
+  const Layout& layout = zone_.model().player();
+  Timeline& timeline = player.avatar->timeline;
+  State& present = player.entity.state;
+  for (size_t index = 0; index < layout.fields().size(); ++index) {
+    const FieldAccess& field = layout.fields()[index];
+    const bool moves = field.is_motion();
+    // A teleport sets even what happens to be right already: a replay may find it different.
+    if (field.word(state) == field.word(present) && (as_difference || !moves)) continue;
+    Push push{zone_.now, Push::Op::kSet, static_cast<uint8_t>(index), field.word(state)};
+    if (moves && as_difference) {
+      push.op = Push::Op::kAdd;
+      push.word = std::bit_cast<uint32_t>(static_cast<float>(field.value(state) - field.value(present)));
+    }
+    const bool zone_only = (layout.replicated() >> index & 1) == 0;
+    zone_only ? timeline.overwrite(present, field, push.word) : timeline.push(zone_.stage, present, push);
+  }
+}
+
+void RulesAccess::set_shared(const State& state) {
+  bool visible = false;
+  for_each_field(zone_.model().shared().replicated(), [&](size_t index) {
+    const FieldAccess& field = zone_.model().shared().fields()[index];
+    visible = visible || field.word(state) != field.word(*zone_.world().shared);
+  });
+  zone_.stage.set_shared(zone_.now + 1, state);
+  if (visible) outbox_.shared_changed();
+}
+
+void RulesAccess::set_cooldown(EntityId player, CooldownGroup group, std::chrono::milliseconds duration) {
+  EntityRecord* record = zone_.entities.find(player);
+  if (record == nullptr || record->entity.kind != KindId::kPlayer) return;
+  if (!record->avatar) {
+    v1::Edit edit;
+    edit.set_cooldown_group(static_cast<uint32_t>(group));
+    edit.set_cooldown_ms(duration.count());
+    send_to_owner(*record, edit);
+  } else if (record->avatar->commands.set_cooldown(zone_.model().rate(), group, duration)) {
+    outbox_.cooldowns_changed(*record);
+  }
+}
+
+bool RulesAccess::send(EntityId player, std::span<const uint8_t> message) {
+  static_assert(kMaxMessageBytes == GameMessage::kMaxBytes);
+  if (message.size() > kMaxMessageBytes) return false;
+  const EntityRecord* record = zone_.entities.find(player);
+  if (record == nullptr || record->entity.kind != KindId::kPlayer) return true;
+  if (record->avatar) {
+    outbox_.message(*record, message);
+  } else {
+    v1::Edit edit;
+    edit.set_message(message.data(), message.size());
+    send_to_owner(*record, edit);
+  }
+  return true;
+}
+
+bool RulesAccess::end_match(std::string_view result) {
+  if (!zone_.match || zone_.result || result.size() > kMaxMessageBytes) return false;
+  zone_.result = result;
+  return true;
+}
+
+std::optional<PlayerInfo> RulesAccess::player(EntityId id) const {
+  const EntityRecord* record = zone_.entities.find(id);
+  if (record == nullptr || !record->avatar) return std::nullopt;
+  return PlayerInfo{record->avatar->player, record->avatar->name, record->avatar->team};
+}
+
+std::string_view RulesAccess::name_of(const EntityRecord& record) const {
+  if (record.avatar) return record.avatar->name;
+  return owners_ != nullptr ? owners_->name_of(record) : "";
+}
+
+void RulesAccess::edit_mirror(EntityRecord& mirror, const State& state) {
+  const State before = std::exchange(mirror.entity.state, state);
+  v1::Edit edit = edit_between(zone_.model().layout(mirror.entity.kind), before, state);
+  if (edit.changes().empty()) return;
+  mirror.mirror.edited = zone_.now;
+  send_to_owner(mirror, edit);
+}
+
+void RulesAccess::send_to_owner(const EntityRecord& mirror, v1::Edit& edit) {
+  edit.set_entity(static_cast<uint32_t>(mirror.entity.id));
+  if (owners_ != nullptr) owners_->send_edit(mirror, edit);
+}
+
+}  // namespace reckon

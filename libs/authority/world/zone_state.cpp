@@ -1,0 +1,67 @@
+#include "authority/world/zone_state.h"
+
+#include "wire/hash.h"
+
+namespace reckon {
+namespace {
+
+/// More than a zone holds at the highest settings.
+constexpr int kMaxKept = 1 << 18;
+
+/// In a grid, mirrors and arrivals from next door come on top of a zone's own.
+size_t entity_capacity(const WorldConfig& world, int kept) {
+  const size_t own = world.zone_capacity + world.max_entities;
+  return own * (world.cell_count() > 1 ? 3 : 1) + std::min(kept, kMaxKept);
+}
+
+void add_state(Hash& hash, const Layout& layout, const State& state) {
+  for (const FieldAccess& field : layout.fields()) hash.add(field.word(state));
+}
+
+}  // namespace
+
+ZoneState::ZoneState(const std::shared_ptr<const Model>& model, const ZoneSeed& seed, int kept)
+    : stage(model),
+      area(model->config().world.cell_bounds(seed.cell)),
+      match(seed.match),
+      started(seed.start),
+      now(seed.start),
+      next_shown(seed.start + 1),
+      random(seed.seed),
+      entities(entity_capacity(model->config().world, kept), seed.cell, model->config().world.cell_count()),
+      rewind(model->config()) {}
+
+void ZoneState::record_shown() {
+  const std::span<Vec3> positions = rewind.start_frame(now, entities.end());
+  for (EntityIndex index = 0; index < entities.end(); ++index) {
+    if (entities.alive(index)) positions[index] = shown_motion(entities[index]).position;
+  }
+  next_shown = now + 1;
+}
+
+Motion ZoneState::shown_motion(const EntityRecord& record) const {
+  const Layout& layout = model().layout(record.entity.kind);
+  if (!record.avatar || model().config().send.presume) return layout.motion(record.entity.state);
+  Motion held = layout.motion(record.avatar->timeline.confirmed_state(record.entity.state));
+  held.velocity = {};
+  return held;
+}
+
+uint64_t ZoneState::hash() const {
+  Hash hash;
+  hash.add(now.count);
+  hash.add(Random(random).next());
+  add_state(hash, model().shared(), *world().shared);
+  for (EntityIndex index = 0; index < entities.end(); ++index) {
+    if (!entities.alive(index)) continue;
+    const EntityRecord& record = entities[index];
+    hash.add(static_cast<uint32_t>(record.entity.id));
+    add_state(hash, model().layout(record.entity.kind), record.entity.state);
+    if (!record.avatar) continue;
+    hash.add(record.avatar->timeline.confirmed().count);
+    for (size_t group = 0; group < kMaxCooldownGroups; ++group) hash.add(record.avatar->commands.ready(group).count);
+  }
+  return hash.value();
+}
+
+}  // namespace reckon

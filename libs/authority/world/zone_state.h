@@ -1,0 +1,46 @@
+#pragma once
+
+#include "authority/world/entities.h"
+#include "authority/world/rewind.h"
+
+namespace reckon {
+
+/// What makes one run of a zone: with the same calls, the same seed gives the same states.
+struct ZoneSeed {
+  uint32_t cell = 0;
+  uint64_t seed = 0;
+  Tick start;
+  bool match = false;
+};
+
+/// All that one tick of a zone leaves for the next. Only its Simulation can change it.
+struct ZoneState {
+  /// It has room for `kept` entities beyond its limits, so that a zone that goes on under lower ones loses nothing.
+  ZoneState(const std::shared_ptr<const Model>& model, const ZoneSeed& seed, int kept);
+
+  [[nodiscard]] const Model& model() const { return stage.model(); }
+  /// As step() will see it in the next tick.
+  [[nodiscard]] World world() const { return stage.world(now + 1); }
+  [[nodiscard]] bool has_room() const { return players < model().config().world.zone_capacity && !entities.full(); }
+  /// What viewers are told of it.
+  [[nodiscard]] Motion shown_motion(const EntityRecord& record) const;
+  [[nodiscard]] uint64_t hash() const;
+  /// Ends a tick.
+  void record_shown();
+
+  Stage stage;
+  Bounds area;
+  bool match;
+  Tick started;
+  /// Set once the game has ended the match.
+  std::optional<std::string> result;
+  Tick now;
+  /// The first tick that will show a change made now.
+  Tick next_shown;
+  Random random;
+  Entities entities;
+  int players = 0;
+  Rewind rewind;
+};
+
+}  // namespace reckon

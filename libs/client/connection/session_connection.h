@@ -1,0 +1,118 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "client/connection/link_quality.h"
+#include "client/connection/links.h"
+#include "protocol/model/model.h"
+#include "protocol/packets/messages.h"
+#include "protocol/packets/payload.h"
+#include "reckon/game.h"
+#include "reckon/ids.h"
+#include "transport/address.h"
+#include "transport/channel.h"
+#include "transport/crypto.h"
+#include "transport/reliable_stream.h"
+#include "wire/bits.h"
+#include "wire/time.h"
+
+namespace reckon {
+
+/// A session's connection to its zone, on whichever server that is. It finds the server, follows takeovers, and owns
+/// the channel. What a payload carries after the channel is the caller's.
+///
+///   kSearching <--> kInTouch      update() decides, by how long the zone has been silent
+///        |             |
+///        +--> kEnded <-+          only by end()
+class SessionConnection {
+ public:
+  /// How often a client that is not yet playing may send.
+  static constexpr Duration kConnectingInterval = 20ms;
+
+  /// What a takeover did to the session.
+  struct Move {
+    /// If not, whatever was on its way is lost.
+    bool kept_channel = false;
+    bool crossed_border = false;
+  };
+
+  struct Received {
+    /// It holds even if the rest of the payload was refused.
+    std::optional<Move> move;
+    /// What follows the channel, if that accepted the payload. Valid until the next call.
+    std::optional<BitReader> body;
+    std::optional<Duration> rtt;
+  };
+
+  SessionConnection(const GameDefinition& game, Bytes connect_token, const Cipher& cipher, DatagramSink& sink,
+                    Time now);
+
+  /// `now` is that of the last update(), and no later than `arrived`.
+  Received receive(const Address& from, Bytes datagram, Time arrived, Time now);
+  /// Ignores the reliable messages that are not about the connection.
+  void handle_message(ReliableType type, BitReader& bits, Time now);
+  /// `model` is null until the zone has described its game.
+  void update(Time now, const Model* model);
+  /// Every ending comes here, whoever finds the cause. The first reason stands.
+  void end(std::string reason, Time now);
+
+  /// Sends one payload, which `write_body(bits)` completes.
+  void send(Time now, auto&& write_body) {
+    std::array<uint8_t, kMaxPayloadBytes> buffer;
+    BitWriter bits(buffer);
+    write_start(bits, now);
+    write_body(bits);
+    send_payload(bits.written(), now);
+  }
+  [[nodiscard]] bool can_send() const { return links_.has_active(); }
+  /// A new owner is waiting to hear that the client has followed.
+  [[nodiscard]] bool owes_answer() const { return owes_answer_; }
+  void owe_answer() { owes_answer_ = true; }
+  [[nodiscard]] bool wants_packet_while_connecting(Time now) const;
+  [[nodiscard]] bool wants_packet_while_playing(Time now) const;
+  /// The last packet should have been acknowledged by now, by a zone that answers once in `tick_period`.
+  [[nodiscard]] bool ack_overdue(Time now, Duration tick_period) const;
+  ReliableStream& stream() { return channel_.stream(); }
+
+  [[nodiscard]] bool searching() const { return phase_ == Phase::kSearching; }
+  [[nodiscard]] bool ended() const { return phase_ == Phase::kEnded; }
+  [[nodiscard]] const std::string& end_reason() const { return end_reason_; }
+  [[nodiscard]] ZoneId zone() const { return takeover_.zone; }
+  [[nodiscard]] std::string url_of(const Address& server) const { return links_.url_of(server); }
+  [[nodiscard]] LinkQuality quality() const;
+  [[nodiscard]] const LossMeter& loss_up() const { return loss_up_; }
+  [[nodiscard]] const LossMeter& loss_down() const { return loss_down_; }
+
+ private:
+  enum class Phase : uint8_t { kSearching, kInTouch, kEnded };
+
+  void update_in_touch(Time now);
+  void update_searching(Time now, const Model* model);
+  void read_lobby(Links::Link& link, LobbyType type, BitReader& bits, Time arrived, Time now);
+  /// It is the current takeover again, or a newer one that can be followed.
+  [[nodiscard]] bool accepts(const Takeover& takeover) const;
+  Move follow(Links::Link& link, const Takeover& takeover);
+  void write_start(BitWriter& bits, Time now);
+  void send_payload(Bytes payload, Time now);
+
+  std::string game_name_;
+  uint32_t game_version_;
+  Phase phase_ = Phase::kSearching;
+  std::string end_reason_;
+  Links links_;
+  /// The newest that was followed.
+  Takeover takeover_;
+  Channel channel_;
+  LossMeter loss_up_;
+  LossMeter loss_down_;
+  int64_t losses_reported_ = 0;
+  bool owes_answer_ = false;
+  Time last_sent_;
+  /// Lobby payloads do not count.
+  Time last_heard_;
+};
+
+}  // namespace reckon

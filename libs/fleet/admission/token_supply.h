@@ -1,0 +1,35 @@
+#pragma once
+
+#include "fleet/hosting/host_services.h"
+#include "fleet/peers/directory.h"
+
+namespace reckon {
+
+class Handoffs;
+class Zone;
+
+/// Keeps one zone's clients supplied with resume tokens, and connected to the servers that they may be about to go to.
+class TokenSupply {
+ public:
+  TokenSupply(Zone& zone, const Handoffs& handoffs, const HostServices& host)
+      : zone_(zone), handoffs_(handoffs), host_(host) {}
+
+  /// The server that the whole zone is moving to, or empty.
+  void set_destination(std::string server) { destination_ = std::move(server); }
+  [[nodiscard]] const std::string& destination() const { return destination_; }
+  /// After a tick.
+  void update(Time now);
+
+ private:
+  Zone& zone_;
+  const Handoffs& handoffs_;
+  const HostServices& host_;
+  std::string destination_;
+  /// The standby and the destination that the clients were last supplied for.
+  std::pair<ServerKey, std::string> supplied_for_;
+  Time next_check_;
+  Time next_full_check_;
+  std::vector<const ServerInfo*> wanted_;
+};
+
+}  // namespace reckon

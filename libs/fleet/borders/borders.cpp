@@ -1,0 +1,102 @@
+#include "fleet/borders/borders.h"
+
+#include "authority/history/checkpoint.h"
+#include "authority/zone.h"
+
+namespace reckon {
+namespace {
+
+constexpr size_t kMaxInbox = 65536;
+
+bool is_lost_by(uint64_t opened_unix_ms, uint64_t generation, Time now) {
+  return generation <= opened_unix_ms && unix_ms(now) < opened_unix_ms + kResumeTokenLifetime / 1ms;
+}
+
+}  // namespace
+
+Borders::Borders(Zone& zone, const v1::Lease& lease, const HostServices& host, const v1::Checkpoint* saved)
+    : zone_(zone),
+      sender_(host, lease, layout_of(zone.model().config().world)),
+      ownership_(zone),
+      mirrors_(zone, sender_, ownership_),
+      claims_(zone, sender_, ownership_),
+      handoffs_(zone, sender_, mirrors_, ownership_) {
+  zone.set_mirror_owners(mirrors_);
+  if (saved == nullptr) return;
+  opened_unix_ms_ = saved->opened_unix_ms();
+  other_opened_unix_ms_ = saved->other_opened_unix_ms();
+  mirrors_.restore(*saved);
+  ownership_.restore(*saved);
+  handoffs_.restore(*saved);
+}
+
+void Borders::open(Time now) {
+  opened_unix_ms_ = unix_ms(now);
+  claims_.claim_all(now);
+}
+
+void Borders::after_tick(Time now) {
+  if (zone_.model().config().world.cell_count() == 1) return;
+  handoffs_.send_parcels(now);
+  mirrors_.send_frames();
+  claims_.send_claims(now);
+}
+
+void Borders::deliver(v1::PeerMessage&& message) {
+  if (inbox_.size() < kMaxInbox) inbox_.push_back(std::move(message));
+}
+
+void Borders::read_messages(Time now) {
+  const Tick latest = zone_.model().rate().tick_at(now + kMaxClockLead);
+  // Reading may bring more, which waits for the next time.
+  for (size_t count = inbox_.size(); count > 0; --count) {
+    v1::PeerMessage message = std::move(inbox_.front());
+    inbox_.pop_front();
+    if (Tick{message.tick()} <= zone_.simulation().tick()) {
+      read(message, now);
+    } else if (Tick{message.tick()} <= latest) {
+      held_.push_back(std::move(message));
+    }
+  }
+  for (; !held_.empty(); held_.pop_back()) inbox_.push_front(std::move(held_.back()));
+}
+
+void Borders::read(v1::PeerMessage& message, Time now) {
+  if (message.has_payload()) {
+    Session* session = zone_.session_of(PlayerId{message.payload().player()});
+    if (session != nullptr && session->channel_id == message.payload().epoch())
+      zone_.receive(*session, bytes_of(message.payload().payload()), now);
+    return;
+  }
+  const uint32_t cell = cell_of(ZoneId{message.from_zone()});
+  const Tick tick = std::max(Tick{message.tick()}, Tick{});
+  if (message.layout() != sender_.layout() || cell >= zone_.model().config().world.cell_count()) return;
+  if (message.has_frame()) mirrors_.take_frame(cell, tick, *message.mutable_frame(), now);
+  if (message.has_edit()) mirrors_.take_edit(message.edit());
+  if (message.has_parcel()) handoffs_.take_parcel(cell, tick, *message.mutable_parcel(), now);
+  if (message.has_receipt()) handoffs_.take_receipt(message.receipt(), message.from_epoch());
+  // Before the answer, which tells that zone that it has everything.
+  if (message.claims().restored()) {
+    handoffs_.send_again(cell);
+    other_opened_unix_ms_ = unix_ms(now);
+  }
+  if (message.has_claims()) claims_.take_claims(cell, message.claims(), now);
+}
+
+bool Borders::may_have_lost(uint64_t generation, Time now) const {
+  return is_lost_by(opened_unix_ms_, generation, now);
+}
+
+bool Borders::instance_may_have_lost(uint64_t generation, Time now) const {
+  return is_lost_by(other_opened_unix_ms_, generation, now);
+}
+
+void Borders::save(SaveDepth depth, v1::Checkpoint& saved) const {
+  saved.set_opened_unix_ms(opened_unix_ms_);
+  saved.set_other_opened_unix_ms(other_opened_unix_ms_);
+  if (depth == SaveDepth::kLiveZone) mirrors_.save(saved);
+  ownership_.save(saved);
+  handoffs_.save(saved);
+}
+
+}  // namespace reckon

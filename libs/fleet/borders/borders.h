@@ -1,0 +1,57 @@
+#pragma once
+
+#include <deque>
+
+#include "authority/history/saved_state.h"
+#include "fleet/borders/handoffs.h"
+#include "fleet/borders/player_claims.h"
+
+namespace reckon {
+
+/// One zone's dealings with the others of its instance. It holds their messages, which peer.proto lists, until the
+/// tick that each names, and then gives it to the class for its kind.
+class Borders {
+ public:
+  /// What is dated further in the future is from a server whose clock is wrong.
+  static constexpr Duration kMaxClockLead = 1s;
+
+  /// `saved` may be null.
+  Borders(Zone& zone, const v1::Lease& lease, const HostServices& host, const v1::Checkpoint* saved);
+
+  /// The zone has started from a checkpoint, or from nothing.
+  void open(Time now);
+  [[nodiscard]] bool awaits_answers(Time now) const { return claims_.awaits_answers(now); }
+
+  void deliver(v1::PeerMessage&& message);
+  /// Before each tick, and while it awaits answers.
+  void read_messages(Time now);
+  std::deque<v1::PeerMessage> take_unread() { return std::move(inbox_); }
+  void after_tick(Time now);
+
+  void save(SaveDepth depth, v1::Checkpoint& saved) const;
+
+  /// Whether a player that joined then, and is not here, may have been lost with the end of this zone's checkpoint, or
+  /// with that of any zone of the instance.
+  [[nodiscard]] bool may_have_lost(uint64_t generation, Time now) const;
+  [[nodiscard]] bool instance_may_have_lost(uint64_t generation, Time now) const;
+
+  Ownership& ownership() { return ownership_; }
+  Handoffs& handoffs() { return handoffs_; }
+
+ private:
+  void read(v1::PeerMessage& message, Time now);
+
+  Zone& zone_;
+  BorderSender sender_;
+  Ownership ownership_;
+  Mirrors mirrors_;
+  PlayerClaims claims_;
+  Handoffs handoffs_;
+  std::deque<v1::PeerMessage> inbox_;
+  /// While messages are being read: those of ticks yet to run.
+  std::vector<v1::PeerMessage> held_;
+  uint64_t opened_unix_ms_ = 0;
+  uint64_t other_opened_unix_ms_ = 0;
+};
+
+}  // namespace reckon

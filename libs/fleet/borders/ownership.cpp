@@ -1,0 +1,156 @@
+#include "fleet/borders/ownership.h"
+
+#include "authority/zone.h"
+
+namespace reckon {
+namespace {
+
+/// An entity changes owner this far past the border, so one that dithers on the line does not.
+constexpr float kHysteresisM = 1;
+/// As long as a client looks for its player.
+constexpr Duration kForwardFor = 30s;
+
+}  // namespace
+
+Ownership::Ownership(Zone& zone) : zone_(zone), kept_(zone.simulation().area().grown(kHysteresisM)) {}
+
+std::optional<uint32_t> Ownership::next_owner(Vec3 position) const {
+  if (kept_.contains(position)) return std::nullopt;
+  const uint32_t cell = zone_.model().config().world.cell_at(position);
+  return cell != cell_of(zone_.id()) ? std::optional(cell) : std::nullopt;
+}
+
+void Ownership::hand_to(uint32_t cell, const EntityRecord& record, Tick listed, Time now,
+                        const std::function<void()>& save) {
+  zone_.set_term(record, next_term(zone_.term_of(record), now));
+  save();
+  if (record.avatar) note_departure(record.avatar->player, cell);
+  give_up(record, true);
+  mirrors_[record].home = cell;
+  mirrors_[record].listed = listed;
+}
+
+void Ownership::give_up(const EntityRecord& record, bool keep_mirror) {
+  if (record.avatar) mirrors_[record].name = record.avatar->name;
+  zone_.give_up(record, keep_mirror);
+}
+
+bool Ownership::make_way_for(const v1::SavedEntity& entity, uint32_t cell, Time now) {
+  const Entities& entities = zone_.simulation().entities();
+  if (Session* session = entity.has_player() ? zone_.session_of(PlayerId{entity.player().id()}) : nullptr) {
+    if (!contest(*session, {cell, entity.player().generation(), entity.term()}, now)) return false;
+  }
+  const EntityRecord* known = entities.find(EntityId{entity.id()});
+  if (known == nullptr || !entities.owned(known->index)) return true;
+  if (zone_.term_of(*known) >= entity.term() || known->avatar) return false;
+  give_up(*known, true);
+  return true;
+}
+
+const EntityRecord* Ownership::take(v1::SavedEntity entity, Tick saved_at, bool in_doubt, Time now) {
+  const EntityRecord* record = zone_.adopt(std::move(entity), saved_at, now);
+  if (record != nullptr && record->avatar) note_arrival(*zone_.session_of(record->index), in_doubt);
+  return record;
+}
+
+bool Ownership::weigh_listing(const v1::SavedEntity& entity, uint32_t cell, Time now) {
+  const Entities& entities = zone_.simulation().entities();
+  const EntityRecord* known = entities.find(EntityId{entity.id()});
+  if (known == nullptr) return true;
+  const uint64_t term = zone_.term_of(*known);
+  // A zone that has gone back to a checkpoint lists its own with lower terms than before.
+  if (!entities.owned(known->index)) return entity.term() >= term || mirror(*known).home == cell;
+  if (entity.term() <= term) return false;
+  if (Session* session = zone_.session_of(known->index)) {
+    contest(*session, {cell, session->admission.generation, entity.term()}, now);
+  } else {
+    give_up(*known, false);
+  }
+  return false;
+}
+
+Ownership::Mirror* Ownership::put_mirror(v1::SavedEntity& entity, uint32_t cell, Tick tick) {
+  const Entities& entities = zone_.simulation().entities();
+  const WorldConfig& world = zone_.model().config().world;
+  const EntityId id{entity.id()};
+  // Mirrors leave room for the zone's own.
+  if (entities.find(id) == nullptr &&
+      std::cmp_greater_equal(entities.mirror_count(), world.zone_capacity + world.max_entities))
+    return nullptr;
+  crossing_.set_tick(tick.count);
+  crossing_.mutable_mirror()->Swap(&entity);
+  zone_.cross(crossing_);
+  const EntityRecord* record = entities.find(id);
+  if (record == nullptr || entities.owned(record->index)) return nullptr;
+  zone_.set_term(*record, crossing_.mirror().term());
+  Mirror& mirror = mirrors_[*record];
+  mirror.home = cell;
+  mirror.listed = tick;
+  if (!crossing_.mirror().name().empty()) mirror.name = crossing_.mirror().name();
+  return &mirror;
+}
+
+void Ownership::drop_mirrors(const std::function<bool(const Mirror&)>& is_gone) {
+  const Entities& entities = zone_.simulation().entities();
+  for (EntityIndex index = 0; index < entities.end(); ++index) {
+    if (entities.alive(index) && !entities.owned(index) && is_gone(mirror(entities[index])))
+      give_up(entities[index], false);
+  }
+}
+
+bool Ownership::contest(Session& session, const Claim& claim, Time now) {
+  const auto [cell, generation, term, attended] = claim;
+  const EntityRecord& record = zone_.simulation().entities()[session.player];
+  const PlayerId player = session.admission.player;
+  if (generation < session.admission.generation) return false;
+  if (generation > session.admission.generation) {
+    zone_.lifecycle().dismiss(session, Departure::kReplaced, kReplacedReason, now);
+    note_departure(player, cell);
+    return true;
+  }
+  if (std::pair(term, cell) < std::pair(zone_.term_of(record), cell_of(zone_.id()))) return false;
+  if (session.is_attended(now) && !attended) {
+    zone_.set_term(record, term + 1);
+    // The other zone may have been reached by the client since it spoke.
+    in_doubt_.push_back(player);
+    return false;
+  }
+  give_up(record, false);
+  note_departure(player, cell);
+  return true;
+}
+
+void Ownership::note_arrival(const Session& session, bool in_doubt) {
+  forwardings_.erase(session.admission.player);
+  if (in_doubt && zone_.model().config().world.cell_count() > 1) in_doubt_.push_back(session.admission.player);
+}
+
+void Ownership::note_departure(PlayerId player, uint32_t cell) {
+  v1::Forwarding& forwarding = forwardings_[player];
+  forwarding.set_player(static_cast<uint64_t>(player));
+  forwarding.set_cell(cell);
+  forwarding.set_tick(zone_.simulation().tick().count);
+}
+
+std::optional<uint32_t> Ownership::forwarding(PlayerId player) const {
+  const auto found = forwardings_.find(player);
+  return found == forwardings_.end() ? std::nullopt : std::optional(found->second.cell());
+}
+
+void Ownership::forget_old_forwardings() {
+  const int64_t too_old = zone_.simulation().tick().count - zone_.model().rate().ticks(kForwardFor);
+  std::erase_if(forwardings_, [&](const auto& entry) { return entry.second.tick() < too_old; });
+}
+
+void Ownership::save(v1::Checkpoint& saved) const {
+  for (const auto& [player, forwarding] : forwardings_) *saved.add_forwardings() = forwarding;
+}
+
+void Ownership::restore(const v1::Checkpoint& saved) {
+  for (const v1::Forwarding& forwarding : saved.forwardings()) {
+    if (forwarding.cell() < zone_.model().config().world.cell_count())
+      forwardings_[PlayerId{forwarding.player()}] = forwarding;
+  }
+}
+
+}  // namespace reckon

@@ -1,0 +1,87 @@
+// Which zone owns an entity is decided here, and nowhere else. Mirrors, Handoffs and PlayerClaims only carry the
+// messages.
+//
+//                 take()                 hand_to()
+//   elsewhere ------------> this zone's ------------> a mirror ------------> elsewhere
+//                                        a better claim          drop_mirrors()
+//
+// Of two zones that both have an entity, as after a crash, the one with the higher term owns it. For a player, the
+// later session wins first, and then the zone that the client is talking to.
+#pragma once
+
+#include <functional>
+#include <map>
+
+#include "authority/sessions/session.h"
+#include "authority/world/per_entity.h"
+
+namespace reckon {
+
+class Zone;
+
+class Ownership {
+ public:
+  /// Another zone's word that it has a player.
+  struct Claim {
+    uint32_t cell = 0;
+    uint64_t generation = 0;
+    uint64_t term = 0;
+    /// The client is talking to that zone.
+    bool attended = false;
+  };
+
+  struct Mirror {
+    /// The cell that owns it.
+    uint32_t home = 0;
+    /// The tick up to which it is known to be there.
+    Tick listed;
+    /// Of a player.
+    std::string name;
+  };
+
+  explicit Ownership(Zone& zone);
+
+  /// The cell that is to own one of this zone's entities that stands there, if that is not this one.
+  [[nodiscard]] std::optional<uint32_t> next_owner(Vec3 position) const;
+  /// Gives it to `cell` under a new term, and keeps a mirror until `listed`. `save()` is called in between.
+  void hand_to(uint32_t cell, const EntityRecord& record, Tick listed, Time now, const std::function<void()>& save);
+  /// Clears the way for an entity that `cell` has handed over. False if it, or its player, is here with a better claim.
+  bool make_way_for(const v1::SavedEntity& entity, uint32_t cell, Time now);
+  /// Null if there is no room. A player that is `in_doubt` may be in another zone too.
+  const EntityRecord* take(v1::SavedEntity entity, Tick saved_at, bool in_doubt, Time now);
+
+  /// `cell` lists this entity as its own. Returns whether it is to be mirrored as listed.
+  bool weigh_listing(const v1::SavedEntity& entity, uint32_t cell, Time now);
+  /// Takes the entity's contents. Null if there is no room.
+  Mirror* put_mirror(v1::SavedEntity& entity, uint32_t cell, Tick tick);
+  void drop_mirrors(const std::function<bool(const Mirror&)>& is_gone);
+  [[nodiscard]] const Mirror& mirror(const EntityRecord& record) const { return mirrors_.of(record); }
+
+  /// Gives the player up if the claim is the better, and says whether it did.
+  bool contest(Session& session, const Claim& claim, Time now);
+  void note_arrival(const Session& session, bool in_doubt);
+  void note_departure(PlayerId player, uint32_t cell);
+  /// The players that are to be claimed before the other zones.
+  std::vector<PlayerId> take_in_doubt() { return std::exchange(in_doubt_, {}); }
+  /// Where a player that was here lately went.
+  [[nodiscard]] std::optional<uint32_t> forwarding(PlayerId player) const;
+  void forget_old_forwardings();
+
+  void save(v1::Checkpoint& saved) const;
+  void restore(const v1::Checkpoint& saved);
+
+ private:
+  /// It stays as a mirror, or goes.
+  void give_up(const EntityRecord& record, bool keep_mirror);
+
+  Zone& zone_;
+  /// The zone's area, and a margin.
+  Bounds kept_;
+  PerEntity<Mirror> mirrors_;
+  std::vector<PlayerId> in_doubt_;
+  std::map<PlayerId, v1::Forwarding> forwardings_;
+  /// Used again each time, which spares allocations.
+  v1::Crossing crossing_;
+};
+
+}  // namespace reckon

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <functional>
+
+namespace reckon {
+
+class Directory;
+class Peers;
+class ResumeTokens;
+struct ZoneStats;
+namespace v1 {
+class PeerMessage;
+}
+
+/// What all the zones of one server share.
+struct HostServices {
+  Directory& directory;
+  Peers& peers;
+  ResumeTokens& tokens;
+  ZoneStats& stats;
+  /// Sends it to its zone, here or on another server. It is dropped if nobody knows where that is.
+  std::function<void(v1::PeerMessage&&)> route;
+};
+
+}  // namespace reckon
