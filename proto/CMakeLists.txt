@@ -26,6 +26,9 @@ add_custom_command(
   COMMAND protobuf::protoc -I ${GRPC_PROTO_DIR} --cpp_out=. grpc/health/v1/health.proto)
 list(APPEND stubs grpc/health/v1/health.pb.cc)
 
+# For the checks that need the generated headers, and none of the objects.
+add_custom_target(reckon_generated DEPENDS ${messages} ${stubs})
+
 # Apart from the stubs, so that code that only handles messages does not pay for gRPC's headers.
 add_library(reckon_messages STATIC ${messages})
 target_include_directories(reckon_messages SYSTEM PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_BINARY_DIR}>)
@@ -36,3 +39,8 @@ target_link_libraries(reckon_stubs PUBLIC reckon_messages gRPC::grpc++)
 # Generated files define the same private names, and none of them is on a hot path.
 set_target_properties(reckon_messages reckon_stubs PROPERTIES UNITY_BUILD OFF)
 target_compile_options(reckon_stubs PRIVATE -O0)
+# Generated code is not ours to test, and takes the longest to compile under the sanitizers.
+if(RECKON_SANITIZED)
+  target_compile_options(reckon_messages PRIVATE -fno-sanitize=all -O0)
+  target_compile_options(reckon_stubs PRIVATE -fno-sanitize=all)
+endif()

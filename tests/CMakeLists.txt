@@ -1,52 +1,58 @@
+# Every *_test.cpp goes into one of three programs, by its top folder:
+#
+#   cluster_tests  cluster/ and fleet/                           libs/, as a whole cluster on virtual time
+#   library_tests  any other folder that is named as in libs/    libs/
+#   reckon_tests   the rest                                      services/ and the C API too, and it runs `reckon`
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
+# The fuzzers need only this much.
 add_library(reckon_rig STATIC support/rig.cpp)
 target_include_directories(reckon_rig PUBLIC .)
 target_link_libraries(reckon_rig PUBLIC reckon_lab arena_server)
+
 file(GLOB sources CONFIGURE_DEPENDS support/*.cpp)
 list(FILTER sources EXCLUDE REGEX /rig.cpp$)
 add_library(reckon_support STATIC ${sources})
-target_link_libraries(reckon_support PUBLIC reckon_config reckon_matchmaker reckon_websocket reckon_rig)
+target_link_libraries(reckon_support PUBLIC reckon_rig reckon_placement)
+
+file(GLOB sources CONFIGURE_DEPENDS support/programs/*.cpp)
+add_library(reckon_support_programs STATIC ${sources})
+target_link_libraries(reckon_support_programs PUBLIC reckon_support reckon_config reckon_matchmaker reckon_websocket)
+
 add_subdirectory(fuzz)
 
-function(reckon_test name)
-  add_executable(${name} ${ARGN})
-  target_link_libraries(${name} PRIVATE reckon_support GTest::gmock_main)
-  # Optimising the tests' own code takes far longer than running it.
-  target_compile_options(${name} PRIVATE -O0)
-  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST)
-endfunction()
-
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cpp)
-set(on_a_cluster "^(cluster/|fleet/(admission|borders|standby)/|placement/leases/instances)")
-set(cluster_sources ${sources})
-list(FILTER cluster_sources INCLUDE REGEX ${on_a_cluster})
-# It replaces operator new, so it is a program of its own.
-list(REMOVE_ITEM sources fleet/hosting/allocation_test.cpp)
-list(FILTER sources EXCLUDE REGEX ${on_a_cluster})
-reckon_test(reckon_tests ${sources})
-target_link_libraries(reckon_tests PRIVATE reckon_c reckon_fuzz_targets)
-target_compile_definitions(reckon_tests PRIVATE RECKON_TESTS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
-add_dependencies(reckon_tests reckon)
-set_target_properties(reckon_tests PROPERTIES UNITY_BUILD_MODE GROUP)
 foreach(source ${sources})
-  cmake_path(GET source PARENT_PATH folder)
-  set(group core)
-  if(folder MATCHES "^(e2e|placement|services)")
-    set(group services)
+  string(REGEX MATCH "^[^/]+" folder ${source})
+  if(folder MATCHES "^(cluster|fleet)$")
+    list(APPEND cluster_sources ${source})
+  elseif(IS_DIRECTORY ${PROJECT_SOURCE_DIR}/libs/${folder})
+    list(APPEND library_sources ${source})
+  else()
+    list(APPEND service_sources ${source})
   endif()
-  set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
 endforeach()
 
-reckon_test(allocation_test fleet/hosting/allocation_test.cpp support/heap/counting_heap.cpp)
+# reckon_test(NAME LABEL OPTIMISATION sources...): `ctest -L LABEL` picks its tests.
+function(reckon_test name label optimisation)
+  add_executable(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE reckon_support GTest::gmock_main)
+  target_compile_options(${name} PRIVATE ${optimisation})
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES LABELS ${label})
+endfunction()
 
-# The whole cluster on virtual time. It needs none of the services, and runs long enough to be worth optimising.
-file(GLOB sources CONFIGURE_DEPENDS support/cluster/*.cpp)
-add_executable(cluster_tests ${cluster_sources} ${sources} support/test_game.cpp support/heap/counting_heap.cpp)
-target_include_directories(cluster_tests PRIVATE .)
-target_link_libraries(cluster_tests PRIVATE reckon_lab reckon_placement arena_server GTest::gmock_main)
-target_compile_options(cluster_tests PRIVATE -Og)
-gtest_discover_tests(cluster_tests DISCOVERY_MODE PRE_TEST)
+# Optimising the tests' own code takes far longer than running it, except in the cluster.
+reckon_test(library_tests libs -O0 ${library_sources})
 
+# The counting heap replaces operator new, so no other program has it.
+file(GLOB sources CONFIGURE_DEPENDS support/cluster/*.cpp support/heap/*.cpp)
+reckon_test(cluster_tests libs -Og ${cluster_sources} ${sources})
+
+reckon_test(reckon_tests services -O0 ${service_sources})
+target_link_libraries(reckon_tests PRIVATE reckon_support_programs reckon_c reckon_fuzz_targets)
+target_compile_definitions(reckon_tests PRIVATE RECKON_TESTS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
+add_dependencies(reckon_tests reckon)
+
+add_subdirectory(layers)
 add_subdirectory(bench)

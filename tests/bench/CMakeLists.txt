@@ -3,19 +3,19 @@ find_package(CLI11 REQUIRED)
 pkg_check_modules(Enet REQUIRED IMPORTED_TARGET libenet)
 
 add_executable(bench_functions functions.cpp client_frame.cpp)
-target_link_libraries(bench_functions PRIVATE reckon_support reckon_c benchmark::benchmark_main)
+target_link_libraries(bench_functions PRIVATE reckon_support_programs reckon_c benchmark::benchmark_main)
 
 add_executable(bench_server main.cpp baselines.cpp zone_server.cpp ../support/heap/counting_heap.cpp)
-target_link_libraries(bench_server PRIVATE reckon_support PkgConfig::Enet CLI11::CLI11)
+target_link_libraries(bench_server PRIVATE reckon_support_programs PkgConfig::Enet CLI11::CLI11)
 add_dependencies(bench_server reckon)
 
 foreach(name drills flood soak)
   add_executable(bench_${name} ${name}.cpp)
-  target_link_libraries(bench_${name} PRIVATE reckon_support CLI11::CLI11)
+  target_link_libraries(bench_${name} PRIVATE reckon_support_programs CLI11::CLI11)
   target_compile_options(bench_${name} PRIVATE -O0)
   add_dependencies(bench_${name} reckon)
 endforeach()
 
 add_executable(bench_matchmaker matchmaker.cpp)
-target_link_libraries(bench_matchmaker PRIVATE reckon_support)
+target_link_libraries(bench_matchmaker PRIVATE reckon_support_programs)
 add_dependencies(bench_matchmaker reckon)

@@ -1,7 +1,7 @@
 // What one frame costs a game that calls the C API, with a given number of moving players in view.
 #include <benchmark/benchmark.h>
 
-#include "support/c_player.h"
+#include "clients/c/c_player.h"
 
 namespace reckon::testing {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <CLI/CLI.hpp>
 
-#include "support/drill.h"
+#include "support/programs/drill.h"
 
 namespace {
 

@@ -10,7 +10,7 @@
 #include "net/udp_socket.h"
 #include "os/system.h"
 #include "protocol/packets/inputs.h"
-#include "support/real_fleet.h"
+#include "support/programs/real_fleet.h"
 #include "transport/channel.h"
 #include "transport/connection.h"
 #include "transport/sodium_cipher.h"

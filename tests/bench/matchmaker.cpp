@@ -13,7 +13,7 @@
 #include "redis/redis_store.h"
 #include "rpc/matchmaker_client.h"
 #include "support/paper_fleet.h"
-#include "support/redis.h"
+#include "support/programs/redis.h"
 
 namespace reckon::testing {
 namespace {

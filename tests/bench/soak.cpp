@@ -9,7 +9,7 @@
 #include <thread>
 
 #include "os/system.h"
-#include "support/real_fleet.h"
+#include "support/programs/real_fleet.h"
 
 namespace {
 

@@ -12,7 +12,7 @@
 #include "os/files.h"
 #include "os/system.h"
 #include "support/heap/counting_heap.h"
-#include "support/process.h"
+#include "support/programs/process.h"
 #include "support/scene.h"
 #include "transport/sodium_cipher.h"
 

@@ -12,7 +12,7 @@
 #include "reckon/v1/worker.pb.h"
 #include "rpc/matchmaker_client.h"
 #include "support/paper_fleet.h"
-#include "support/redis.h"
+#include "support/programs/redis.h"
 
 namespace reckon::testing::control_plane {
 

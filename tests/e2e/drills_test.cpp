@@ -1,7 +1,7 @@
 // Real servers, stopped, killed and hung under bots. How long each pause lasts is the benchmark's business.
 #include <gtest/gtest.h>
 
-#include "support/drill.h"
+#include "support/programs/drill.h"
 
 namespace reckon::testing {
 namespace {

@@ -8,7 +8,7 @@
 #include "auth/credentials.h"
 #include "net/udp_socket.h"
 #include "os/base64.h"
-#include "support/redis.h"
+#include "support/programs/redis.h"
 
 namespace reckon::testing {
 namespace {

@@ -5,9 +5,6 @@ if(RECKON_FUZZ)
   add_executable(reckon_fuzz main.cpp)
   target_link_libraries(reckon_fuzz PRIVATE reckon_fuzz_targets)
   target_link_options(reckon_fuzz PRIVATE -fsanitize=fuzzer)
-  # Generated code is not ours to test, and takes the longest to compile.
-  target_compile_options(reckon_messages PRIVATE -fno-sanitize=all)
-  target_compile_options(reckon_stubs PRIVATE -fno-sanitize=all)
 else()
   target_compile_options(reckon_fuzz_targets PRIVATE -O0)
   # Only for the linter: libFuzzer comes with clang.

@@ -4,7 +4,7 @@
 #include <filesystem>
 
 #include "fuzz/targets.h"
-#include "support/process.h"
+#include "support/programs/process.h"
 
 namespace reckon::fuzz {
 namespace {

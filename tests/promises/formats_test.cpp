@@ -11,7 +11,7 @@
 #include "authority/history/replay.h"
 #include "fleet/standby/mover.h"
 #include "os/base64.h"
-#include "support/process.h"
+#include "support/programs/process.h"
 #include "support/rig.h"
 #include "transport/sodium_cipher.h"
 

@@ -1,7 +1,7 @@
 #include "support/paper_fleet.h"
 
-#include "os/failure.h"
-#include "os/system.h"
+#include <sodium.h>
+
 #include "placement/leases/leasing.h"
 #include "placement/matches/match_making.h"
 #include "placement/seats/player_name.h"
@@ -10,6 +10,17 @@
 #include "transport/sodium_cipher.h"
 
 namespace reckon::testing {
+namespace {
+
+/// Some tests call the replicas from several threads.
+Entropy& shared_entropy() {
+  static class : public Entropy {
+    void fill(MutableBytes bytes) override { randombytes_buf(bytes.data(), bytes.size()); }
+  } entropy;
+  return entropy;
+}
+
+}  // namespace
 
 PaperFleet::PaperFleet(const SettingValues& settings, const std::vector<std::string>& regions,
                        std::unique_ptr<Store> given)
@@ -17,7 +28,7 @@ PaperFleet::PaperFleet(const SettingValues& settings, const std::vector<std::str
   SettingValues of_world = settings;
   std::erase_if(of_world, [](const auto& setting) { return setting.first.starts_with("queues."); });
   model_ = make_model(of_world);
-  queues.emplace("q", value_or_throw(Queue::read("q", settings, *model_), "settings"));
+  queues.emplace("q", granted(Queue::read("q", settings, *model_)));
   restart_matchmakers(std::move(given));
   for (size_t i = 0; i < regions.size(); ++i) {
     v1::LinkRequest& report = servers[i].report;
@@ -61,7 +72,7 @@ void PaperFleet::empty_the_store() { store->list(tables::kLeases, now + 101 * 36
 
 void PaperFleet::restart_matchmakers(std::unique_ptr<Store> given) {
   store = std::move(given);
-  const Replica::Setup setup{*store, model_, "k", {}, sodium_cipher(), system_entropy()};
+  const Replica::Setup setup{*store, model_, "k", {}, sodium_cipher(), shared_entropy()};
   replica.emplace(setup);
   other_replica.emplace(setup);
   keeper_.emplace(*replica, queues);

@@ -4,6 +4,7 @@
 #include "placement/matches/match_keeper.h"
 #include "placement/matches/tickets.h"
 #include "placement/store/memory_store.h"
+#include "support/granted.h"
 
 namespace reckon::testing {
 
@@ -66,13 +67,6 @@ v1::CreateTicketRequest ticket_request(const std::vector<std::string>& names, do
                                        const std::map<std::string, uint32_t>& latency_ms = {});
 /// What a PaperFleet's connect token says.
 Admission admission_in(const std::string& connect_token);
-
-/// The value, or an exception that gives the refusal.
-template <class T>
-T granted(Answer<T> answer) {
-  if (!answer) throw std::runtime_error(answer.error().message);
-  return std::move(*answer);
-}
 
 /// Its message, or "granted".
 template <class T>

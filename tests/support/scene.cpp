@@ -2,12 +2,12 @@
 
 #include <fmt/format.h>
 
-#include "os/failure.h"
+#include "support/granted.h"
 #include "transport/sodium_cipher.h"
 
 namespace reckon::testing {
 
-LinkConfig link(std::string_view text) { return value_or_throw(LinkConfig::parse(text, nullptr), "link"); }
+LinkConfig link(std::string_view text) { return granted(LinkConfig::parse(text, nullptr)); }
 
 LinkedPeer::LinkedPeer(VirtualNetwork& network, std::string_view link_text, uint64_t seed)
     : link_config(link(link_text)),

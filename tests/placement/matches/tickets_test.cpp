@@ -1,21 +1,15 @@
 #include <gmock/gmock.h>
 
-#include <thread>
-
 #include "placement/admin/bans.h"
 #include "placement/api_values.h"
 #include "placement/matches/match_making.h"
 #include "placement/matches/results.h"
 #include "placement/seats/seating.h"
-#include "redis/redis_store.h"
 #include "support/paper_fleet.h"
-#include "support/redis.h"
 
 namespace reckon::testing::tickets {
 namespace {
 
-using ::testing::AllOf;
-using ::testing::Each;
 using ::testing::HasSubstr;
 using ::testing::StartsWith;
 
@@ -259,68 +253,6 @@ TEST(MatchmakingFaults, AMatchThatHasBegunFailsOverInstead) {
   fleet.run(4s);
   EXPECT_EQ(match_of(fleet, duel.match).state(), v1::MATCH_STATE_RUNNING);
   EXPECT_NE(fleet.zone(duel.match), nullptr);
-}
-
-class TicketRaces : public ::testing::TestWithParam<std::string> {
- protected:
-  std::unique_ptr<Store> store() {
-    if (GetParam() == "memory") return std::make_unique<MemoryStore>();
-    return std::make_unique<RedisStore>(*RedisLocation::parse(redis_.emplace().url()));
-  }
-  std::optional<Redis> redis_;
-};
-INSTANTIATE_TEST_SUITE_P(MatchmakingFaults, TicketRaces, ::testing::Values("memory", "redis"),
-                         [](const auto& info) { return info.param; });
-
-TEST_P(TicketRaces, TwoReplicasThatMatchAtOnceGiveEachTicketOneMatch) {
-  PaperFleet fleet({}, {""}, store());
-  std::vector<std::string> ids(200);
-  for (size_t i = 0; i < ids.size(); ++i) ids[i] = fleet.queue({std::to_string(i)}, static_cast<double>(i));
-  std::array<QueueEvents, 2> events;
-  {
-    const std::jthread one([&] { make_matches(*fleet.replica, fleet.queues.at("q"), events[0], fleet.now); });
-    const std::jthread other([&] { make_matches(*fleet.other_replica, fleet.queues.at("q"), events[1], fleet.now); });
-  }
-  EXPECT_EQ(events[0].tickets.size() + events[1].tickets.size(), 200);
-  std::map<std::string, int> players_by_match;
-  for (const std::string& id : ids) ++players_by_match[fleet.ticket(id).match()];
-  EXPECT_THAT(players_by_match, AllOf(::testing::SizeIs(100), Each(::testing::Pair(::testing::_, 2))));
-  EXPECT_THAT(fleet.store->count({tables::kLeases}, fleet.now), ::testing::ElementsAre(101));
-}
-
-TEST_P(TicketRaces, QueueingAndCancellingInATightLoopLeavesAtMostOneLiveTicket) {
-  PaperFleet fleet({}, {""}, store());
-  std::atomic<int> made = 0;
-  std::atomic<int> doubled = 0;
-  const auto churn = [&](Replica& replica) {
-    for (int i = 0; i < 100; ++i) {
-      const Answer<v1::Ticket> ticket = create_ticket(replica, fleet.queues, ticket_request({"ann"}), fleet.now);
-      if (!ticket) continue;
-      ++made;
-      doubled += fleet.store->count({tables::waiting_in("q")}, fleet.now).front() > 1 ? 1 : 0;
-      EXPECT_TRUE(cancel_ticket(replica, ticket->id(), fleet.now));
-    }
-  };
-  {
-    std::vector<std::jthread> callers(4);
-    for (size_t i = 0; i < callers.size(); ++i)
-      callers[i] = std::jthread(churn, std::ref(i % 2 == 0 ? *fleet.replica : *fleet.other_replica));
-  }
-  EXPECT_GT(made, 0);
-  EXPECT_EQ(doubled, 0);
-  EXPECT_THAT(fleet.store->count({tables::waiting_in("q"), "tickets"}, fleet.now),
-              ::testing::ElementsAre(0, made.load()));
-}
-
-TEST_P(TicketRaces, ATicketIsCancelledOrMatchedButNeverBoth) {
-  PaperFleet fleet({}, {""}, store());
-  std::vector<std::string> ids(100);
-  for (size_t i = 0; i < ids.size(); ++i) ids[i] = fleet.queue({std::to_string(i)});
-  std::jthread matcher([&] { make_matches(*fleet.replica, fleet.queues.at("q"), fleet.events, fleet.now); });
-  size_t cancelled = 0;
-  for (const std::string& id : ids) cancelled += cancel_ticket(*fleet.other_replica, id, fleet.now) ? 1 : 0;
-  matcher.join();
-  EXPECT_EQ(cancelled + 2 * fleet.events.matches.size(), ids.size());
 }
 
 }  // namespace

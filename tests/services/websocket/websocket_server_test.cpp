@@ -13,7 +13,7 @@
 
 #include "net/net_address.h"
 #include "os/failure.h"
-#include "support/process.h"
+#include "support/programs/process.h"
 
 namespace reckon::testing {
 namespace {

@@ -14,7 +14,7 @@
 #include "placement/seats/player_name.h"
 #include "redis/redis_store.h"
 #include "support/paper_fleet.h"
-#include "support/redis.h"
+#include "support/programs/redis.h"
 #include "text/units.h"
 
 namespace reckon::testing::store_sample {

@@ -3,7 +3,6 @@
 #include "arena/rules.h"
 #include "determinism/check.h"
 #include "lab/rules_check.h"
-#include "support/process.h"
 #include "support/test_game.h"
 
 namespace reckon::testing {
@@ -159,20 +158,6 @@ TEST_F(Determinism, NamesTheKindThatRulesSpawnByDiceOfTheirOwn) {
     if (dice.chance(0.05)) zone.spawn(arena::kPickup, State::of(arena::Pickup{{1, 1, 0}}), EntityId::kNone);
   });
   EXPECT_THAT(verdict, HasSubstr("only one zone has a certain pickup"));
-}
-
-TEST_F(Determinism, TheProgramSavesATraceAndComparesWithIt) {
-  const Scratch scratch;
-  Process save(reckon({"check-determinism", "--save", scratch.path("trace")}));
-  ASSERT_EQ(save.wait(), 0) << save.err();
-  Process compare(reckon({"check-determinism", "--against", scratch.path("trace")}));
-  ASSERT_EQ(compare.wait(), 0) << compare.err();
-  EXPECT_THAT(compare.out(), AllOf(HasSubstr("10000 ticks"), HasSubstr(save.out().substr(save.out().find("hash")))));
-  for (const std::string& path : {scratch.write("text", "hello"), scratch.path("missing"), scratch.path("")}) {
-    Process refused(reckon({"check-determinism", "--against", path}));
-    EXPECT_EQ(refused.wait(), 2);
-    EXPECT_THAT(refused.err(), HasSubstr(path));
-  }
 }
 
 }  // namespace

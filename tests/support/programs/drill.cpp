@@ -1,4 +1,4 @@
-#include "support/drill.h"
+#include "support/programs/drill.h"
 
 #include <fmt/format.h>
 

@@ -1,51 +1,37 @@
 // The contract that every kind of store keeps.
+#pragma once
+
 #include <gmock/gmock.h>
 
 #include <atomic>
 #include <thread>
 
-#include "placement/store/memory_store.h"
-#include "redis/redis_store.h"
-#include "support/redis.h"
+#include "placement/store/store_kinds.h"
 
-namespace reckon::testing {
-namespace {
+namespace reckon::testing::store_contract {
 
 using ::testing::ElementsAre;
-using ::testing::HasSubstr;
-using ::testing::Not;
 using ::testing::Pair;
 using ::testing::UnorderedElementsAre;
 
-constexpr Time kNow{1'800'000'000s};
+inline constexpr Time kNow{1'800'000'000s};
 
-Commit put(Store& store, const Ref& ref, const std::string& value, Duration lifetime = 1min) {
+inline Commit put(Store& store, const Ref& ref, const std::string& value, Duration lifetime = 1min) {
   Transaction transaction;
   transaction.put(ref, value, lifetime);
   return store.commit(transaction, kNow);
 }
 
-class StoreContract : public ::testing::TestWithParam<std::string> {
+class StoreContract : public OnEachStore {
  protected:
-  StoreContract() {
-    if (GetParam() == "redis") {
-      store_ = std::make_unique<RedisStore>(*RedisLocation::parse(redis_.emplace().url()));
-    } else {
-      store_ = std::make_unique<MemoryStore>();
-    }
-  }
-
   Commit seat(const std::vector<std::string>& players, size_t limit) {
     Transaction transaction{.limits = {{"seats", limit}}};
     for (const std::string& player : players) transaction.put({"seats", player}, "", 1min);
     return store_->commit(transaction, kNow);
   }
 
-  std::optional<Redis> redis_;
-  std::unique_ptr<Store> store_;
+  std::unique_ptr<Store> store_ = store();
 };
-INSTANTIATE_TEST_SUITE_P(, StoreContract, ::testing::Values("memory", "redis"),
-                         [](const auto& info) { return info.param; });
 
 TEST_P(StoreContract, KeepsAnyBytesAndTellsEmptyFromAbsent) {
   const std::string odd("a\0\r\n \"%s\xFF", 9);
@@ -122,55 +108,4 @@ TEST_P(StoreContract, ALimitHoldsUnderARace) {
   EXPECT_EQ(seated, 50);
 }
 
-TEST(RedisStore, KeysCarryTheSchemaVersionAndExpire) {
-  const Redis redis;
-  RedisStore store(*RedisLocation::parse(redis.url()));
-  put(store, {"t", "a"}, "x", 1h);
-  EXPECT_EQ(redis.ask({"DBSIZE"}), "3\n");
-  EXPECT_EQ(redis.ask({"GET", "reckon:format"}), "1\n");
-  for (const char* key : {"reckon:v1:t", "reckon:v1:t|until"})
-    EXPECT_NEAR(std::stoi(redis.ask({"TTL", key})), 3600, 120);
-}
-
-TEST(RedisStore, OneOfANewerFormatIsNeitherReadNorWritten) {
-  const Redis redis;
-  ASSERT_EQ(redis.ask({"SET", "reckon:format", "2"}), "OK\n");
-  const RedisLocation location = *RedisLocation::parse(redis.url());
-  const auto says_why = ::testing::ThrowsMessage<StoreUnavailable>(HasSubstr("in format 2, and this build knows only"));
-  RedisStore writer(location);
-  EXPECT_THAT([&] { put(writer, {"t", "a"}, "x"); }, says_why);
-  EXPECT_THAT([&] { RedisStore(location).list("t", kNow); }, says_why);
-  EXPECT_EQ(redis.ask({"DBSIZE"}), "1\n");
-}
-
-TEST(RedisStore, FailsWhileRedisIsDownAndReconnects) {
-  Redis redis;
-  RedisStore store(*RedisLocation::parse(redis.url()));
-  put(store, {"t", "a"}, "x");
-  redis.kill();
-  EXPECT_THROW(store.list("t", kNow), StoreUnavailable);
-  redis.start();
-  EXPECT_TRUE(eventually([&] {
-    try {
-      return store.list("t", kNow).empty();
-    } catch (const StoreUnavailable&) {
-      return false;
-    }
-  }));
-}
-
-TEST(RedisStore, NoErrorRepeatsThePassword) {
-  const Redis redis;
-  RedisLocation location = *RedisLocation::parse(redis.url());
-  location.password = "hunter2";
-  EXPECT_THAT([&] { RedisStore(location).list("t", kNow); },
-              ::testing::ThrowsMessage<StoreUnavailable>(AllOf(HasSubstr("WRONGPASS"), Not(HasSubstr("hunter2")))));
-  for (const char* url : {"rediss://:hunter2@host", "redis://hunter2@host", "redis://:hunter2%@host",
-                          "redis://:hunter2@host:x", "redis://u:hunter2"}) {
-    EXPECT_THAT(RedisLocation::parse(url).error().message, Not(HasSubstr("hunter2")));
-  }
-  EXPECT_EQ(RedisLocation::parse("redis://[::1]")->server.port, 6379);
-}
-
-}  // namespace
-}  // namespace reckon::testing
+}  // namespace reckon::testing::store_contract

@@ -4,7 +4,7 @@
 
 #include "lab/bots/bot.h"
 #include "net/udp_socket.h"
-#include "support/real_fleet.h"
+#include "support/programs/real_fleet.h"
 
 namespace reckon::testing {
 

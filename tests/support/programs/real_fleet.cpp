@@ -1,4 +1,4 @@
-#include "support/real_fleet.h"
+#include "support/programs/real_fleet.h"
 
 #include <fmt/format.h>
 

@@ -2,7 +2,7 @@
 
 #include <list>
 
-#include "support/redis.h"
+#include "support/programs/redis.h"
 
 namespace reckon::testing {
 

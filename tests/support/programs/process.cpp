@@ -1,4 +1,4 @@
-#include "support/process.h"
+#include "support/programs/process.h"
 
 #include <fcntl.h>
 #include <fmt/format.h>

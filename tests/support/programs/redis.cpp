@@ -1,4 +1,4 @@
-#include "support/redis.h"
+#include "support/programs/redis.h"
 
 #include "net/http_server.h"
 #include "net/net_address.h"

@@ -3,9 +3,9 @@
 
 #include <thread>
 
+#include "clients/c/c_player.h"
 #include "determinism/check.h"
 #include "os/base64.h"
-#include "support/c_player.h"
 
 namespace reckon::testing {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "support/process.h"
+#include "support/programs/process.h"
 
 namespace reckon::testing {
 

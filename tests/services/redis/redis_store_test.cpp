@@ -1,0 +1,78 @@
+#include <gmock/gmock.h>
+
+#include "placement/matches/ticket_races.h"
+#include "placement/store/store_contract.h"
+#include "redis/redis_store.h"
+#include "support/programs/redis.h"
+
+namespace reckon::testing::store_contract {
+namespace {
+
+using ::testing::HasSubstr;
+using ::testing::Not;
+
+StoreKind in_redis() {
+  return {"redis", [](std::shared_ptr<void>& server) {
+            const auto redis = std::make_shared<Redis>();
+            server = redis;
+            return std::make_unique<RedisStore>(*RedisLocation::parse(redis->url()));
+          }};
+}
+
+using ticket_races::TicketRaces;
+
+INSTANTIATE_TEST_SUITE_P(, StoreContract, ::testing::Values(in_redis()), name_of_kind);
+INSTANTIATE_TEST_SUITE_P(MatchmakingFaults, TicketRaces, ::testing::Values(in_redis()), name_of_kind);
+
+TEST(RedisStore, KeysCarryTheSchemaVersionAndExpire) {
+  const Redis redis;
+  RedisStore store(*RedisLocation::parse(redis.url()));
+  put(store, {"t", "a"}, "x", 1h);
+  EXPECT_EQ(redis.ask({"DBSIZE"}), "3\n");
+  EXPECT_EQ(redis.ask({"GET", "reckon:format"}), "1\n");
+  for (const char* key : {"reckon:v1:t", "reckon:v1:t|until"})
+    EXPECT_NEAR(std::stoi(redis.ask({"TTL", key})), 3600, 120);
+}
+
+TEST(RedisStore, OneOfANewerFormatIsNeitherReadNorWritten) {
+  const Redis redis;
+  ASSERT_EQ(redis.ask({"SET", "reckon:format", "2"}), "OK\n");
+  const RedisLocation location = *RedisLocation::parse(redis.url());
+  const auto says_why = ::testing::ThrowsMessage<StoreUnavailable>(HasSubstr("in format 2, and this build knows only"));
+  RedisStore writer(location);
+  EXPECT_THAT([&] { put(writer, {"t", "a"}, "x"); }, says_why);
+  EXPECT_THAT([&] { RedisStore(location).list("t", kNow); }, says_why);
+  EXPECT_EQ(redis.ask({"DBSIZE"}), "1\n");
+}
+
+TEST(RedisStore, FailsWhileRedisIsDownAndReconnects) {
+  Redis redis;
+  RedisStore store(*RedisLocation::parse(redis.url()));
+  put(store, {"t", "a"}, "x");
+  redis.kill();
+  EXPECT_THROW(store.list("t", kNow), StoreUnavailable);
+  redis.start();
+  EXPECT_TRUE(eventually([&] {
+    try {
+      return store.list("t", kNow).empty();
+    } catch (const StoreUnavailable&) {
+      return false;
+    }
+  }));
+}
+
+TEST(RedisStore, NoErrorRepeatsThePassword) {
+  const Redis redis;
+  RedisLocation location = *RedisLocation::parse(redis.url());
+  location.password = "hunter2";
+  EXPECT_THAT([&] { RedisStore(location).list("t", kNow); },
+              ::testing::ThrowsMessage<StoreUnavailable>(AllOf(HasSubstr("WRONGPASS"), Not(HasSubstr("hunter2")))));
+  for (const char* url : {"rediss://:hunter2@host", "redis://hunter2@host", "redis://:hunter2%@host",
+                          "redis://:hunter2@host:x", "redis://u:hunter2"}) {
+    EXPECT_THAT(RedisLocation::parse(url).error().message, Not(HasSubstr("hunter2")));
+  }
+  EXPECT_EQ(RedisLocation::parse("redis://[::1]")->server.port, 6379);
+}
+
+}  // namespace
+}  // namespace reckon::testing::store_contract
