@@ -17,11 +17,14 @@ enum class Departure : uint8_t {
   kFull,
   kZoneClosed,
   kKicked,
-  kMatchOver
+  kMatchOver,
+  kEndedByRules,
+  kRuleFault,
+  kZoneReset,
 };
-inline constexpr auto kDepartureNames =
-    std::to_array<std::string_view>({"left", "timed_out", "replaced", "incompatible", "flooding", "backlog", "full",
-                                     "zone_closed", "kicked", "match_over"});
+inline constexpr auto kDepartureNames = std::to_array<std::string_view>(
+    {"left", "timed_out", "replaced", "incompatible", "flooding", "backlog", "full", "zone_closed", "kicked",
+     "match_over", "ended_by_rules", "rule_fault", "zone_reset"});
 
 /// What all the zones of one server have counted since it started. Times are in seconds.
 struct ZoneStats {

@@ -31,6 +31,7 @@ void Zone::simulate(Tick tick) {
 
 void Zone::replicate(const Clock& clock, uint32_t far_interval, PhaseTimer& timer) {
   const Time now = clock.now();
+  lifecycle_.end_by_rules(now);
   if (sessions_.is_unsettled()) lifecycle_.end_overdue(now);
   replicator_.replicate(clock, now, far_interval, timer);
 }

@@ -80,6 +80,10 @@ void Recorder::message(EntityIndex player, Bytes message) {
       [&](BitWriter& bits) { Encoder(bits).text(message, ReliableStream::kMaxMessageBytes); });
 }
 
+void Recorder::backlog(EntityIndex player, uint32_t bytes) {
+  add(PlayerEvent<EventType::kBacklog>{player}, [&](BitWriter& bits) { bits.write_number(bytes); });
+}
+
 void Recorder::tick() {
   add(recording::TickEnd{zone_.now, zone_.hash()});
   end_frame();

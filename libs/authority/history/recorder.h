@@ -24,6 +24,7 @@ class Recorder {
   void inputs(EntityIndex player, const InputBatch& batch);
   void command(EntityIndex player, const CommandRequest& request, Duration plausible_rewind);
   void message(EntityIndex player, Bytes message);
+  void backlog(EntityIndex player, uint32_t bytes);
   void set_send(const SendConfig& send);
   void cross(const v1::Crossing& crossing);
   /// After the tick has run.

@@ -28,7 +28,8 @@ enum class EventType : uint8_t {
   kTick,
   kEnd,
   kSend,
-  kCrossing
+  kCrossing,
+  kBacklog,
 };
 
 struct Start {

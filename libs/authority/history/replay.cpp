@@ -6,18 +6,18 @@ namespace reckon {
 namespace {
 
 using recording::EventType;
-using Ending = ReplayOutcome::Ending;
+using Stop = ReplayOutcome::Ending;
 
 /// Nothing if a sound frame was read.
-std::optional<Ending> read_frame(const ByteSource& source, std::vector<uint8_t>& frame) {
+std::optional<Stop> read_frame(const ByteSource& source, std::vector<uint8_t>& frame) {
   std::array<uint8_t, recording::kFrameHeaderBytes> header{};
-  if (source(header) < header.size()) return Ending::kCutShort;
+  if (source(header) < header.size()) return Stop::kCutShort;
   BitReader bits(header);
   const size_t size = bits.read(32);
-  if (size == 0 || size > recording::kMaxFrameBytes) return Ending::kDamaged;
+  if (size == 0 || size > recording::kMaxFrameBytes) return Stop::kDamaged;
   frame.resize(size);
-  if (source(frame) < size) return Ending::kCutShort;
-  if (recording::checksum(frame) != bits.read(32)) return Ending::kDamaged;
+  if (source(frame) < size) return Stop::kCutShort;
+  if (recording::checksum(frame) != bits.read(32)) return Stop::kDamaged;
   return std::nullopt;
 }
 
@@ -33,8 +33,8 @@ Result<recording::Start> read_start(const GameDefinition& game, const ByteSource
                  std::to_string(recording::kVersion)};
   }
   std::vector<uint8_t> frame;
-  const std::optional<Ending> fault = read_frame(source, frame);
-  if (fault == Ending::kCutShort) return Error{"it is cut short before its first tick"};
+  const std::optional<Stop> fault = read_frame(source, frame);
+  if (fault == Stop::kCutShort) return Error{"it is cut short before its first tick"};
   BitReader bits(frame);
   recording::Start start;
   const bool sound = !fault && bits.read(8) == static_cast<uint8_t>(EventType::kStart);
@@ -56,7 +56,7 @@ class Player {
 
   ReplayOutcome play(const ByteSource& source) {
     std::vector<uint8_t> frame;
-    std::optional<Ending> ending;
+    std::optional<Stop> ending;
     while (!ending && !(ending = read_frame(source, frame))) {
       for (BitReader bits(frame); !ending && bits.bits_left() > 0; bits.read_bytes(0)) ending = apply(bits);
     }
@@ -65,9 +65,9 @@ class Player {
   }
 
  private:
-  std::optional<Ending> apply(BitReader& bits) {
+  std::optional<Stop> apply(BitReader& bits) {
     const auto type = static_cast<EventType>(bits.read(8));
-    if (type == EventType::kEnd) return Ending::kComplete;
+    if (type == EventType::kEnd) return Stop::kComplete;
     if (type == EventType::kTick) return run_tick(bits);
     if (recording::Send send; type == EventType::kSend && decode(bits, send)) {
       simulation_.set_send(send.change.config);
@@ -75,13 +75,13 @@ class Player {
     }
     if (recording::Crossing event; type == EventType::kCrossing && decode(bits, event)) {
       v1::Crossing crossing;
-      if (!crossing.ParseFromString(event.message)) return Ending::kDamaged;
+      if (!crossing.ParseFromString(event.message)) return Stop::kDamaged;
       simulation_.cross(crossing);
       return std::nullopt;
     }
-    if (type != EventType::kJoin) return apply_to_player(type, bits) ? std::nullopt : std::optional(Ending::kDamaged);
+    if (type != EventType::kJoin) return apply_to_player(type, bits) ? std::nullopt : std::optional(Stop::kDamaged);
     recording::Join join;
-    if (!decode(bits, join) || !simulation_.has_room()) return Ending::kDamaged;
+    if (!decode(bits, join) || !simulation_.has_room()) return Stop::kDamaged;
     simulation_.join({join.player, join.name, join.team});
     return std::nullopt;
   }
@@ -99,6 +99,8 @@ class Player {
       simulation_.receive_inputs(player, batch_);
     } else if (CommandRequest request; type == EventType::kCommand && decode(bits, request)) {
       simulation_.receive_command(player, request, Duration(bits.read_u64() & INT64_MAX));
+    } else if (type == EventType::kBacklog) {
+      simulation_.note_backlog(player, bits.read_number());
     } else if (type == EventType::kMessage) {
       simulation_.receive_message(player, bits.read_bytes(bits.read_number()));
     } else {
@@ -107,14 +109,14 @@ class Player {
     return bits.ok();
   }
 
-  std::optional<Ending> run_tick(BitReader& bits) {
+  std::optional<Stop> run_tick(BitReader& bits) {
     recording::TickEnd end;
-    if (!decode(bits, end) || end.tick <= simulation_.tick() || !is_sound(end.tick)) return Ending::kDamaged;
+    if (!decode(bits, end) || end.tick <= simulation_.tick() || !is_sound(end.tick)) return Stop::kDamaged;
     simulation_.run_tick(end.tick);
     outcome_.last_tick = end.tick;
     outcome_.state_hash = simulation_.state_hash();
     outcome_.recorded_hash = end.state_hash;
-    if (outcome_.state_hash != end.state_hash) return Ending::kDiverged;
+    if (outcome_.state_hash != end.state_hash) return Stop::kDiverged;
     ++outcome_.ticks;
     return std::nullopt;
   }

@@ -119,6 +119,19 @@ void SessionLifecycle::remove(Session& session, Departure why) {
   erase(session);
 }
 
+void SessionLifecycle::end_by_rules(Time now) {
+  // One player's on_leave() may end another's session.
+  while (simulation_.take_has_endings()) {
+    for (const auto& session : sessions_.all()) {
+      const std::optional<Ending> ending =
+          session->has_player() ? simulation_.entities()[session->player].avatar->ending : std::nullopt;
+      if (!ending) continue;
+      dismiss(*session, ending->code == EndCode::kRuleFault ? Departure::kRuleFault : Departure::kEndedByRules,
+              ending->reason, now);
+    }
+  }
+}
+
 void SessionLifecycle::end_overdue(Time now) {
   for (size_t i = sessions_.all().size(); i-- > 0;) {
     Session& session = *sessions_.all()[i];

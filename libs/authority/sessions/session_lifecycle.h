@@ -39,6 +39,8 @@ class SessionLifecycle {
   /// The session goes on in another zone. Neither the client nor the rules are told.
   void forget(Session& session);
   void end_overdue(Time now);
+  /// Those whose player the simulation has given an ending.
+  void end_by_rules(Time now);
   /// Says goodbye to everyone, without waiting for an answer.
   void close_all(const std::string& reason, Time now);
 

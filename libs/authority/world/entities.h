@@ -5,6 +5,7 @@
 
 #include "authority/input/command_queue.h"
 #include "authority/input/timeline.h"
+#include "protocol/packets/end_code.h"
 #include "protocol/packets/snapshot.h"
 #include "reckon/rules.h"
 #include "wire/prefetch.h"
@@ -21,6 +22,11 @@ struct Avatar {
   PlayerId player{};
   std::string name;
   uint32_t team = 0;
+  /// The bytes of messages that are on their way to its client. They count only up to this tick.
+  uint32_t backlog = 0;
+  Tick backlog_through;
+  /// Set once the rules have ended its session, or have failed it.
+  std::optional<Ending> ending;
 };
 
 struct EntityRecord {

@@ -92,6 +92,7 @@ void apply_edit(ZoneAccess& zone, const Layout& layout, const v1::Edit& edit) {
     zone.set_cooldown(id, static_cast<CooldownGroup>(edit.cooldown_group()), duration);
   }
   if (edit.has_message()) zone.send(id, bytes_of(edit.message()));
+  if (edit.has_end_session()) zone.end_session(id, edit.end_session());
   if (edit.despawn()) zone.despawn(id);
 }
 

@@ -7,6 +7,8 @@ namespace {
 
 /// Rules ask about a few metres, where viewers ask about tens.
 constexpr float kNearbyCellM = 8;
+/// Its length and its type.
+constexpr size_t kMessageOverheadBytes = 5;
 
 }  // namespace
 
@@ -145,6 +147,10 @@ bool RulesAccess::send(EntityId player, std::span<const uint8_t> message) {
   const EntityRecord* record = zone_.entities.find(player);
   if (record == nullptr || record->entity.kind != KindId::kPlayer) return true;
   if (record->avatar) {
+    const size_t room = send_room(player);
+    if (message.size() > room || room == 0) return false;
+    record->avatar->backlog = kMaxBacklogBytes - room + message.size() + kMessageOverheadBytes;
+    record->avatar->backlog_through = zone_.next_shown;
     outbox_.message(*record, message);
   } else {
     v1::Edit edit;
@@ -152,6 +158,26 @@ bool RulesAccess::send(EntityId player, std::span<const uint8_t> message) {
     send_to_owner(*record, edit);
   }
   return true;
+}
+
+size_t RulesAccess::send_room(EntityId player) const {
+  const EntityRecord* record = zone_.entities.find(player);
+  if (record == nullptr || !record->avatar || record->avatar->backlog_through < zone_.next_shown)
+    return kMaxBacklogBytes;
+  return kMaxBacklogBytes - std::min<size_t>(record->avatar->backlog, kMaxBacklogBytes);
+}
+
+void RulesAccess::end_session(EntityId player, std::string_view reason) {
+  EntityRecord* record = zone_.entities.find(player);
+  if (record == nullptr || record->entity.kind != KindId::kPlayer) return;
+  reason = reason.substr(0, Farewell::kMaxBytes);
+  if (record->avatar) {
+    zone_.end_session(*record, {EndCode::kEndedByRules, std::string(reason)});
+  } else {
+    v1::Edit edit;
+    edit.set_end_session(std::string(reason));
+    send_to_owner(*record, edit);
+  }
 }
 
 bool RulesAccess::end_match(std::string_view result) {

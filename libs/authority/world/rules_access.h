@@ -37,6 +37,9 @@ class RulesAccess final : public ZoneAccess {
   void set_cooldown(EntityId player, CooldownGroup group, std::chrono::milliseconds duration) override;
   bool send(EntityId player, std::span<const uint8_t> message) override;
 
+  [[nodiscard]] size_t send_room(EntityId player) const override;
+  void end_session(EntityId player, std::string_view reason) override;
+
  private:
   void push_changes(EntityRecord& player, const State& state, bool as_difference);
   void edit_mirror(EntityRecord& mirror, const State& state);

@@ -140,6 +140,12 @@ void Simulation::receive_message(EntityIndex player, Bytes message) {
   rules_->on_message(access_, state_.entities[player].entity.id, message);
 }
 
+void Simulation::note_backlog(EntityIndex player, uint32_t bytes) {
+  if (recorder_) recorder_->backlog(player, bytes);
+  record_at(player).avatar->backlog = bytes;
+  record_at(player).avatar->backlog_through = state_.next_shown;
+}
+
 void Simulation::set_send(const SendConfig& send) {
   if (recorder_) recorder_->set_send(send);
   state_.stage.set_send(send);

@@ -23,6 +23,10 @@ class Simulation {
   Timeline::Verdict receive_inputs(EntityIndex player, const InputBatch& batch);
   void receive_command(EntityIndex player, const CommandRequest& request, Duration plausible_rewind);
   void receive_message(EntityIndex player, Bytes message);
+  /// After a tick: this much is still on its way to the player's client. Without this call, nothing is.
+  void note_backlog(EntityIndex player, uint32_t bytes);
+  /// Whether some player has been given an ending since the last call.
+  bool take_has_endings() { return std::exchange(state_.has_endings, false); }
   void set_send(const SendConfig& send);
   void cross(const v1::Crossing& crossing);
   /// `tick` is normally the next. A later one skips those between.

@@ -64,4 +64,9 @@ uint64_t ZoneState::hash() const {
   return hash.value();
 }
 
+void ZoneState::end_session(EntityRecord& player, Ending ending) {
+  if (!player.avatar->ending) player.avatar->ending = std::move(ending);
+  has_endings = true;
+}
+
 }  // namespace reckon

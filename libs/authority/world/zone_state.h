@@ -25,6 +25,8 @@ struct ZoneState {
   /// What viewers are told of it.
   [[nodiscard]] Motion shown_motion(const EntityRecord& record) const;
   [[nodiscard]] uint64_t hash() const;
+  /// The first ending stands.
+  void end_session(EntityRecord& player, Ending ending);
   /// Ends a tick.
   void record_shown();
 
@@ -40,6 +42,8 @@ struct ZoneState {
   Random random;
   Entities entities;
   int players = 0;
+  /// Some avatar has an ending that has not been carried out.
+  bool has_endings = false;
   Rewind rewind;
 };
 

@@ -63,7 +63,7 @@ void ClientPort::update(Time now, uint64_t unix_s) {
 // Keep-alives alone must not hold a place: a session keeps one, and only for as long as it may be played.
 bool ClientPort::has_outstayed(ConnectionId connection, Time now) {
   const ConnectionTable::Entry& client = connections_[connection];
-  if (revocations_.reason_against(client.admission) != nullptr) connections_.turn_away(connection, now);
+  if (revocations_.ending_of(client.admission) != nullptr) connections_.turn_away(connection, now);
   const auto* turned_away = std::get_if<ConnectionTable::TurnedAway>(&connections_.state(connection));
   return now - listener_.last_heard(connection) > kLobbyTimeout ||
          (connections_.is_spare(connection) && now - client.left_at() > kRelayFor) ||
@@ -143,13 +143,16 @@ void ClientPort::on_disconnected(ConnectionId connection, bool timed_out) {
 
 void ClientPort::revoke(const google::protobuf::RepeatedPtrField<v1::Revocation>& revocations, Time now) {
   for (const v1::Revocation& revocation : revocations)
-    revocations_.add(PlayerId{revocation.player()}, revocation.before_unix_ms(), revocation.reason(), now);
+    revocations_.add(PlayerId{revocation.player()}, revocation.before_unix_ms(),
+                     {revocation.for_rule_fault() ? EndCode::kRuleFault : EndCode::kKicked, revocation.reason()}, now);
   if (revocations.empty()) return;
   for (const auto& [id, hosted] : zones_) {
     if (hosted->is_frozen()) continue;
     for (const auto& session : hosted->zone().sessions()) {
-      const std::string* reason = session->has_player() ? revocations_.reason_against(session->admission) : nullptr;
-      if (reason != nullptr) hosted->zone().lifecycle().dismiss(*session, Departure::kKicked, *reason, now);
+      const Ending* ending = session->has_player() ? revocations_.ending_of(session->admission) : nullptr;
+      if (ending == nullptr) continue;
+      const Departure why = ending->code == EndCode::kRuleFault ? Departure::kRuleFault : Departure::kKicked;
+      hosted->zone().lifecycle().dismiss(*session, why, ending->reason, now);
     }
   }
 }

@@ -37,15 +37,16 @@ std::optional<Rejection> refuse_connection(const Admission& admission, const Hos
 
 std::optional<JoinRefusal> refuse_build(const Hello& hello, const GameDefinition& game) {
   const std::optional<std::string> reason = incompatibility(hello, game);
-  return reason ? std::optional(JoinRefusal{*reason, Departure::kIncompatible}) : std::nullopt;
+  return reason ? std::optional(JoinRefusal{{EndCode::kIncompatible, *reason}, Departure::kIncompatible})
+                : std::nullopt;
 }
 
 JoinVerdict judge_join(const ConnectionTable::Entry& client, const HostedZone& hosted, Duration searched, Time now) {
   const Admission& admission = client.admission;
   const Config& config = hosted.zone().model().config();
-  if (hosted.result()) return JoinRefusal{kMatchOverReason};
+  if (hosted.result()) return JoinRefusal{{EndCode::kMatchOver, kMatchOverReason}};
   if (const Session* earlier = hosted.zone().session_of(admission.player)) {
-    if (earlier->admission.generation > admission.generation) return JoinRefusal{kReplacedReason};
+    if (earlier->admission.generation > admission.generation) return JoinRefusal{{EndCode::kReplaced, kReplacedReason}};
     return Admit{};
   }
   const bool has_seat =
@@ -55,9 +56,9 @@ JoinVerdict judge_join(const ConnectionTable::Entry& client, const HostedZone& h
       (searched > kWaitAfterACrash && hosted.borders().instance_may_have_lost(admission.generation, now));
   if (!has_seat && !was_lost) {
     if (config.world.cell_count() > 1 && searched <= kWaitForParcel) return KeepWaiting{};
-    return JoinRefusal{"The session has ended."};
+    return JoinRefusal{{EndCode::kExpired, "The session has ended."}};
   }
-  if (!hosted.simulation().has_room()) return JoinRefusal{"The zone is full.", Departure::kFull};
+  if (!hosted.simulation().has_room()) return JoinRefusal{{EndCode::kFull, "The zone is full."}, Departure::kFull};
   return Admit{};
 }
 

@@ -5,15 +5,15 @@
 #include "authority/stats.h"
 #include "fleet/admission/connection_table.h"
 #include "fleet/hosting/overload.h"
+#include "protocol/packets/end_code.h"
 
 namespace reckon {
 
 /// A connection that is kept open must not keep a seat for ever.
 inline constexpr Duration kJoinGrace = 30s;
 
-/// In words that the player can be shown.
 struct JoinRefusal {
-  std::string reason;
+  Ending ending;
   std::optional<Departure> counted_as;
 };
 

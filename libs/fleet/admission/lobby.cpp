@@ -50,8 +50,8 @@ void Lobby::take_hello(ConnectionId connection, BitReader& bits, Time now) {
     turn_away(connection, *refusal, now);
     return;
   }
-  if (const std::string* reason = revocations_.reason_against(admission)) {
-    turn_away(connection, {*reason}, now);
+  if (const Ending* ending = revocations_.ending_of(admission)) {
+    turn_away(connection, {*ending}, now);
     return;
   }
   // It has used a token to get here, and may have to come again before any session can give it another.
@@ -128,9 +128,9 @@ void Lobby::redirect(ConnectionId connection, ZoneId zone, Time now) {
   const Directory::Entry* entry = directory.find(zone);
   const ServerInfo* server = directory.server_of(zone);
   if (entry != nullptr && entry->server.empty()) {
-    turn_away(connection, {kMatchOverReason}, now);
+    turn_away(connection, {{EndCode::kMatchOver, kMatchOverReason}}, now);
   } else if (entry == nullptr && client.is_newcomer() && now - search.first_hello > kWaitForNewZone) {
-    turn_away(connection, {"The zone is not running."}, now);
+    turn_away(connection, {{EndCode::kZoneClosed, "The zone is not running."}}, now);
   }
   if (server == nullptr || server == &directory.self() || now - search.redirected < kRedirectInterval) return;
   search.redirected = now;
@@ -164,7 +164,7 @@ void Lobby::send_token(ConnectionId connection, const ServerInfo& server, ZoneId
 
 void Lobby::turn_away(ConnectionId connection, const JoinRefusal& refusal, Time now) {
   if (connections_.turn_away(connection, now) && refusal.counted_as) ++host_.stats.departures.of(*refusal.counted_as);
-  send_in_lobby(Turnaway{refusal.reason.substr(0, Farewell::kMaxBytes)},
+  send_in_lobby(Turnaway{refusal.ending.reason.substr(0, Farewell::kMaxBytes)},
                 [&](Bytes payload) { listener_.send(connection, payload, now); });
 }
 

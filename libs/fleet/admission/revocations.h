@@ -3,6 +3,7 @@
 #include <unordered_map>
 
 #include "protocol/packets/admission.h"
+#include "protocol/packets/end_code.h"
 
 namespace reckon {
 
@@ -14,20 +15,21 @@ class Revocations {
   static constexpr size_t kMaxPlayers = 1 << 18;
 
   /// Ends the player's sessions up to this generation.
-  void add(PlayerId player, uint64_t through, const std::string& reason, Time now) {
+  void add(PlayerId player, uint64_t through, const Ending& ending, Time now) {
     if (by_player_.size() >= kMaxPlayers) return;
     Revoked& kept = by_player_[player];
-    if (through > kept.through) kept = {through, reason, now};
+    if (through > kept.through) kept = {through, ending, now};
   }
 
   void add_goodbye(const Admission& admission, Time now) {
-    if (by_player_.size() < kMaxPlayers / 2) add(admission.player, admission.generation, "The player left.", now);
+    if (by_player_.size() < kMaxPlayers / 2)
+      add(admission.player, admission.generation, {EndCode::kLeft, "The player left."}, now);
   }
 
   /// Null unless the session is over.
-  [[nodiscard]] const std::string* reason_against(const Admission& admission) const {
+  [[nodiscard]] const Ending* ending_of(const Admission& admission) const {
     const auto found = by_player_.find(admission.player);
-    return found != by_player_.end() && admission.generation <= found->second.through ? &found->second.reason : nullptr;
+    return found != by_player_.end() && admission.generation <= found->second.through ? &found->second.ending : nullptr;
   }
 
   void forget_old(Time now) {
@@ -39,7 +41,7 @@ class Revocations {
  private:
   struct Revoked {
     uint64_t through = 0;
-    std::string reason;
+    Ending ending;
     Time made;
   };
 

@@ -46,6 +46,8 @@ class EntityVisitor {
 class ZoneAccess {
  public:
   static constexpr size_t kMaxMessageBytes = 16 * 1024;
+  /// What send_room() is when nothing is on its way.
+  static constexpr size_t kMaxBacklogBytes = 1024 * 1024;
 
   virtual ~ZoneAccess() = default;
 
@@ -84,8 +86,12 @@ class ZoneAccess {
   virtual void set_shared(const State& state) = 0;
 
   virtual void set_cooldown(EntityId player, CooldownGroup group, std::chrono::milliseconds duration) = 0;
-  /// Reliable and ordered. False if the message is too long. A player with 64 kB unacknowledged is disconnected.
+  /// Reliable and ordered. False, and nothing is sent, if the message is longer than kMaxMessageBytes or send_room().
   virtual bool send(EntityId player, std::span<const uint8_t> message) = 0;
+  /// How many bytes of messages the player can still be sent. It falls with each send(), and rises as they arrive.
+  [[nodiscard]] virtual size_t send_room(EntityId player) const = 0;
+  /// Ends the player's session once this hook or tick is over. Its client gets what was sent before, and then `reason`.
+  virtual void end_session(EntityId player, std::string_view reason) = 0;
 
   template <class T, class Change>
   void edit(EntityId id, const Change& change) {
