@@ -1,6 +1,7 @@
 #include "matchmaker/api/grpc_server.h"
 
 #include <grpcpp/ext/proto_server_reflection_plugin.h>
+#include <grpcpp/impl/service_type.h>
 #include <grpcpp/security/tls_credentials_options.h>
 
 #include "grpc/health/v1/health.pb.h"
