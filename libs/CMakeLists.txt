@@ -22,7 +22,7 @@ if(NOT RECKON_SERVER)
 endif()
 
 reckon_module(text LINKS reckon_wire reckon_game fmt::fmt)
-reckon_module(control LINKS reckon_protocol reckon_messages)
+reckon_module(control LINKS reckon_determinism reckon_messages)
 reckon_module(authority LINKS reckon_protocol reckon_messages)
 reckon_module(fleet LINKS reckon_authority reckon_control)
 reckon_module(placement LINKS reckon_control reckon_sodium fmt::fmt)

@@ -4,6 +4,7 @@
 #include "transport/rejection.h"
 #include "wire/buckets.h"
 #include "wire/histogram.h"
+#include "authority/rules/game_metrics.h"
 
 namespace reckon {
 
@@ -43,6 +44,11 @@ struct ZoneStats {
   PhaseTimer::Seconds phase_seconds{};
   Tally<Rejection, kRejectionNames.size()> rejected{};
   Tally<Departure, kDepartureNames.size()> departures{};
+  Tally<Hook, kHookNames.size()> rule_faults{};
+  GameMetrics game;
+  uint64_t writes_refused = 0;
+  uint64_t game_logs_dropped = 0;
+  uint64_t game_metrics_dropped = 0;
   uint64_t packets_in = 0;
   uint64_t packets_out = 0;
   uint64_t bytes_in = 0;

@@ -5,12 +5,18 @@
 
 namespace reckon {
 
-Zone::Zone(const Setup& setup, std::unique_ptr<RecordingSink> recording, Time now)
+std::unique_ptr<Rules> create_rules(const ServerGame& game, const Model& model, RuleMonitor& monitor) {
+  const HookCall call{Hook::kCreate, &monitor};
+  const RunningHook::Scope scope(monitor.running(), call);
+  return game.create_rules(model.game());
+}
+
+Zone::Zone(const Setup& setup, std::unique_ptr<RecordingSink> recording, RuleMonitor& monitor, Time now)
     : id_(setup.id),
       formats_(formats_of(*setup.model)),
       outbox_(sessions_, setup.stats),
-      simulation_(setup.model, setup.game.create_rules(setup.model->game()), setup.seed, outbox_, setup.saved,
-                  std::move(recording)),
+      simulation_(setup.model, create_rules(setup.game, *setup.model, monitor), setup.seed, outbox_, setup.saved,
+                  {std::move(recording), &monitor}),
       replicator_(simulation_, sessions_, setup.wire, setup.stats),
       inbox_(sessions_, simulation_, replicator_, setup.stats),
       lifecycle_({id_, setup.server, sessions_, outbox_, simulation_, replicator_, terms_, setup.wire, setup.stats}) {
@@ -26,7 +32,7 @@ Zone::Zone(const Setup& setup, std::unique_ptr<RecordingSink> recording, Time no
 
 void Zone::simulate(Tick tick) {
   simulation_.run_tick(tick);
-  outbox_.end_tick(simulation_.state());
+  if (!simulation_.has_faulted()) outbox_.end_tick(simulation_.state());
 }
 
 void Zone::replicate(const Clock& clock, uint32_t far_interval, PhaseTimer& timer) {

@@ -7,6 +7,8 @@
 
 namespace reckon {
 
+std::unique_ptr<Rules> create_rules(const ServerGame& game, const Model& model, RuleMonitor& monitor);
+
 /// One simulated area and the sessions in it. Each tick is simulate(), then replicate().
 class Zone {
  public:
@@ -32,8 +34,8 @@ class Zone {
     }
   };
 
-  /// `recording` may be null.
-  Zone(const Setup& setup, std::unique_ptr<RecordingSink> recording, Time now);
+  /// `recording` may be null. It throws whatever the constructor of the rules does.
+  Zone(const Setup& setup, std::unique_ptr<RecordingSink> recording, RuleMonitor& monitor, Time now);
 
   std::optional<Rejection> receive(Session& session, Bytes payload, Time now) {
     return inbox_.receive(session, payload, now);
@@ -41,6 +43,7 @@ class Zone {
   void simulate(Tick tick);
   /// Far entities are updated once in `far_interval` snapshots, a power of two.
   void replicate(const Clock& clock, uint32_t far_interval, PhaseTimer& timer);
+  bool shorten_history() { return simulation_.shorten_history(); }
   void set_send(const SendConfig& send);
   void broadcast(std::string_view text) { outbox_.broadcast(text); }
 

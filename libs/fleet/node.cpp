@@ -13,6 +13,7 @@ constexpr Duration kLeastReportGap = 20ms;
 /// A report is put off if a tick is due this soon, unless it is late.
 constexpr Duration kTickMargin = 4ms;
 constexpr Duration kRosterInterval = 1s;
+constexpr Duration kHistoryCheckInterval = 100ms;
 constexpr Duration kNoticeMemory = 1min;
 /// After the last zone has gone, payloads are still relayed and latecomers sent on.
 constexpr Duration kLingerAfterLastZone = 1s;
@@ -25,14 +26,20 @@ Node::Node(Setup setup)
     : setup_(std::move(setup)),
       clock_(setup_.host.clock),
       host_(setup_.host),
-      factory_(setup_.host.game.definition, host_, setup_.callbacks),
+      factory_(setup_.host.game, host_, setup_.callbacks),
       mover_(host_, factory_, clock_, setup_.callbacks),
-      checkpointer_(host_, factory_, setup_.callbacks) {}
+      checkpointer_(host_, factory_, setup_.callbacks),
+      settings_(factory_, setup_.callbacks) {
+  host_.faults().callbacks = setup_.callbacks;
+  host_.faults().keep_recordings();
+}
 
 void Node::run(uint64_t unix_s) {
   apply_send_override();
   host_.run(unix_s);
+  drop_faulted_zones();
   mover_.update();
+  shorten_a_history();
   const Time now = clock_.now();
   if (!host_.zones().empty()) last_had_zones_ = now;
   for (auto& [server, verdict] : probes_) {
@@ -47,8 +54,8 @@ bool Node::wants_report() const {
   const Duration since = now - reported_at_;
   const bool is_alert =
       std::ranges::any_of(probes_, [](const auto& probe) { return probe.second != true; }) || terminated_at_;
-  const bool has_news =
-      has_news_ || mover_.has_news() || checkpointer_.is_behind() || host_.directory().has_new_lookups();
+  const bool has_news = has_news_ || mover_.has_news() || host_.faults().has_news() || checkpointer_.is_behind() ||
+                        host_.directory().has_new_lookups();
   const Duration interval = linked_ && has_news   ? kLeastReportGap
                             : linked_ && is_alert ? kAlertReportInterval
                                                   : kReportInterval;
@@ -56,8 +63,24 @@ bool Node::wants_report() const {
   return since > interval + 2 * kLeastReportGap || host_.next_run() - now > kTickMargin;
 }
 
-v1::LinkRequest Node::describe() {
-  const Time now = clock_.now();
+void Node::drop_faulted_zones() {
+  for (auto zone = host_.zones().begin(); zone != host_.zones().end();) {
+    const auto& [id, hosted] = *zone++;
+    if (hosted->has_faulted()) host_.move_out(ZoneId(id));
+  }
+}
+
+// One at a time, so that zones that started together do not all save themselves before the same tick.
+void Node::shorten_a_history() {
+  const Time start = clock_.now();
+  if (start < next_history_check_ || mover_.is_urgent()) return;
+  const bool shortened =
+      std::ranges::any_of(host_.zones(), [](const auto& zone) { return zone.second->zone().shorten_history(); });
+  if (shortened) host_.add_work(TickPhase::kCheckpoint, clock_.now() - start);
+  next_history_check_ = shortened ? start : start + kHistoryCheckInterval;
+}
+
+v1::LinkRequest Node::identify() const {
   v1::LinkRequest report;
   report.set_game(std::string(setup_.host.game.definition.name));
   report.set_game_version(setup_.host.game.definition.version);
@@ -71,6 +94,14 @@ v1::LinkRequest Node::describe() {
   status.set_ws_url(self.ws_url);
   status.set_region(setup_.region);
   status.set_first_linked_unix_ms(unix_ms(first_linked_));
+  status.set_build(setup_.build);
+  return report;
+}
+
+v1::LinkRequest Node::describe() {
+  const Time now = clock_.now();
+  v1::LinkRequest report = identify();
+  v1::ServerStatus& status = *report.mutable_server();
   status.set_terminating(is_terminating());
   status.set_busy(host_.overload().busy());
   status.set_refusing(host_.overload().level() == Overload::Level::kRefusing);
@@ -99,6 +130,8 @@ v1::LinkRequest Node::describe() {
     probe.set_answered(*verdict);
   }
   mover_.write_report(report);
+  settings_.write_report(report);
+  host_.faults().write_report(report);
   host_.directory().write_lookups(report, now);
   return report;
 }
@@ -121,30 +154,35 @@ v1::LinkRequest Node::last_report() {
   return report;
 }
 
+v1::LinkRequest Node::dying_report() {
+  v1::LinkRequest report = identify();
+  host_.faults().write_report(report);
+  report.set_leaving(true);
+  return report;
+}
+
 void Node::miss_answer() { awaiting_answer_ = linked_ = false; }
 
 void Node::obey(const v1::LinkResponse& answer) {
   const Time now = clock_.now();
   awaiting_answer_ = false;
-  has_news_ = has_news_ || !std::exchange(linked_, true);
+  if (!std::exchange(linked_, true)) has_news_ = true;
+  if (settings_.on_answered(answer, now)) has_news_ = true;
+  if (answer.registering()) return;
+  if (std::exchange(barred_, answer.barred()) != barred_)
+    setup_.callbacks.log({barred_, barred_ ? "this build is barred" : "this build is allowed again", {}, setup_.build});
   // Not at once: the store may be a moment younger than its first answer.
   if (first_linked_ == Time{}) first_linked_ = now + Checkpointer::kInterval;
   Directory& directory = host_.directory();
   for (const auto& [id, hosted] : host_.zones()) directory.learn(hosted->lease(), now);
   directory.learn(answer, now);
   mover_.on_answered();
+  host_.faults().on_answered();
   checkpointer_.on_answered(answer);
 
   for (const uint64_t zone : answer.close()) close(ZoneId{zone}, now);
-  for (const v1::Grant& grant : answer.open()) {
-    const HostedZone* running = host_.find(ZoneId{grant.lease().zone()});
-    if ((running != nullptr && running->lease().epoch() >= grant.lease().epoch()) ||
-        !directory.learn(grant.lease(), now))
-      continue;
-    if (!mover_.start_offered(grant.lease())) checkpointer_.open(grant, now);
-    next_roster_ = {};
-    has_news_ = has_news_ || host_.find(ZoneId{grant.lease().zone()}) != nullptr;
-  }
+  for (const v1::Grant& grant : answer.open()) open(grant, now);
+  drop_faulted_zones();
   for (const v1::Grant& grant : answer.move()) mover_.send_away(grant);
 
   std::erase_if(probes_, [&](const auto& probe) { return std::ranges::count(answer.probe(), probe.first) == 0; });
@@ -153,6 +191,16 @@ void Node::obey(const v1::LinkResponse& answer) {
   show_notices(answer, now);
   if (answer.send().SerializeAsString() != send_.SerializeAsString()) send_applied_.clear();
   send_ = answer.send();
+}
+
+void Node::open(const v1::Grant& grant, Time now) {
+  const HostedZone* running = host_.find(ZoneId{grant.lease().zone()});
+  if ((running != nullptr && running->lease().epoch() >= grant.lease().epoch()) ||
+      host_.faults().holds_back(grant.lease()) || !host_.directory().learn(grant.lease(), now))
+    return;
+  if (!mover_.start_offered(grant.lease())) checkpointer_.open(grant, now);
+  next_roster_ = {};
+  has_news_ = has_news_ || host_.find(ZoneId{grant.lease().zone()}) != nullptr;
 }
 
 // The order is about the lease that was reported. The zone may have gone and come back since, under a newer one.
@@ -205,7 +253,7 @@ bool Node::is_finished() const {
   if (!terminated_at_) return false;
   const Time now = clock_.now();
   if (now - *terminated_at_ >= patience_) return true;
-  if (linked_ && !mover_.is_idle()) return false;
+  if (linked_ && (!mover_.is_idle() || host_.faults().has_news())) return false;
   if (host_.zones().empty())
     return host_.port().connection_count() == 0 || now - last_had_zones_ >= kLingerAfterLastZone;
   const bool is_empty = std::ranges::all_of(

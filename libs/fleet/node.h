@@ -1,5 +1,6 @@
 #pragma once
 
+#include "fleet/faults/settings_check.h"
 #include "fleet/standby/checkpointer.h"
 #include "fleet/standby/mover.h"
 
@@ -17,6 +18,8 @@ class Node {
     std::string region;
     std::vector<std::string> token_key_ids;
     NodeCallbacks callbacks;
+    /// Tells this program from others of the same game.
+    std::string build;
   };
 
   explicit Node(Setup setup);
@@ -37,13 +40,22 @@ class Node {
   /// With a checkpoint of each zone that it still has.
   v1::LinkRequest last_report();
 
+  /// For another thread, once the loop has stopped for good in a hook, and that has been told of its failure.
+  v1::LinkRequest dying_report();
+
+  /// It can run the game, and its build is not barred.
+  [[nodiscard]] bool is_fit() const { return settings_.is_fit() && !barred_; }
   [[nodiscard]] bool is_terminating() const { return terminated_at_.has_value(); }
   /// Datagrams should not be left waiting.
   [[nodiscard]] bool is_urgent() const { return mover_.is_urgent(); }
   [[nodiscard]] const Checkpointer& checkpointer() const { return checkpointer_; }
 
  private:
+  [[nodiscard]] v1::LinkRequest identify() const;
   v1::LinkRequest describe();
+  void open(const v1::Grant& grant, Time now);
+  void drop_faulted_zones();
+  void shorten_a_history();
   void close(ZoneId zone, Time now);
   void show_notices(const v1::LinkResponse& answer, Time now);
   void apply_send_override();
@@ -54,14 +66,17 @@ class Node {
   ZoneFactory factory_;
   Mover mover_;
   Checkpointer checkpointer_;
+  SettingsCheck settings_;
 
   bool awaiting_answer_ = false;
   bool linked_ = false;
+  bool barred_ = false;
   bool has_news_ = true;
   Time first_linked_;
   Time reported_at_;
   std::map<ZoneId, uint64_t> reported_epochs_;
   Time next_roster_;
+  Time next_history_check_;
   /// Nothing for one that has given no verdict yet.
   std::map<std::string, std::optional<bool>> probes_;
   std::map<uint64_t, Time> notices_shown_;

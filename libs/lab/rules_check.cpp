@@ -53,7 +53,7 @@ class Twin final : Outbox {
   void run_tick() {
     if (players_.size() < kCheckedPlayers && simulation_.has_room()) {
       const std::string name = fmt::format("player-{}", ++joined_);
-      players_.push_back(simulation_.join({PlayerId{joined_}, name}).index);
+      players_.push_back(simulation_.join({PlayerId{joined_}, name})->index);
     }
     const Tick tick = simulation_.tick() + 1;
     for (size_t number = 0; number < players_.size(); ++number) {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "placement/store/fault_tables.h"
+
 namespace reckon {
 
 FleetView FleetView::read(Store& store, Time now) {
@@ -21,6 +23,14 @@ FleetView FleetView::read(Store& store, Time now) {
   }
   for (const auto& [id, stored] : store.list(tables::kNotices, now))
     view.notices.push_back(tables::parse<v1::Notice>(stored));
+  const std::vector<size_t> seldom_used = store.count({tables::kResets, tables::kBarredBuilds}, now);
+  for (const auto& [id, stored] : seldom_used[0] > 0 ? store.list(tables::kResets, now) : Store::Entries())
+    view.resets.push_back(tables::parse<v1::ZoneReset>(stored));
+  for (const auto& [build, fault] : seldom_used[1] > 0 ? store.list(tables::kBarredBuilds, now) : Store::Entries())
+    view.barred_builds.insert(build);
+  view.has_allowed_build = std::ranges::any_of(view.servers, [&](const auto& server) {
+    return !view.is_barred(server.second.status()) && view.takes_zones(server.second);
+  });
   view.send = tables::parse<v1::SendPolicy>(store.get_one(tables::send_override(), now));
 
   std::ranges::sort(view.zones, {}, [](const Zone& zone) { return zone.lease.zone(); });
@@ -45,12 +55,14 @@ const v1::ServerRecord* FleetView::server(const std::string& id) const {
 
 bool FleetView::is_draining(const v1::ServerRecord& server) const {
   const auto mark = marks.find(server.status().id());
-  return server.status().terminating() || (mark != marks.end() && mark->second.drained());
+  return server.status().terminating() || (has_allowed_build && is_barred(server.status())) ||
+         (mark != marks.end() && mark->second.drained());
 }
 
 bool FleetView::takes_zones(const v1::ServerRecord& server) const {
   const auto mark = marks.find(server.status().id());
-  return !is_suspect(server) && !is_draining(server) && (mark == marks.end() || !mark->second.cordoned());
+  return !is_suspect(server) && !is_draining(server) && server.status().unfit().empty() &&
+         (mark == marks.end() || !mark->second.cordoned());
 }
 
 const v1::ServerRecord* FleetView::standby_for(const v1::ServerStatus& server) const {

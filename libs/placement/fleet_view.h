@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -28,6 +29,10 @@ struct FleetView {
   std::vector<Zone> zones;
   std::vector<v1::Revocation> revocations;
   std::vector<v1::Notice> notices;
+  std::vector<v1::ZoneReset> resets;
+  std::set<std::string> barred_builds;
+  /// Some server of a build that is not barred takes zones. While none does, a barred one is better than none.
+  bool has_allowed_build = false;
   v1::SendPolicy send;
   size_t settled_tickets = 0;
   size_t ended_matches = 0;
@@ -48,7 +53,8 @@ struct FleetView {
   [[nodiscard]] bool is_suspect(const v1::ServerRecord& server) const {
     return !server.linked() || silence(server) > kSuspectAfter;
   }
-  /// It is stopping, or an operator wants it empty.
+  [[nodiscard]] bool is_barred(const v1::ServerStatus& server) const { return barred_builds.contains(server.build()); }
+  /// It is stopping, an operator wants it empty, or its build is barred.
   [[nodiscard]] bool is_draining(const v1::ServerRecord& server) const;
   [[nodiscard]] bool takes_zones(const v1::ServerRecord& server) const;
   /// The next server after this one that could take its zones, in its own region if there is one. Or null.

@@ -21,6 +21,8 @@ class Replica {
     const Cipher& cipher;
     /// Any thread may draw on it.
     Entropy& entropy;
+    /// A cell whose state has been set aside stays closed until an operator opens it.
+    bool holds_faulted_cells = false;
   };
 
   /// After a start, an outage or a store that has come back empty, owners get this long to report their zones.

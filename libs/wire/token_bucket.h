@@ -1,6 +1,9 @@
 #pragma once
 
 #include <algorithm>
+#include <utility>
+
+#include "wire/time.h"
 
 namespace reckon {
 
@@ -23,6 +26,22 @@ class TokenBucket {
  private:
   double capacity_;
   double level_;
+};
+
+/// A bucket that refills by the clock.
+class RateLimit {
+ public:
+  RateLimit(double per_second, double burst) : per_second_(per_second), bucket_(burst) {}
+
+  bool take(Time now) {
+    if (now > refilled_) bucket_.refill(per_second_ * to_seconds(now - std::exchange(refilled_, now)));
+    return bucket_.take();
+  }
+
+ private:
+  double per_second_;
+  TokenBucket bucket_;
+  Time refilled_;
 };
 
 }  // namespace reckon

@@ -282,7 +282,7 @@ TEST_P(Released, ServersCanHandAZoneToThisOne) {
   Table table;
   Rig& rig = table.rig;
   const NodeCallbacks callbacks;
-  ZoneFactory factory(arena_game().definition, rig.host, callbacks);
+  ZoneFactory factory(arena_game(), rig.host, callbacks);
   const Mover mover(rig.host, factory, rig, callbacks);
   v1::Checkpoint offered;
   rig.host.on_move_message = [&, take = rig.host.on_move_message](v1::PeerMessage& message) {

@@ -8,9 +8,6 @@ namespace reckon {
 
 using Words = google::protobuf::RepeatedField<uint32_t>;
 
-inline uint32_t key_of(const Field& field) {
-  return field.id << 8 | field.component << 4 | static_cast<uint32_t>(field.type);
-}
 /// Nothing if the layout has no such field.
 std::optional<size_t> index_of_field(const Layout& layout, uint32_t key);
 

@@ -11,41 +11,34 @@ constexpr size_t kMaxEventBytes = ReliableStream::kMaxMessageBytes + 1024;
 }  // namespace
 
 void Recorder::add(const auto& event, auto&& append) {
-  BitWriter bits(event_);
-  bits.write(static_cast<uint8_t>(event.kType), 8);
-  encode(bits, event);
-  append(bits);
-  assert(bits.ok());
-  const Bytes written = bits.written();
-  frame_.insert(frame_.end(), written.begin(), written.end());
+  const Bytes bytes = recording::encode_event(event_, event, append);
+  if (sink_) frame_.insert(frame_.end(), bytes.begin(), bytes.end());
+  if (history_) history_->add(bytes);
 }
 
 void Recorder::add(const auto& event) {
   add(event, [](BitWriter&) {});
 }
 
-Recorder::Recorder(const ZoneState& zone, const ZoneSeed& seed, const v1::Checkpoint* saved,
-                   std::unique_ptr<RecordingSink> sink)
-    : zone_(zone), sink_(std::move(sink)), event_(kMaxEventBytes), frame_(recording::kFrameHeaderBytes) {
-  BitWriter header(event_);
-  header.write_bytes(recording::kMagic);
-  header.write(recording::kVersion, 32);
-  sink_->append(header.written());
-  const Model& model = zone.model();
-  std::string checkpoint = saved != nullptr ? saved->SerializeAsString() : "";
-  event_.resize(kMaxEventBytes + checkpoint.size());
-  add(recording::Start{std::string(model.definition().name),
-                       model.definition().version,
-                       seed,
-                       {model.description().begin(), model.description().end()},
-                       std::move(checkpoint)});
-  end_frame();
+std::unique_ptr<Recorder> Recorder::make(const ZoneState& zone, const ZoneSeed& seed, const v1::Checkpoint* saved, std::unique_ptr<RecordingSink> sink, bool wants_history) {
+  if (!sink && !wants_history) return nullptr;
+  auto recorder = std::make_unique<Recorder>(zone);
+  recorder->event_.resize(kMaxEventBytes);
+  if (wants_history) recorder->history_.emplace(zone, seed, saved);
+  if (!sink) return recorder;
+  recorder->sink_ = std::move(sink);
+  recording::write_file_header(recorder->framed_);
+  recorder->sink_->append(recorder->framed_);
+  recording::write_start(zone.model(), seed, saved != nullptr ? saved->SerializeAsString() : "", recorder->frame_);
+  recorder->end_frame();
+  return recorder;
 }
 
 Recorder::~Recorder() {
+  if (!sink_) return;
   // Events since the last tick changed no state that was ever hashed.
-  frame_.resize(recording::kFrameHeaderBytes);
-  add(recording::End{});
+  frame_.clear();
+  recording::write_event(recording::End{}, frame_);
   end_frame();
 }
 
@@ -55,9 +48,9 @@ void Recorder::join(const PlayerInfo& player) {
 void Recorder::set_send(const SendConfig& send) { add(recording::Send{{send}}); }
 
 void Recorder::cross(const v1::Crossing& crossing) {
-  const recording::Crossing event{crossing.SerializeAsString()};
-  event_.resize(std::max(event_.size(), kMaxEventBytes + event.message.size()));
-  add(event);
+  crossing.SerializeToString(&crossing_.message);
+  event_.resize(std::max(event_.size(), kMaxEventBytes + crossing_.message.size()));
+  add(crossing_);
 }
 
 void Recorder::rejoin(EntityIndex player) { add(PlayerEvent<EventType::kRejoin>{player}); }
@@ -84,18 +77,23 @@ void Recorder::backlog(EntityIndex player, uint32_t bytes) {
   add(PlayerEvent<EventType::kBacklog>{player}, [&](BitWriter& bits) { bits.write_number(bytes); });
 }
 
-void Recorder::tick() {
-  add(recording::TickEnd{zone_.now, zone_.hash()});
+void Recorder::probe(EntityIndex player) { add(PlayerEvent<EventType::kProbe>{player}); }
+
+void Recorder::begin_tick(Tick tick) {
+  if (history_) history_->add(recording::encode_event(event_, recording::UnhashedTick{tick}, [](BitWriter&) {}));
+}
+
+void Recorder::end_tick() {
+  if (!sink_) return;
+  recording::write_event(recording::TickEnd{zone_.now, zone_.hash()}, frame_);
   end_frame();
 }
 
 void Recorder::end_frame() {
-  const Bytes events = Bytes(frame_).subspan(recording::kFrameHeaderBytes);
-  BitWriter header({frame_.data(), recording::kFrameHeaderBytes});
-  header.write(events.size(), 32);
-  header.write(recording::checksum(events), 32);
-  sink_->append(frame_);
-  frame_.resize(recording::kFrameHeaderBytes);
+  framed_.clear();
+  recording::write_frame(frame_, framed_);
+  sink_->append(framed_);
+  frame_.clear();
 }
 
 }  // namespace reckon

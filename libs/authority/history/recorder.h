@@ -1,6 +1,6 @@
 #pragma once
 
-#include "authority/history/recording.h"
+#include "authority/history/recent_history.h"
 
 namespace reckon {
 
@@ -11,11 +11,12 @@ class RecordingSink {
   virtual void append(Bytes bytes) = 0;
 };
 
-/// Writes the format in recording.h. Tell it of each call as it is made on the simulation.
+/// Writes the format in recording.h, to a sink, to a recent history or to both. Tell it of each call as it is made on the simulation.
 class Recorder {
  public:
-  Recorder(const ZoneState& zone, const ZoneSeed& seed, const v1::Checkpoint* saved,
-           std::unique_ptr<RecordingSink> sink);
+  /// Null if there is no sink, and no history is wanted.
+  static std::unique_ptr<Recorder> make(const ZoneState& zone, const ZoneSeed& seed, const v1::Checkpoint* saved, std::unique_ptr<RecordingSink> sink, bool wants_history);
+  explicit Recorder(const ZoneState& zone) : zone_(zone) {}
   ~Recorder();
 
   void join(const PlayerInfo& player);
@@ -27,8 +28,14 @@ class Recorder {
   void backlog(EntityIndex player, uint32_t bytes);
   void set_send(const SendConfig& send);
   void cross(const v1::Crossing& crossing);
-  /// After the tick has run.
-  void tick();
+  void probe(EntityIndex player);
+  void begin_tick(Tick tick);
+  void end_tick();
+
+  /// Null if none is kept.
+  [[nodiscard]] const RecentHistory* history() const { return history_ ? &*history_ : nullptr; }
+  [[nodiscard]] bool history_is_long() const { return history_ && history_->is_long(); }
+  void restart_history() { history_->restart(); }
 
  private:
   void add(const auto& event, auto&& append);
@@ -37,7 +44,12 @@ class Recorder {
 
   const ZoneState& zone_;
   std::unique_ptr<RecordingSink> sink_;
+  std::optional<RecentHistory> history_;
+  // Used again each time, which spares allocations.
   std::vector<uint8_t> event_;
+  recording::Crossing crossing_;
+  std::vector<uint8_t> framed_;
+  /// The events that the sink has yet to get.
   std::vector<uint8_t> frame_;
 };
 

@@ -4,10 +4,13 @@
 //   frame:  length (32) | checksum (32) | events, each a type byte and its fields, padded to a whole byte
 //
 // The first frame holds the start event. Each later one ends with a tick event, and the last holds only the end event.
+//
+// A fault's recording starts a little before the fault, from an exact state. Its first frame also holds the fault, and its second holds all the calls up to the one that failed, with no hashes.
 #pragma once
 
 #include "authority/world/zone_state.h"
 #include "wire/hash.h"
+#include "authority/rules/hook.h"
 
 namespace reckon::recording {
 
@@ -30,6 +33,9 @@ enum class EventType : uint8_t {
   kSend,
   kCrossing,
   kBacklog,
+  kUnhashedTick,
+  kProbe,
+  kFault,
 };
 
 struct Start {
@@ -101,11 +107,57 @@ struct TickEnd {
   }
 };
 
+struct UnhashedTick {
+  static constexpr EventType kType = EventType::kUnhashedTick;
+  Tick tick;
+
+  static void code(auto& io, auto& self) { io.fixed(self.tick.count); }
+};
+
+struct Fault {
+  static constexpr EventType kType = EventType::kFault;
+  static constexpr size_t kMaxMessageBytes = 1024;
+  Tick tick;
+  Hook hook{};
+  std::string player;
+  std::string message;
+
+  static void code(auto& io, auto& self) {
+    io.fixed(self.tick.count);
+    io.number(self.hook);
+    io.require(static_cast<size_t>(self.hook) < kHookNames.size());
+    io.text(self.player, kMaxNameBytes);
+    io.text(self.message, kMaxMessageBytes);
+  }
+};
+
 struct End {
   static constexpr EventType kType = EventType::kEnd;
   static void code(auto& /*io*/, auto& /*self*/) {}
 };
 
 inline uint32_t checksum(Bytes bytes) { return static_cast<uint32_t>(hash_of(bytes) >> 32); }
+
+void write_file_header(std::vector<uint8_t>& file);
+void write_frame(Bytes events, std::vector<uint8_t>& file);
+/// `checkpoint` is serialised, or empty.
+void write_start(const Model& model, const ZoneSeed& seed, std::string checkpoint, std::vector<uint8_t>& events);
+
+/// `scratch` must have room for it. `append(bits)` may add to the event.
+Bytes encode_event(MutableBytes scratch, const auto& event, const auto& append) {
+  BitWriter bits(scratch);
+  bits.write(static_cast<uint8_t>(event.kType), 8);
+  encode(bits, event);
+  append(bits);
+  assert(bits.ok());
+  return bits.written();
+}
+
+/// For an event of at most this many bytes.
+void write_event(const auto& event, std::vector<uint8_t>& events, size_t max_bytes = 2048) {
+  const size_t size = events.size();
+  events.resize(size + max_bytes);
+  events.resize(size + encode_event(MutableBytes(events).subspan(size), event, [](BitWriter&) {}).size());
+}
 
 }  // namespace reckon::recording

@@ -1,6 +1,7 @@
 #include "authority/history/replay.h"
 
 #include "authority/world/simulation.h"
+#include "authority/history/formats.h"
 
 namespace reckon {
 namespace {
@@ -21,7 +22,7 @@ std::optional<Stop> read_frame(const ByteSource& source, std::vector<uint8_t>& f
   return std::nullopt;
 }
 
-Result<recording::Start> read_start(const GameDefinition& game, const ByteSource& source) {
+Result<recording::Start> read_start(const GameDefinition& game, const ByteSource& source, std::optional<recording::Fault>& recorded) {
   std::array<uint8_t, recording::kFileHeaderBytes> header{};
   const size_t size = source(header);
   BitReader header_bits(Bytes(header).first(size));
@@ -43,20 +44,35 @@ Result<recording::Start> read_start(const GameDefinition& game, const ByteSource
     return Error{"it is of " + to_text(start.game) + " version " + std::to_string(start.game_version) +
                  ", and this is " + to_text(std::string(game.name)) + " version " + std::to_string(game.version)};
   }
+  bits.read_bytes(0);
+  if (bits.read(8) == static_cast<uint8_t>(EventType::kFault) && !decode(bits, recorded.emplace())) return Error{"its start is damaged"};
   return start;
 }
+
+/// Hears failures, and is deaf to the rules' logs and metrics.
+class ReplayMonitor final : public RuleMonitor {
+ public:
+  ReplayMonitor(RunningHook& running, std::optional<recording::Fault>& last) : RuleMonitor(running), last_(last) {}
+
+  void on_failure(const HookCall& call, const HookFailure& failure) override {
+    last_ = {call.zone->now, call.hook, std::string(player_of(call).value_or(PlayerInfo{}).name), failure.message};
+  }
+
+ private:
+  std::optional<recording::Fault>& last_;
+};
 
 class Player {
  public:
   Player(const ServerGame& game, const std::shared_ptr<const Model>& model, const ZoneSeed& seed,
          const v1::Checkpoint* saved)
-      : simulation_(model, game.create_rules(model->game()), seed, nobody_, saved) {
+      : simulation_(model, game.create_rules(model->game()), seed, nobody_, saved, {nullptr, &monitor_}) {
     outcome_.last_tick = seed.start;
   }
 
   ReplayOutcome play(const ByteSource& source) {
     std::vector<uint8_t> frame;
-    std::optional<Stop> ending;
+    std::optional<Stop> ending = simulation_.has_faulted() ? std::optional(Stop::kFaulted) : std::nullopt;
     while (!ending && !(ending = read_frame(source, frame))) {
       for (BitReader bits(frame); !ending && bits.bits_left() > 0; bits.read_bytes(0)) ending = apply(bits);
     }
@@ -68,7 +84,8 @@ class Player {
   std::optional<Stop> apply(BitReader& bits) {
     const auto type = static_cast<EventType>(bits.read(8));
     if (type == EventType::kEnd) return Stop::kComplete;
-    if (type == EventType::kTick) return run_tick(bits);
+    if (type == EventType::kTick) return check_tick(bits);
+    if (recording::UnhashedTick event; type == EventType::kUnhashedTick) return decode(bits, event) ? run_tick(event.tick) : Stop::kDamaged;
     if (recording::Send send; type == EventType::kSend && decode(bits, send)) {
       simulation_.set_send(send.change.config);
       return std::nullopt;
@@ -99,6 +116,8 @@ class Player {
       simulation_.receive_inputs(player, batch_);
     } else if (CommandRequest request; type == EventType::kCommand && decode(bits, request)) {
       simulation_.receive_command(player, request, Duration(bits.read_u64() & INT64_MAX));
+    } else if (type == EventType::kProbe) {
+      simulation_.probe(player);
     } else if (type == EventType::kBacklog) {
       simulation_.note_backlog(player, bits.read_number());
     } else if (type == EventType::kMessage) {
@@ -109,28 +128,38 @@ class Player {
     return bits.ok();
   }
 
-  std::optional<Stop> run_tick(BitReader& bits) {
-    recording::TickEnd end;
-    if (!decode(bits, end) || end.tick <= simulation_.tick() || !is_sound(end.tick)) return Stop::kDamaged;
-    simulation_.run_tick(end.tick);
-    outcome_.last_tick = end.tick;
-    outcome_.state_hash = simulation_.state_hash();
-    outcome_.recorded_hash = end.state_hash;
-    if (outcome_.state_hash != end.state_hash) return Stop::kDiverged;
+  std::optional<Stop> run_tick(Tick tick) {
+    if (tick <= simulation_.tick() || !is_sound(tick)) return Stop::kDamaged;
+    simulation_.run_tick(tick);
+    outcome_.last_tick = tick;
+    if (simulation_.has_faulted()) return Stop::kFaulted;
     ++outcome_.ticks;
     return std::nullopt;
   }
 
+  std::optional<Stop> check_tick(BitReader& bits) {
+    recording::TickEnd end;
+    if (const std::optional<Stop> stop = decode(bits, end) ? run_tick(end.tick) : Stop::kDamaged) return stop;
+    outcome_.state_hash = simulation_.state_hash();
+    outcome_.recorded_hash = end.state_hash;
+    if (outcome_.state_hash == end.state_hash) return std::nullopt;
+    --outcome_.ticks;
+    return Stop::kDiverged;
+  }
+
+  ReplayOutcome outcome_;
+  RunningHook running_;
+  ReplayMonitor monitor_{running_, outcome_.thrown};
   Outbox nobody_;
   Simulation simulation_;
   InputBatch batch_;
-  ReplayOutcome outcome_;
 };
 
 }  // namespace
 
-Result<ReplayOutcome> replay(const ServerGame& game, const ByteSource& source) {
-  const Result<recording::Start> start = read_start(game.definition, source);
+Result<ReplayOutcome> replay(const ServerGame& game, const ByteSource& source, const std::function<void(const recording::Fault&)>& announce) {
+  std::optional<recording::Fault> fault;
+  const Result<recording::Start> start = read_start(game.definition, source, fault);
   if (!start) return start.error();
   const Result<SettingValues> settings = Model::settings_of(start->description);
   if (!settings) return settings.error();
@@ -142,6 +171,12 @@ Result<ReplayOutcome> replay(const ServerGame& game, const ByteSource& source) {
   }
   v1::Checkpoint saved;
   if (!saved.ParseFromString(start->checkpoint) || !is_sound(Tick{saved.tick()})) return Error{"its start is damaged"};
+  if (fault) {
+    // A build that mends it may well have other fields.
+    const v1::Formats theirs = saved.formats();
+    Translator(**model, formats_of(**model), theirs).translate(saved);
+    announce(*fault);
+  }
   return Player(game, *model, seed, start->checkpoint.empty() ? nullptr : &saved).play(source);
 }
 

@@ -48,14 +48,21 @@ void save_entity(const ZoneState& zone, const EntityRecord& record, SaveDepth de
   avatar.commands.save(zone.now, player);
 }
 
-void restore_state(ZoneState& zone, const v1::Checkpoint& saved) {
+void restore_all_but_entities(ZoneState& zone, const v1::Checkpoint& saved) {
   const bool live = Tick{saved.tick()} == zone.now;
   zone.random = Random(saved.random());
   zone.started = std::clamp(Tick{saved.started()}, Tick{}, zone.now);
   zone.entities.set_last_serial(saved.last_serial() + (live ? 0 : kSerialsLostInACrash));
   if (saved.has_result()) zone.result = saved.result();
   zone.stage.set_shared({}, read_words(zone.model().shared(), saved.shared()));
-  for (const v1::SavedEntity& entity : saved.entities()) adopt_entity(zone, entity, Tick{saved.tick()});
+}
+
+void restore_state(ZoneState& zone, const v1::Checkpoint& saved) {
+  restore_all_but_entities(zone, saved);
+  for (const v1::SavedEntity& entity : saved.entities()) {
+    EntityRecord* record = adopt_entity(zone, entity, Tick{saved.tick()});
+    if (record != nullptr && record->avatar) record->avatar->timeline.catch_up(zone.stage, record->entity.state, zone.now);
+  }
 }
 
 EntityRecord* place_entity(ZoneState& zone, const v1::SavedEntity& saved) {
@@ -74,17 +81,22 @@ EntityRecord* place_entity(ZoneState& zone, const v1::SavedEntity& saved) {
   return record;
 }
 
-void adopt_entity(ZoneState& zone, const v1::SavedEntity& saved, Tick saved_at) {
+void restore_trail(ZoneState& zone, const v1::SavedEntity& saved, EntityRecord& record) {
+  for (int ago = 0; ago < saved.trail_size() / 3; ++ago) {
+    if (zone.rewind.remember(record, zone.now, ago, point_at(saved.trail(), ago)))
+      record.shown_since = zone.now - ago;
+  }
+}
+
+EntityRecord* adopt_entity(ZoneState& zone, const v1::SavedEntity& saved, Tick saved_at) {
   EntityRecord* record = saved.has_player() == (saved.kind() == 0) ? place_entity(zone, saved) : nullptr;
-  if (record == nullptr) return;
+  if (record == nullptr) return nullptr;
   zone.entities.set_mirror(*record, false);
   State& state = record->entity.state;
   state = read_words(zone.model().layout(record->entity.kind), saved.state());
-  for (int ago = 0; ago < saved.trail_size() / 3 && saved_at == zone.now; ++ago) {
-    if (zone.rewind.remember(*record, zone.now, ago, point_at(saved.trail(), ago)))
-      record->shown_since = zone.now - ago;
-  }
-  if (!saved.has_player()) return;
+  zone.model().layout(record->entity.kind).mend(state);
+  if (saved_at == zone.now) restore_trail(zone, saved, *record);
+  if (!saved.has_player()) return record;
 
   const v1::SavedPlayer& player = saved.player();
   const bool live =
@@ -96,7 +108,7 @@ void adopt_entity(ZoneState& zone, const v1::SavedEntity& saved, Tick saved_at) 
   if (live) record->avatar->timeline.load(zone.stage, player.timeline());
   record->avatar->commands.load(zone.model(), std::min(saved_at, zone.now), player);
   record->has_commands = true;
-  for (Tick tick = from + 1; tick <= zone.now; ++tick) record->avatar->timeline.advance(zone.stage, state, tick);
+  return record;
 }
 
 }  // namespace reckon

@@ -21,9 +21,12 @@ enum class SaveDepth : uint8_t {
 void save_state(const ZoneState& zone, v1::Checkpoint& saved);
 void save_entity(const ZoneState& zone, const EntityRecord& record, SaveDepth depth, v1::SavedEntity& saved);
 
+/// Where the entity was lately shown, up to the zone's present tick.
+void restore_trail(ZoneState& zone, const v1::SavedEntity& saved, EntityRecord& record);
+void restore_all_but_entities(ZoneState& zone, const v1::Checkpoint& saved);
 void restore_state(ZoneState& zone, const v1::Checkpoint& saved);
-/// Makes it the zone's own, unless place_entity() finds no place.
-void adopt_entity(ZoneState& zone, const v1::SavedEntity& saved, Tick saved_at);
+/// Makes it the zone's own. Null if place_entity() finds no place. A player's timeline may still have to catch up.
+EntityRecord* adopt_entity(ZoneState& zone, const v1::SavedEntity& saved, Tick saved_at);
 /// Its mirror, or a new record without a state. Null if it is owned already, or there is no room.
 EntityRecord* place_entity(ZoneState& zone, const v1::SavedEntity& saved);
 

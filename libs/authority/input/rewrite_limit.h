@@ -18,7 +18,8 @@ class RewriteLimit {
   /// The send policy has changed.
   void retune(const Stage& stage);
 
-  void record_shown(Tick tick, Vec3 position) { path_[tick.count] = {position}; }
+  void record_shown(Tick tick, Vec3 position, float paid_m = 0) { path_[tick.count] = {position, paid_m}; }
+  [[nodiscard]] float paid_m(Tick tick) const { return path_[tick.count].paid_m; }
   [[nodiscard]] Vec3 shown(Tick tick) const { return path_[tick.count].shown; }
   void prefetch(Tick now) const { reckon::prefetch(&path_[now.count], 1); }
   [[nodiscard]] double budget() const { return budget_.level(); }

@@ -166,6 +166,11 @@ void Timeline::save(const Stage& stage, const State& state, v1::SavedTimeline& s
     out.mutable_codes()->Add(codes.begin(), codes.begin() + std::ssize(model.input().fields()));
   }
   for (Tick tick = confirmed_; tick <= now_; ++tick) add_point(*saved.mutable_shown(), limit_.shown(tick));
+  for (Tick tick = confirmed_; tick <= now_; ++tick) {
+    if (limit_.paid_m(tick) == 0) continue;
+    saved.mutable_paid_m()->Resize(static_cast<int>(tick - confirmed_), 0);
+    saved.add_paid_m(limit_.paid_m(tick));
+  }
   saved.set_rewrite_budget(limit_.budget());
 }
 
@@ -195,7 +200,7 @@ void Timeline::load(const Stage& stage, const v1::SavedTimeline& saved) {
     std::copy_n(input.codes().begin(), std::min<size_t>(input.codes_size(), codes.size()), codes.begin());
     early_[input.tick()] = {Tick{input.tick()}, from_codes(model.input(), codes)};
   }
-  for (int i = 0; i < shown; ++i) limit_.record_shown(confirmed_ + i, point_at(saved.shown(), i));
+  for (int i = 0; i < shown; ++i) limit_.record_shown(confirmed_ + i, point_at(saved.shown(), i), i < saved.paid_m_size() ? saved.paid_m(i) : 0);
   limit_.set_budget(saved.rewrite_budget());
 }
 

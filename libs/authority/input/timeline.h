@@ -28,6 +28,10 @@ class Timeline {
 
   Verdict receive(const Stage& stage, State& state, const InputBatch& batch);
   void advance(const Stage& stage, State& state, Tick tick);
+  /// Advances it through each tick up to this one.
+  void catch_up(const Stage& stage, State& state, Tick tick) {
+    while (now_ < tick) advance(stage, state, now_ + 1);
+  }
   /// Applies it now, and again in every replay.
   void push(const Stage& stage, State& state, const Push& push);
   /// For a field that step() does not read, so that its history does not matter.

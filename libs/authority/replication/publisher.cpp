@@ -4,7 +4,7 @@ namespace reckon {
 namespace {
 
 /// By detail: about half the life of a segment.
-constexpr std::array<Duration, kDetails> kForesight = {60ms, 100ms};
+constexpr std::array<Duration, kDetails> kForesight = {60ms, kLongestForesight};
 /// A segment's aim may be this share of the tolerance ahead of a turn.
 constexpr float kAimLead = 0.6F;
 
@@ -128,8 +128,7 @@ Motion Publisher::aimed_ahead(const EntityRecord& player, Motion motion, Detail 
   const Model& model = simulation_.model();
   if (!model.config().send.presume) return motion;
   const int64_t ticks = std::max<int64_t>(model.rate().ticks(kForesight[static_cast<size_t>(detail)]), 1);
-  const Motion then =
-      model.player().motion(player.avatar->timeline.foresee(simulation_.stage(), player.entity.state, ticks));
+  const Motion then = simulation_.foresee(player, ticks);
   motion.velocity = (then.position - motion.position) * (1 / (static_cast<float>(ticks) * model.rate().seconds()));
   const float allowed_deg = kAimLead * model.format(KindId::kPlayer, detail).tolerance_deg();
   motion.aim = lerp(motion.aim, then.aim, allowed_deg / std::max(turn_between(motion.aim, then.aim), allowed_deg));

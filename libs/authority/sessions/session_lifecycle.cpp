@@ -30,19 +30,20 @@ SessionLifecycle::SessionLifecycle(const Parts& parts)
       wire_(parts.wire),
       stats_(parts.stats) {}
 
-Session& SessionLifecycle::greet(ConnectionId connection, const Admission& admission, const Hello& hello, Time now) {
+Session* SessionLifecycle::greet(ConnectionId connection, const Admission& admission, const Hello& hello, Time now) {
   Session* earlier = sessions_.of(admission.player);
   const bool same_client = earlier != nullptr && earlier->admission.generation == admission.generation;
   const EntityRecord* record = earlier == nullptr ? nullptr : &simulation_.entities()[earlier->player];
   if (record == nullptr) {
-    record = &simulation_.join({admission.player, admission.name, admission.team});
+    record = simulation_.join({admission.player, admission.name, admission.team});
+    if (record == nullptr) return nullptr;
   }
   // The client's own term may be ahead of this clock, but is not to be trusted far.
   uint64_t& term = terms_[*record];
   term = std::max(term, std::min(hello.term, next_term(0, now + 1min)));
   if (same_client && earlier->has_channel() && earlier->channel_id == hello.channel_id) {
     attach(*earlier, connection, now);
-    return *earlier;
+    return earlier;
   }
 
   // A client cannot shake off its limits by starting afresh.
@@ -63,7 +64,7 @@ Session& SessionLifecycle::greet(ConnectionId connection, const Admission& admis
   session.reach.tokens = hello.tokens;
   take_over(session, connection, true, now);
   outbox_.welcome(session, simulation_.state(), hello.description);
-  return session;
+  return &session;
 }
 
 void SessionLifecycle::attach_if_connected(Session& session, Time now) {

@@ -34,6 +34,8 @@ struct EntityRecord {
   uint8_t teleports = 0;
   /// Spares most ticks a look at the avatar's queue.
   bool has_commands = false;
+  /// The same, for its ending.
+  bool is_ending = false;
   /// The first tick that showed it on its present path: since it spawned, or was last teleported.
   Tick shown_since;
   std::unique_ptr<Avatar> avatar;
@@ -61,6 +63,10 @@ class Entities {
   EntityRecord& add(EntityId id, KindId kind, const State& state, EntityId owner);
   void set_mirror(const EntityRecord& record, bool mirror);
   void remove(EntityRecord& record);
+  /// The places that no entity has, of which add() takes the last.
+  [[nodiscard]] std::span<const EntityIndex> free_places() const { return free_; }
+  /// For an empty table. False, and nothing happens, unless `places` is each index below its size, in any order.
+  bool set_free_places(std::vector<EntityIndex> places);
 
   [[nodiscard]] const EntityRecord* find(EntityId id) const {
     const auto found = by_id_.find(id);

@@ -12,8 +12,8 @@ constexpr size_t kMessageOverheadBytes = 5;
 
 }  // namespace
 
-RulesAccess::RulesAccess(ZoneState& zone, Outbox& outbox)
-    : zone_(zone), outbox_(outbox), nearby_(zone.area, kNearbyCellM) {}
+RulesAccess::RulesAccess(ZoneState& zone, Outbox& outbox, RuleMonitor* monitor)
+    : zone_(zone), outbox_(outbox), monitor_(monitor), nearby_(zone.area, kNearbyCellM) {}
 
 const Entity* RulesAccess::find(EntityId id) const {
   const EntityRecord* record = zone_.entities.find(id);
@@ -49,6 +49,8 @@ EntityId RulesAccess::spawn(KindId kind, const State& state, EntityId owner) {
       (zone_.entities.room() <= 1 && zone_.players < zone_.model().config().world.zone_capacity) ||
       zone_.entities.full();
   if (full || kind == KindId::kPlayer || !zone_.model().has_kind(kind)) return EntityId::kNone;
+  const Layout& layout = zone_.model().layout(kind);
+  if (refuses("spawn", layout, layout.first_spoiled(layout.kind().initial, state))) return EntityId::kNone;
   EntityRecord& record = zone_.entities.add(zone_.entities.next_id(), kind, state, owner);
   record.shown_since = zone_.next_shown;
   return record.entity.id;
@@ -68,6 +70,8 @@ void RulesAccess::despawn(EntityId id) {
 void RulesAccess::set(EntityId id, const State& state) {
   EntityRecord* record = zone_.entities.find(id);
   if (record == nullptr) return;
+  const Layout& layout = zone_.model().layout(record->entity.kind);
+  if (refuses("set", layout, layout.first_spoiled(record->entity.state, state))) return;
   if (record->avatar) {
     push_changes(*record, state, true);
   } else if (zone_.entities.owned(record->index)) {
@@ -80,16 +84,17 @@ void RulesAccess::set(EntityId id, const State& state) {
 void RulesAccess::teleport(EntityId id, Vec3 position) {
   EntityRecord* record = zone_.entities.find(id);
   if (record == nullptr) return;
+  const Layout& layout = zone_.model().layout(record->entity.kind);
+  State moved = record->entity.state;
+  layout.set_position(moved, position);
+  layout.set_velocity(moved, {});
+  if (refuses("teleport", layout, layout.first_spoiled(record->entity.state, moved))) return;
   if (!zone_.entities.owned(record->index)) {
     v1::Edit edit;
     for (const float value : {position.x, position.y, position.z}) edit.add_teleport(value);
     send_to_owner(*record, edit);
     return;
   }
-  const Layout& layout = zone_.model().layout(record->entity.kind);
-  State moved = record->entity.state;
-  layout.set_position(moved, position);
-  layout.set_velocity(moved, {});
   if (record->avatar) {
     push_changes(*record, moved, false);
   } else {
@@ -119,9 +124,11 @@ void RulesAccess::push_changes(EntityRecord& player, const State& state, bool as
 }
 
 void RulesAccess::set_shared(const State& state) {
+  const Layout& layout = zone_.model().shared();
+  if (refuses("set_shared", layout, layout.first_spoiled(*zone_.world().shared, state))) return;
   bool visible = false;
-  for_each_field(zone_.model().shared().replicated(), [&](size_t index) {
-    const FieldAccess& field = zone_.model().shared().fields()[index];
+  for_each_field(layout.replicated(), [&](size_t index) {
+    const FieldAccess& field = layout.fields()[index];
     visible = visible || field.word(state) != field.word(*zone_.world().shared);
   });
   zone_.stage.set_shared(zone_.now + 1, state);
@@ -190,6 +197,19 @@ std::optional<PlayerInfo> RulesAccess::player(EntityId id) const {
   const EntityRecord* record = zone_.entities.find(id);
   if (record == nullptr || !record->avatar) return std::nullopt;
   return PlayerInfo{record->avatar->player, record->avatar->name, record->avatar->team};
+}
+
+void RulesAccess::log(LogLevel level, std::string_view text) const {
+  if (monitor_ != nullptr) monitor_->log(zone_.now, level, text);
+}
+
+void RulesAccess::measure(MetricKind kind, std::string_view name, double value) const {
+  if (monitor_ != nullptr) monitor_->measure(kind, name, value);
+}
+
+bool RulesAccess::refuses(std::string_view call, const Layout& layout, const Field* field) const {
+  if (field != nullptr && monitor_ != nullptr) monitor_->on_refused_write(zone_.now, call, layout.kind().name + "." + field->full_name());
+  return field != nullptr;
 }
 
 std::string_view RulesAccess::name_of(const EntityRecord& record) const {

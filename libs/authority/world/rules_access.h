@@ -3,18 +3,22 @@
 #include "authority/world/grid.h"
 #include "authority/world/outbox.h"
 #include "authority/world/zone_state.h"
+#include "authority/rules/rule_monitor.h"
 
 namespace reckon {
 
 /// What the game's rules may do to a zone's state.
 class RulesAccess final : public ZoneAccess {
  public:
-  RulesAccess(ZoneState& zone, Outbox& outbox);
+  /// `monitor` may be null.
+  RulesAccess(ZoneState& zone, Outbox& outbox, RuleMonitor* monitor);
 
   /// Without them, as in a replay, edits to mirrors go nowhere.
   void set_mirror_owners(MirrorOwners& owners) { owners_ = &owners; }
   /// A player's name, or empty.
   [[nodiscard]] std::string_view name_of(const EntityRecord& record) const;
+  /// True, and the monitor is told, if `field` is not null: `call` would have made it NaN or infinite.
+  bool refuses(std::string_view call, const Layout& layout, const Field* field) const;
   /// Something other than the rules has moved entities.
   void forget_positions() { nearby_is_sorted_ = false; }
 
@@ -40,13 +44,20 @@ class RulesAccess final : public ZoneAccess {
   [[nodiscard]] size_t send_room(EntityId player) const override;
   void end_session(EntityId player, std::string_view reason) override;
 
+  void log(LogLevel level, std::string_view text) const override;
+  void count(std::string_view name, double amount) const override { measure(MetricKind::kCounter, name, amount); }
+  void set_gauge(std::string_view name, double value) const override { measure(MetricKind::kGauge, name, value); }
+  void observe(std::string_view name, double value) const override { measure(MetricKind::kHistogram, name, value); }
+
  private:
+  void measure(MetricKind kind, std::string_view name, double value) const;
   void push_changes(EntityRecord& player, const State& state, bool as_difference);
   void edit_mirror(EntityRecord& mirror, const State& state);
   void send_to_owner(const EntityRecord& mirror, v1::Edit& edit);
 
   ZoneState& zone_;
   Outbox& outbox_;
+  RuleMonitor* monitor_;
   MirrorOwners* owners_ = nullptr;
   Grid nearby_;
   bool nearby_is_sorted_ = false;

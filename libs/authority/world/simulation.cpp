@@ -3,6 +3,7 @@
 #include "authority/history/saved_state.h"
 #include "authority/world/mirror_state.h"
 #include "wire/sequence.h"
+#include "authority/history/exact_state.h"
 
 namespace reckon {
 namespace {
@@ -24,38 +25,52 @@ class RunningCommand final : public CommandContext {
 }  // namespace
 
 Simulation::Simulation(const std::shared_ptr<const Model>& model, std::unique_ptr<Rules> rules, const ZoneSeed& seed,
-                       Outbox& outbox, const v1::Checkpoint* saved, std::unique_ptr<RecordingSink> recording)
+                       Outbox& outbox, const v1::Checkpoint* saved, Observers observers)
     : state_(model, seed, saved != nullptr ? saved->entities_size() : 0),
       rules_(std::move(rules)),
       outbox_(outbox),
-      access_(state_, outbox) {
-  if (recording) recorder_.emplace(state_, seed, saved, std::move(recording));
+      access_(state_, outbox, observers.monitor),
+  recorder_(Recorder::make(state_, seed, saved, std::move(observers.recording), observers.monitor != nullptr && observers.monitor->wants_history())),
+  guard_(state_, observers.monitor, recorder_.get()) {
   if (saved != nullptr) {
-    restore_state(state_, *saved);
+    saved->has_exact() ? restore_exactly(state_, *saved) : restore_state(state_, *saved);
     return;
   }
   // Entities that an earlier life of this zone spawned may live on in its neighbours.
   if (model->config().world.cell_count() > 1) state_.entities.set_last_serial(static_cast<uint32_t>(seed.seed));
-  rules_->on_start(access_);
+  guard_.for_zone(Hook::kStart, [&] { rules_->on_start(access_); });
 }
 
 void Simulation::run_tick(Tick tick) {
-  assert(tick > state_.now);
+  assert(tick > state_.now && !has_faulted());
+  if (recorder_) recorder_->begin_tick(tick);
   state_.now = state_.next_shown = tick;
   access_.forget_positions();
   advance_mirrors(state_);
+  step_players();
+  run_commands();
+  if (!guard_.for_zone(Hook::kTick, [&] { rules_->on_tick(access_); })) return;
+  state_.record_shown();
+  if (recorder_) recorder_->end_tick();
+}
+
+// Here and below, a player whose session is ending is served no more.
+void Simulation::step_players() {
   state_.entities.each(KindId::kPlayer, [&](EntityRecord& player) {
     state_.entities.prefetch(player.index);
-    player.avatar->timeline.advance(state_.stage, player.entity.state, tick);
+    if (player.is_ending) return;
+    guard_.for_player(Hook::kStep, player, [&] { player.avatar->timeline.advance(state_.stage, player.entity.state, state_.now); });
   });
+  access_.refuses("step", model().player(), state_.stage.take_spoiled());
+}
+
+void Simulation::run_commands() {
   state_.entities.each(KindId::kPlayer, [&](EntityRecord& player) {
-    if (!player.has_commands) return;
-    player.has_commands =
-        player.avatar->commands.run_due(tick, [&](const auto& waiting) { return run_command(player, waiting); });
+    if (!player.has_commands || player.is_ending) return;
+    guard_.for_player(Hook::kCommand, player, [&] {
+      player.has_commands = player.avatar->commands.run_due(state_.now, [&](const auto& waiting) { return run_command(player, waiting); });
+    });
   });
-  rules_->on_tick(access_);
-  state_.record_shown();
-  if (recorder_) recorder_->tick();
 }
 
 bool Simulation::run_command(EntityRecord& player, const CommandQueue::Waiting& waiting) {
@@ -95,16 +110,19 @@ bool Simulation::run_command(EntityRecord& player, const CommandQueue::Waiting& 
   return true;
 }
 
-const EntityRecord& Simulation::join(const PlayerInfo& player) {
+const EntityRecord* Simulation::join(const PlayerInfo& player) {
   if (recorder_) recorder_->join(player);
   assert(has_room());
-  const State state = rules_->on_join(access_, player);
+  State state;
+  if (!guard_.for_newcomer(Hook::kJoin, player, [&] { state = rules_->on_join(access_, player); })) return nullptr;
+  const Layout& layout = model().player();
+  if (access_.refuses("on_join", layout, layout.first_spoiled(layout.kind().initial, state))) layout.mend(state);
   EntityRecord& record = state_.entities.add(state_.entities.next_id(), KindId::kPlayer, state, {});
   record.shown_since = state_.next_shown;
   record.avatar = std::make_unique<Avatar>(Avatar{Timeline(state_.stage, state_.now, state), CommandQueue(model()),
                                                   player.id, std::string(player.name), player.team});
   ++state_.players;
-  return record;
+  return &record;
 }
 
 void Simulation::rejoin(EntityIndex player) {
@@ -114,7 +132,7 @@ void Simulation::rejoin(EntityIndex player) {
 
 void Simulation::leave(EntityIndex player) {
   if (recorder_) recorder_->leave(player);
-  rules_->on_leave(access_, state_.entities[player].entity.id);
+  guard_.for_player(Hook::kLeave, entities()[player], [&] { rules_->on_leave(access_, entities()[player].entity.id); });
   state_.entities.remove(record_at(player));
   --state_.players;
 }
@@ -122,7 +140,10 @@ void Simulation::leave(EntityIndex player) {
 Timeline::Verdict Simulation::receive_inputs(EntityIndex player, const InputBatch& batch) {
   if (recorder_) recorder_->inputs(player, batch);
   EntityRecord& record = record_at(player);
-  return record.avatar->timeline.receive(state_.stage, record.entity.state, batch);
+  Timeline::Verdict verdict;
+  if (record.is_ending) return verdict;
+  guard_.for_player(Hook::kStep, record, [&] { verdict = record.avatar->timeline.receive(state_.stage, record.entity.state, batch); });
+  return verdict;
 }
 
 void Simulation::receive_command(EntityIndex player, const CommandRequest& request, Duration plausible_rewind) {
@@ -137,7 +158,9 @@ void Simulation::receive_command(EntityIndex player, const CommandRequest& reque
 
 void Simulation::receive_message(EntityIndex player, Bytes message) {
   if (recorder_) recorder_->message(player, message);
-  rules_->on_message(access_, state_.entities[player].entity.id, message);
+  const EntityRecord& record = entities()[player];
+  if (record.is_ending) return;
+  guard_.for_player(Hook::kMessage, record, [&] { rules_->on_message(access_, record.entity.id, message); });
 }
 
 void Simulation::note_backlog(EntityIndex player, uint32_t bytes) {
@@ -157,7 +180,7 @@ void Simulation::cross(const v1::Crossing& crossing) {
   const Tick tick = sound_tick(crossing.tick());
   access_.forget_positions();
   if (crossing.has_mirror()) put_mirror(state_, crossing.mirror(), tick);
-  if (crossing.has_adopt()) adopt_entity(state_, crossing.adopt(), tick);
+  if (crossing.has_adopt()) adopt(crossing.adopt(), tick);
   if (const EntityRecord* edited = entities().find(EntityId{crossing.edit().entity()});
       edited != nullptr && entities().owned(edited->index))
     apply_edit(access_, model().layout(edited->entity.kind), crossing.edit());
@@ -165,8 +188,46 @@ void Simulation::cross(const v1::Crossing& crossing) {
       state_.entities.find(EntityId{crossing.has_release() ? crossing.release() : crossing.forget()});
   if (record == nullptr) return;
   record->mirror = {.as_of = state_.now, .lagging = record->is_lagging()};
+  record->is_ending = false;
   if (std::exchange(record->avatar, nullptr)) --state_.players;
   crossing.has_release() ? state_.entities.set_mirror(*record, true) : state_.entities.remove(*record);
+}
+
+void Simulation::adopt(const v1::SavedEntity& saved, Tick saved_at) {
+  EntityRecord* record = adopt_entity(state_, saved, saved_at);
+  if (record == nullptr || !record->avatar) return;
+  guard_.for_player(Hook::kStep, *record, [&] { record->avatar->timeline.catch_up(state_.stage, record->entity.state, state_.now); });
+}
+
+void Simulation::ask(Hook hook, const EntityRecord& player, const auto& body) const {
+  if (!player.is_ending && !guard_.for_player(hook, player, body) && recorder_) recorder_->probe(player.index);
+}
+
+bool Simulation::visible(EntityIndex viewer, EntityIndex entity) const {
+  bool is_visible = false;
+  ask(Hook::kVisible, entities()[viewer], [&] { is_visible = rules_->visible(access_, entities()[viewer].entity, entities()[entity].entity); });
+  return is_visible;
+}
+
+Motion Simulation::foresee(const EntityRecord& player, int64_t ticks) const {
+  Motion motion = shown_motion(player);
+  ask(Hook::kStep, player, [&] { motion = model().player().motion(player.avatar->timeline.foresee(state_.stage, player.entity.state, ticks)); });
+  return motion;
+}
+
+void Simulation::probe(EntityIndex player) {
+  (void)foresee(entities()[player], model().rate().ticks(kLongestForesight));
+  for (EntityIndex other = 0; hides_entities() && other < entities().end(); ++other) {
+    if (other != player && entities().alive(other)) (void)visible(player, other);
+  }
+}
+
+bool Simulation::shorten_history() {
+  if (!recorder_ || has_faulted() || state_.has_endings || !recorder_->history_is_long()) return false;
+  // A replay starts with no positions sorted. Any other recording must hear of that too.
+  cross({});
+  recorder_->restart_history();
+  return true;
 }
 
 }  // namespace reckon

@@ -2,21 +2,30 @@
 
 #include "authority/history/recorder.h"
 #include "authority/world/rules_access.h"
+#include "authority/rules/rule_guard.h"
 
 namespace reckon {
+
+inline constexpr Duration kLongestForesight = 100ms;
 
 /// The deterministic heart of a zone: it steps the players, runs their commands and calls the game's rules. It knows
 /// nothing of packets or viewers, so a recording of the calls made on it is enough to run it again.
 class Simulation {
  public:
+  /// Each may be null.
+  struct Observers {
+    std::unique_ptr<RecordingSink> recording;
+    RuleMonitor* monitor;
+  };
+
   /// It goes on from `saved`, unless that is null. States must be in the model's own formats.
   Simulation(const std::shared_ptr<const Model>& model, std::unique_ptr<Rules> rules, const ZoneSeed& seed,
-             Outbox& outbox, const v1::Checkpoint* saved = nullptr, std::unique_ptr<RecordingSink> recording = nullptr);
+             Outbox& outbox, const v1::Checkpoint* saved = nullptr, Observers observers = {});
 
   void set_mirror_owners(MirrorOwners& owners) { access_.set_mirror_owners(owners); }
 
-  /// There must be room: see has_room().
-  const EntityRecord& join(const PlayerInfo& player);
+  /// There must be room: see has_room(). Null if the rules failed.
+  const EntityRecord* join(const PlayerInfo& player);
   /// A new client takes over a player that is already here.
   void rejoin(EntityIndex player);
   void leave(EntityIndex player);
@@ -31,6 +40,13 @@ class Simulation {
   void cross(const v1::Crossing& crossing);
   /// `tick` is normally the next. A later one skips those between.
   void run_tick(Tick tick);
+  /// Asks the game all that replication might about this player, for the replay of a failure there.
+  void probe(EntityIndex player);
+  /// Between ticks: forgets the recent history, if it has grown long, and starts it again from the present state.
+  bool shorten_history();
+
+  /// A hook that serves no one player has thrown. Nothing more may be done with it.
+  [[nodiscard]] bool has_faulted() const { return guard_.zone_has_faulted(); }
 
   [[nodiscard]] const ZoneState& state() const { return state_; }
   [[nodiscard]] Tick tick() const { return state_.now; }
@@ -45,11 +61,16 @@ class Simulation {
   [[nodiscard]] std::string_view name_of(const EntityRecord& record) const { return access_.name_of(record); }
 
   [[nodiscard]] bool hides_entities() const { return rules_->hides_entities(); }
-  [[nodiscard]] bool visible(EntityIndex viewer, EntityIndex entity) const {
-    return rules_->visible(access_, entities()[viewer].entity, entities()[entity].entity);
-  }
+  [[nodiscard]] bool visible(EntityIndex viewer, EntityIndex entity) const;
+  /// Where the player will be after that many more ticks: see Timeline::foresee().
+  [[nodiscard]] Motion foresee(const EntityRecord& player, int64_t ticks) const;
 
  private:
+  void step_players();
+  void run_commands();
+  void adopt(const v1::SavedEntity& saved, Tick saved_at);
+  /// For what replication asks, which a recording lacks unless it fails.
+  void ask(Hook hook, const EntityRecord& player, const auto& body) const;
   bool run_command(EntityRecord& player, const CommandQueue::Waiting& waiting);
   EntityRecord& record_at(EntityIndex index) { return const_cast<EntityRecord&>(entities()[index]); }
 
@@ -57,7 +78,9 @@ class Simulation {
   std::unique_ptr<Rules> rules_;
   Outbox& outbox_;
   RulesAccess access_;
-  std::optional<Recorder> recorder_;
+  /// Null if nothing is recorded.
+  std::unique_ptr<Recorder> recorder_;
+  mutable RuleGuard guard_;
 };
 
 }  // namespace reckon

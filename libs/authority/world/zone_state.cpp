@@ -66,7 +66,7 @@ uint64_t ZoneState::hash() const {
 
 void ZoneState::end_session(EntityRecord& player, Ending ending) {
   if (!player.avatar->ending) player.avatar->ending = std::move(ending);
-  has_endings = true;
+  has_endings = player.is_ending = true;
 }
 
 }  // namespace reckon

@@ -41,6 +41,14 @@ std::optional<JoinRefusal> refuse_build(const Hello& hello, const GameDefinition
                 : std::nullopt;
 }
 
+// A term follows the clock, so it says whether the session was last taken up before the reset.
+std::optional<JoinRefusal> refuse_reset_session(const Hello& hello, const Directory& directory) {
+  if (hello.term == 0 || hello.term >> PayloadStart::kTagBits >= directory.reset_unix_ms(hello.zone))
+    return std::nullopt;
+  return JoinRefusal{{EndCode::kZoneReset, is_match(hello.zone) ? "The match has failed." : "The zone has been reset."},
+                     Departure::kZoneReset};
+}
+
 JoinVerdict judge_join(const ConnectionTable::Entry& client, const HostedZone& hosted, Duration searched, Time now) {
   const Admission& admission = client.admission;
   const Config& config = hosted.zone().model().config();

@@ -5,6 +5,7 @@
 #include "authority/stats.h"
 #include "fleet/admission/connection_table.h"
 #include "fleet/hosting/overload.h"
+#include "fleet/peers/directory.h"
 #include "protocol/packets/end_code.h"
 
 namespace reckon {
@@ -27,6 +28,7 @@ std::optional<Rejection> refuse_connection(const Admission& admission, const Hos
                                            const Overload& overload);
 /// At each Hello.
 std::optional<JoinRefusal> refuse_build(const Hello& hello, const GameDefinition& game);
+std::optional<JoinRefusal> refuse_reset_session(const Hello& hello, const Directory& directory);
 /// Once the Hello has found its zone, after looking for this long.
 JoinVerdict judge_join(const ConnectionTable::Entry& client, const HostedZone& hosted, Duration searched, Time now);
 

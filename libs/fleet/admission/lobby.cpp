@@ -54,6 +54,10 @@ void Lobby::take_hello(ConnectionId connection, BitReader& bits, Time now) {
     turn_away(connection, {*ending}, now);
     return;
   }
+  if (const auto refusal = refuse_reset_session(hello, host_.directory)) {
+    turn_away(connection, *refusal, now);
+    return;
+  }
   // It has used a token to get here, and may have to come again before any session can give it another.
   const ServerInfo& self = host_.directory.self();
   if (!client.is_newcomer() && std::ranges::count(hello.tokens, self.key()) == 0 &&
@@ -101,7 +105,15 @@ void Lobby::admit(ConnectionId connection, HostedZone& hosted, const Hello& hell
   search_of(connection).greeted = now;
   const bool is_same_client = earlier != nullptr && earlier->admission.generation == admission.generation;
   const std::optional<ConnectionId> old_connection = is_same_client ? earlier->connection : std::nullopt;
-  Session& session = zone.lifecycle().greet(connection, admission, hello, now);
+  Session* greeted = zone.lifecycle().greet(connection, admission, hello, now);
+  if (greeted == nullptr) {
+    // Its next Hello must not run the rules again.
+    const Ending ending{EndCode::kRuleFault, kRuleFaultReason};
+    revocations_.add(admission.player, admission.generation, ending, now);
+    turn_away(connection, {ending, Departure::kRuleFault}, now);
+    return;
+  }
+  Session& session = *greeted;
   // A NAT may have given that address to someone else, who cannot connect while it is taken.
   if (old_connection) connections_.disconnect(*old_connection);
   hosted.borders().ownership().note_arrival(session, session.takeover.afresh);

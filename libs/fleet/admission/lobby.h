@@ -10,7 +10,7 @@ namespace reckon {
 /// What becomes of a Hello: a session, a redirect, a refusal, or nothing yet.
 class Lobby {
  public:
-  Lobby(const GameDefinition& game, Listener& listener, ConnectionTable& connections, const Revocations& revocations,
+  Lobby(const GameDefinition& game, Listener& listener, ConnectionTable& connections, Revocations& revocations,
         const HostServices& host, const HostedZones& zones)
       : game_(game),
         listener_(listener),
@@ -48,7 +48,7 @@ class Lobby {
   GameDefinition game_;
   Listener& listener_;
   ConnectionTable& connections_;
-  const Revocations& revocations_;
+  Revocations& revocations_;
   const HostServices& host_;
   const HostedZones& zones_;
   /// By connection.

@@ -50,11 +50,13 @@ class Host final : private DatagramSink {
   ClientPort& port() { return port_; }
   [[nodiscard]] const ClientPort& port() const { return port_; }
   [[nodiscard]] const Directory& directory() const { return directory_; }
+  [[nodiscard]] const FaultLog& faults() const { return faults_; }
   [[nodiscard]] const Overload& overload() const { return overload_; }
   [[nodiscard]] const ZoneStats& stats() const { return stats_; }
 
   Directory& directory() { return directory_; }
   ResumeTokens& tokens() { return tokens_; }
+  FaultLog& faults() { return faults_; }
   Peers& peers() { return peers_; }
   ZoneStats& stats() { return stats_; }
 
@@ -72,12 +74,13 @@ class Host final : private DatagramSink {
   const Clock* stopwatch_ = &clock_;
   DatagramSink& sink_;
   ZoneStats stats_;
+  FaultLog faults_{clock_, entropy_, stats_};
   Overload overload_;
   Directory directory_;
   Peers peers_;
   ResumeTokens tokens_;
-  HostServices services_{directory_, peers_, tokens_, stats_,
-                         [this](v1::PeerMessage&& message) { route(std::move(message)); }};
+  HostServices services_{directory_, peers_,  tokens_,
+                         stats_,     faults_, [this](v1::PeerMessage&& message) { route(std::move(message)); }};
   HostedZones zones_;
   ClientPort port_;
   Time next_upkeep_;

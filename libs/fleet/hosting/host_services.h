@@ -5,6 +5,7 @@
 namespace reckon {
 
 class Directory;
+class FaultLog;
 class Peers;
 class ResumeTokens;
 struct ZoneStats;
@@ -18,6 +19,7 @@ struct HostServices {
   Peers& peers;
   ResumeTokens& tokens;
   ZoneStats& stats;
+  FaultLog& faults;
   /// Sends it to its zone, here or on another server. It is dropped if nobody knows where that is.
   std::function<void(v1::PeerMessage&&)> route;
 };

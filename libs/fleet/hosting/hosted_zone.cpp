@@ -6,7 +6,8 @@ HostedZone::HostedZone(v1::Lease lease, const Zone::Setup& setup, std::unique_pt
                        const HostServices& host, Time now)
     : lease_(std::move(lease)),
       stats_(host.stats),
-      zone_(setup, std::move(recording), now),
+      monitor_(host.faults, lease_),
+      zone_(setup, std::move(recording), monitor_, now),
       borders_(zone_, lease_, host, setup.saved),
       tokens_(zone_, borders_.handoffs(), host),
       last_occupied_(now) {
@@ -15,7 +16,10 @@ HostedZone::HostedZone(v1::Lease lease, const Zone::Setup& setup, std::unique_pt
 }
 
 void HostedZone::start(bool live, Time now) {
-  if (live) {
+  monitor_.set_unsaved_arrival(live);
+  if (simulation().has_faulted()) {
+    phase_ = Phase::kFaulted;
+  } else if (live) {
     phase_ = Phase::kCatchingUp;
     for (const auto& session : zone_.sessions()) zone_.lifecycle().attach_if_connected(*session, now);
   } else {
@@ -66,6 +70,10 @@ bool HostedZone::run_ticks(const Pace& pace) {
     timer.lap(TickPhase::kBorder);
     zone_.simulate(next);
     timer.lap(TickPhase::kSimulate);
+    if (simulation.has_faulted()) {
+      phase_ = Phase::kFaulted;
+      return true;
+    }
     now = pace.clock.now();
   }
   zone_.replicate(pace.clock, pace.far_interval, timer);
@@ -93,6 +101,7 @@ void HostedZone::save(SaveDepth depth, v1::Checkpoint& saved) const {
 }
 
 void HostedZone::on_checkpointed(Tick tick) {
+  monitor_.set_unsaved_arrival(false);
   next_slot_ = (next_slot_ + 1) % 2;
   borders_.handoffs().on_checkpointed(tick);
 }

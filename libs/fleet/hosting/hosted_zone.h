@@ -3,6 +3,7 @@
 #include "authority/zone.h"
 #include "fleet/admission/token_supply.h"
 #include "fleet/borders/borders.h"
+#include "fleet/faults/zone_monitor.h"
 
 namespace reckon {
 
@@ -16,7 +17,9 @@ namespace reckon {
 ///      | first tick      ^ abandon_move()
 ///      v                 |
 ///   kRunning --------> kFrozen
-///             freeze()
+///      |      freeze()
+///      v  the rules throw
+///   kFaulted
 class HostedZone {
  public:
   enum class Phase : uint8_t {
@@ -28,6 +31,8 @@ class HostedZone {
     kRunning,
     /// Its state has been offered to another server, and must not change.
     kFrozen,
+    /// It does nothing more, and its clients hear nothing, as if its server had died.
+    kFaulted,
   };
 
   struct Pace {
@@ -61,8 +66,9 @@ class HostedZone {
 
   [[nodiscard]] bool is_moving() const { return !tokens_.destination().empty(); }
   [[nodiscard]] bool is_frozen() const { return phase_ == Phase::kFrozen; }
+  [[nodiscard]] bool has_faulted() const { return phase_ == Phase::kFaulted; }
   /// It runs no ticks, and greets nobody.
-  [[nodiscard]] bool is_paused(Time now) const { return is_frozen() || borders_.awaits_answers(now); }
+  [[nodiscard]] bool is_paused(Time now) const { return is_frozen() || has_faulted() || borders_.awaits_answers(now); }
   /// Set once a match is over.
   [[nodiscard]] const std::optional<v1::MatchResult>& result() const { return result_; }
 
@@ -81,6 +87,7 @@ class HostedZone {
   v1::Lease lease_;
   Phase phase_ = Phase::kLoaded;
   ZoneStats& stats_;
+  ZoneMonitor monitor_;
   Zone zone_;
   Borders borders_;
   TokenSupply tokens_;

@@ -20,6 +20,10 @@ struct NodeCallbacks {
   std::function<void(const Incident&)> log = [](const Incident&) {};
   /// May be empty.
   std::function<std::unique_ptr<RecordingSink>(const v1::Lease&)> record;
+  std::function<void(const v1::FaultReport&)> log_fault = [](const v1::FaultReport&) {};
+  /// What the rules say through ZoneAccess::log().
+  std::function<void(LogLevel, ZoneId, Tick, std::string_view)> log_rules = [](LogLevel, ZoneId, Tick,
+                                                                               std::string_view) {};
 };
 
 }  // namespace reckon

@@ -4,26 +4,42 @@
 
 namespace reckon {
 
-Result<std::shared_ptr<const Model>> ZoneFactory::model_for(const std::string& description, bool match) {
+Result<std::shared_ptr<const Model>> ZoneFactory::model_for(const std::string& description, const v1::Lease& lease) {
+  const bool match = is_match(ZoneId{lease.zone()});
   std::erase_if(models_, [](const auto& entry) { return entry.second.expired(); });
   if (const auto known = models_.find({description, match}); known != models_.end()) return known->second.lock();
   Result<SettingValues> settings = Model::settings_of(bytes_of(description));
   if (!settings) return settings.error();
   if (match) (*settings)["world.grid"] = std::array{1.0, 1.0};
-  Result<std::shared_ptr<const Model>> model = Model::create(game_, *settings, Model::Unknown::kSkip);
+  ZoneMonitor monitor(host_.faults(), lease);
+  const HookCall call{Hook::kCreate, &monitor};
+  const RunningHook::Scope scope(monitor.running(), call);
+  Result<std::shared_ptr<const Model>> model = Model::create(game_.definition, *settings, Model::Unknown::kSkip);
   if (model) models_[{description, match}] = *model;
   return model;
 }
 
-Result<std::unique_ptr<HostedZone>> ZoneFactory::prepare(const v1::Lease& lease, const std::string& description,
-                                                         v1::Checkpoint* saved, bool live) {
+ZoneFactory::Prepared ZoneFactory::prepare(const v1::Lease& lease, const std::string& description,
+                                           v1::Checkpoint* saved, bool live) try {
   const ZoneId id{lease.zone()};
-  const auto model =
-      model_for(description.empty() && saved != nullptr ? saved->description() : description, is_match(id));
-  if (!model) return model.error();
-  if (cell_of(id) >= (*model)->config().world.cell_count()) return Error{"world.grid has no such cell"};
-  if (const Problem problem = saved != nullptr ? fit_checkpoint(*saved, id, **model) : std::nullopt) return *problem;
+  const auto model = model_for(description.empty() && saved != nullptr ? saved->description() : description, lease);
+  if (!model) return Failure{model.error().message};
+  if (cell_of(id) >= (*model)->config().world.cell_count()) return Failure{"world.grid has no such cell"};
+  if (const Problem problem = saved != nullptr ? fit_checkpoint(*saved, id, **model) : std::nullopt)
+    return Failure{problem->message, true};
   return host_.prepare(lease, *model, saved, live, callbacks_.record ? callbacks_.record(lease) : nullptr);
+} catch (...) {
+  return Failure{describe_current_exception()};
+}
+
+Result<std::shared_ptr<const Model>> ZoneFactory::try_settings(const std::string& description) try {
+  const v1::Lease none;
+  Result<std::shared_ptr<const Model>> model = model_for(description, none);
+  ZoneMonitor monitor(host_.faults(), none);
+  if (model) create_rules(game_, **model, monitor);
+  return model;
+} catch (...) {
+  return Error{describe_current_exception()};
 }
 
 }  // namespace reckon

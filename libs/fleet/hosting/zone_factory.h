@@ -1,24 +1,32 @@
 #pragma once
 
 #include "fleet/hosting/host.h"
-#include "fleet/hosting/node_callbacks.h"
 
 namespace reckon {
 
 /// Turns a lease, its settings and perhaps a checkpoint into a zone that is ready to move in.
 class ZoneFactory {
  public:
-  ZoneFactory(const GameDefinition& game, Host& host, const NodeCallbacks& callbacks)
+  struct Failure {
+    std::string message;
+    /// Otherwise the game cannot be built from the settings, whatever the checkpoint.
+    bool is_the_checkpoints = false;
+  };
+  using Prepared = Result<std::unique_ptr<HostedZone>, Failure>;
+
+  ZoneFactory(const ServerGame& game, Host& host, const NodeCallbacks& callbacks)
       : game_(game), host_(host), callbacks_(callbacks) {}
 
   /// With an empty `description`, the settings are the checkpoint's. `saved` may be null.
-  Result<std::unique_ptr<HostedZone>> prepare(const v1::Lease& lease, const std::string& description,
-                                              v1::Checkpoint* saved, bool live);
+  Prepared prepare(const v1::Lease& lease, const std::string& description, v1::Checkpoint* saved, bool live);
+  /// Builds the game and its rules as for a cell of the world, and no zone.
+  Result<std::shared_ptr<const Model>> try_settings(const std::string& description);
 
  private:
-  Result<std::shared_ptr<const Model>> model_for(const std::string& description, bool match);
+  /// It throws whatever the game's constructor does.
+  Result<std::shared_ptr<const Model>> model_for(const std::string& description, const v1::Lease& lease);
 
-  GameDefinition game_;
+  const ServerGame& game_;
   Host& host_;
   const NodeCallbacks& callbacks_;
   /// Zones with the same settings share one.

@@ -27,6 +27,8 @@ void Directory::learn(const v1::LinkResponse& answer, Time now) {
     servers_[server.id()] = {{server.id(), std::move(addresses), peer_address, server.ws_url()}, now};
   }
   standby_ = answer.standby();
+  resets_.clear();
+  for (const v1::ZoneReset& reset : answer.resets()) resets_[ZoneId{reset.zone()}] = reset.unix_ms();
   const auto is_old = [&](const auto& entry) { return now - entry.second.confirmed > kDirectoryMemory; };
   world_cells_ = answer.world_cells();
   std::erase_if(zones_, [&](const auto& zone) {

@@ -52,6 +52,11 @@ class Directory {
   [[nodiscard]] const Entry* find(ZoneId zone) const;
   [[nodiscard]] const ServerInfo* server(const std::string& id) const;
   [[nodiscard]] const ServerInfo* server_of(ZoneId zone) const;
+  /// When the zone's state was set aside, if that was lately. Or zero.
+  [[nodiscard]] uint64_t reset_unix_ms(ZoneId zone) const {
+    const auto found = resets_.find(zone);
+    return found == resets_.end() ? 0 : found->second;
+  }
   [[nodiscard]] const ServerInfo* standby() const { return server(standby_); }
   /// In the matchmaker's present settings, or zero.
   [[nodiscard]] uint32_t world_cells() const { return world_cells_; }
@@ -67,6 +72,7 @@ class Directory {
   uint32_t world_cells_ = 0;
   std::map<std::string, Known> servers_;
   std::map<ZoneId, Entry> zones_;
+  std::map<ZoneId, uint64_t> resets_;
   std::map<ZoneId, Time> lookups_;
   bool has_new_lookups_ = false;
 };

@@ -23,9 +23,11 @@ void Checkpointer::open(const v1::Grant& grant, Time now) {
 
   for (const v1::StoredCheckpoint* stored : newest_first) {
     Result<v1::Checkpoint> saved = open_checkpoint(stored->data());
-    auto hosted = saved ? factory_.prepare(grant.lease(), grant.description(), &*saved, false) : saved.error();
+    auto hosted = saved ? factory_.prepare(grant.lease(), grant.description(), &*saved, false)
+                        : ZoneFactory::Failure{saved.error().message, true};
     if (!hosted) {
-      refuse(zone, *stored, hosted.error());
+      if (!hosted.error().is_the_checkpoints) return give_up(grant.lease(), hosted.error().message);
+      refuse(zone, *stored, hosted.error().message);
       continue;
     }
     (*hosted)->set_next_slot((stored->slot() + 1) % 2);
@@ -39,19 +41,23 @@ void Checkpointer::open(const v1::Grant& grant, Time now) {
     return;
   }
   auto hosted = factory_.prepare(grant.lease(), grant.description(), nullptr, false);
-  if (hosted) {
-    host_.move_in(std::move(*hosted), false);
-    callbacks_.log({false, "zone opened", zone});
-  } else if (std::exchange(last_complaint_, hosted.error().message) != last_complaint_) {
-    callbacks_.log({true, "cannot run a zone with the matchmaker's settings", zone, last_complaint_});
-  }
+  if (!hosted) return give_up(grant.lease(), hosted.error().message);
+  host_.move_in(std::move(*hosted), false);
+  callbacks_.log({false, "zone opened", zone});
 }
 
-void Checkpointer::refuse(ZoneId zone, const v1::StoredCheckpoint& stored, const Error& why) {
+void Checkpointer::give_up(const v1::Lease& lease, const std::string& why) {
+  v1::FaultReport fault;
+  *fault.mutable_lease() = lease;
+  fault.set_kind(v1::FAULT_KIND_SETUP);
+  fault.set_message(why.substr(0, recording::Fault::kMaxMessageBytes));
+  host_.faults().add(Hook::kCreate, std::move(fault));
+}
+
+void Checkpointer::refuse(ZoneId zone, const v1::StoredCheckpoint& stored, const std::string& why) {
   ++host_.stats().checkpoints_refused;
-  callbacks_.log(
-      {true, "checkpoint refused", zone,
-       "checkpoint " + std::to_string(stored.epoch()) + "/" + std::to_string(stored.tick()) + ": " + why.message});
+  callbacks_.log({true, "checkpoint refused", zone,
+                  "checkpoint " + std::to_string(stored.epoch()) + "/" + std::to_string(stored.tick()) + ": " + why});
   if (refused_.size() == kMaxRefused) return;
   v1::RefusedCheckpoint& refused = refused_.emplace_back();
   refused.set_zone(static_cast<uint64_t>(zone));

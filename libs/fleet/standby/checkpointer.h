@@ -37,7 +37,8 @@ class Checkpointer {
   };
 
   void take(HostedZone& hosted, Progress& progress, v1::StoredCheckpoint& stored, Time now);
-  void refuse(ZoneId zone, const v1::StoredCheckpoint& stored, const Error& why);
+  void refuse(ZoneId zone, const v1::StoredCheckpoint& stored, const std::string& why);
+  void give_up(const v1::Lease& lease, const std::string& why);
 
   Host& host_;
   ZoneFactory& factory_;
@@ -48,7 +49,6 @@ class Checkpointer {
   /// Each is reported until an answer shows that it has been kept.
   std::vector<v1::RefusedCheckpoint> refused_;
   size_t refused_reported_ = 0;
-  std::string last_complaint_;
   bool is_behind_ = false;
 };
 

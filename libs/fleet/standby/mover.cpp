@@ -106,16 +106,16 @@ void Mover::fail(ZoneId zone, const Outgoing& move, const std::string& cause) {
 void Mover::take_offer(v1::PeerMessage& message) {
   v1::Offer& offer = *message.mutable_offer();
   const ZoneId zone{offer.lease().zone()};
-  Result<std::unique_ptr<HostedZone>> hosted = Error{"the target is stopping"};
+  ZoneFactory::Prepared hosted = ZoneFactory::Failure{"the target is stopping"};
   if (offered_.size() >= kMaxOffers) {
-    hosted = Error{"the target has too many offers"};
+    hosted = ZoneFactory::Failure{"the target has too many offers"};
   } else if (!refuses_offers) {
     hosted = factory_.prepare(offer.lease(), offer.description(), offer.mutable_checkpoint(), true);
   }
   // It would stand still until this clock had caught up.
   if (hosted &&
       (*hosted)->simulation().tick() > (*hosted)->zone().model().rate().tick_at(clock_.now() + Borders::kMaxClockLead))
-    hosted = Error{"the target's clock is more than a second behind"};
+    hosted = ZoneFactory::Failure{"the target's clock is more than a second behind"};
   v1::PeerMessage reply;
   reply.mutable_offer_reply()->set_epoch(offer.lease().epoch());
   if (hosted) {

@@ -18,8 +18,10 @@ std::optional<Refusal> check_removal(const auto& request) {
   return request.reason().empty() ? std::nullopt : check_text("reason", request.reason(), kMaxReasonBytes);
 }
 
-std::optional<Refusal> revoke(Replica& replica, PlayerId player, const std::string& reason, size_t limit, Time now) {
+std::optional<Refusal> revoke(Replica& replica, PlayerId player, const std::string& reason, size_t limit, Time now,
+                              bool for_rule_fault = false) {
   v1::Revocation revocation;
+  revocation.set_for_rule_fault(for_rule_fault);
   revocation.set_player(static_cast<uint64_t>(player));
   revocation.set_before_unix_ms(unix_ms(now) + 1);
   revocation.set_reason(reason);
@@ -90,6 +92,21 @@ Answer<v1::BanResponse> ban(Replica& replica, const v1::BanRequest& request, con
     return Refusal{refusal->code, "the ban is in force, but its session goes on: " + refusal->message};
   free_unclaimed_seat(replica, player, stored[1], now);
   return response;
+}
+
+void ban_for_fault(Replica& replica, const std::string& name, const std::string& by, Duration length, Time now) {
+  const PlayerId player = player_id(name);
+  v1::BannedPlayer entry;
+  entry.set_player(name);
+  entry.set_reason("The server failed while it served this player.");
+  entry.set_by(by);
+  *entry.mutable_until() = to_timestamp(now + length);
+  Transaction banning{.limits = {{tables::kBans, kMaxBans}}};
+  // An operator's ban stands.
+  banning.require(tables::ban(player), std::nullopt);
+  banning.put(tables::ban(player), entry.SerializeAsString(), length);
+  replica.store().commit(banning, now);
+  revoke(replica, player, entry.reason(), kMaxRevocations, now, true);
 }
 
 Answer<v1::UnbanResponse> unban(Replica& replica, const v1::UnbanRequest& request, Time now) {

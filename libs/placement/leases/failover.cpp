@@ -74,11 +74,14 @@ void fail_over(Replica& replica, Time now) {
       replica.store().commit(grant, now);
       continue;
     }
+    if (unix_ms(now) < zone.lease.opens_unix_ms()) continue;
     v1::ServerStatus gone;
     gone.set_id(zone.lease.server());
     gone.set_region(zone.lease.region());
     const v1::ServerRecord* heir = chooser.for_zone(zone.lease, zone.seats, view->standby_for(gone));
-    if (heir == nullptr) continue;
+    if (heir == nullptr ||
+        (heir->status().build() == zone.lease.build() && unix_ms(now) < zone.lease.retries_unix_ms()))
+      continue;
     grant.put(tables::lease(zone.lease), next_lease(zone.lease, *heir, now).SerializeAsString(),
               tables::kLeaseLifetime);
     replica.store().commit(grant, now);

@@ -8,6 +8,9 @@
 namespace reckon {
 namespace {
 
+/// A zone that fails this soon after it has come from another build is taken to show a fault of the new one.
+constexpr Duration kBuildTrial = 1min;
+
 /// Its checkpoints stay, so that it goes on where it stopped if it is needed again.
 bool close_if_idle(Replica& replica, uint32_t instance, Time now) {
   const std::shared_ptr<const FleetView> view = replica.view();
@@ -35,6 +38,11 @@ v1::Lease next_lease(const v1::Lease& lease, const v1::ServerRecord& server, Tim
   next.clear_failed_move();
   next.clear_pinned();
   next.clear_continues();
+  next.clear_opens_unix_ms();
+  next.clear_retries_unix_ms();
+  next.set_build(server.status().build());
+  if (!lease.server().empty() && next.build() != lease.build())
+    next.set_trial_until_unix_ms(unix_ms(now + kBuildTrial));
   next.set_server(server.status().id());
   next.set_epoch(
       std::max({unix_ms(now), lease.epoch() + 1, lease.successor().epoch() + 1, lease.failed_move().epoch() + 1}));

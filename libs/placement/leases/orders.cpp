@@ -85,6 +85,8 @@ void write_orders(Replica& replica, const v1::LinkRequest& request, v1::LinkResp
   }
   response.mutable_revocations()->Add(view->revocations.begin(), view->revocations.end());
   response.mutable_notices()->Add(view->notices.begin(), view->notices.end());
+  response.mutable_resets()->Add(view->resets.begin(), view->resets.end());
+  response.set_barred(view->is_barred(request.server()));
   *response.mutable_send() = view->send;
   response.set_world_cells(replica.config().world.cell_count());
 }

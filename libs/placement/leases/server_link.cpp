@@ -1,5 +1,7 @@
 #include "placement/leases/server_link.h"
 
+#include "control/step_check.h"
+#include "placement/faults/fault_policy.h"
 #include "placement/leases/orders.h"
 #include "placement/seats/player_name.h"
 #include "transport/token.h"
@@ -27,6 +29,7 @@ std::optional<Refusal> ServerLink::check(const v1::LinkRequest& request) const {
     if (auto refusal = check_text("server.region", region, kMaxRegionBytes)) return refusal;
   }
   if (request.server().ByteSizeLong() > kMaxStatusBytes) return invalid("server is over 8 kB");
+  if (request.server().build().size() > kMaxServerIdBytes) return invalid("server.build is over 64 bytes");
   if (request.probes_size() > kMaxServers) return invalid("probes has more than 1,000 servers");
   if (request.game() != game.name || request.game_version() != game.version) {
     return Refusal{Refusal::Code::kWrongState,
@@ -39,8 +42,38 @@ std::optional<Refusal> ServerLink::check(const v1::LinkRequest& request) const {
   return std::nullopt;
 }
 
+// The servers that are playing say what step() does, since the matchmaker may have been upgraded ahead of them.
+std::optional<Refusal> ServerLink::check_step(const v1::LinkRequest& request) const {
+  const v1::StepHashes& theirs = request.server().step();
+  if (request.step_accepted() || theirs.fields().empty() || !request.zones().empty()) return std::nullopt;
+  const Model& model = *replica_.setup.model;
+  const std::shared_ptr<const FleetView> view = replica_.view();
+  const auto peer = std::ranges::find_if(view->servers, [&](const auto& server) {
+    const v1::StepHashes& step = server.second.status().step();
+    return !view->is_suspect(server.second) && step.settings() == theirs.settings() && !step.fields().empty();
+  });
+  const bool is_first = peer == view->servers.end();
+  const auto field = first_step_difference(
+      theirs, is_first ? step_hashes_of(model, theirs.settings()) : peer->second.status().step(), model);
+  if (!field) return std::nullopt;
+  return Refusal{Refusal::Code::kWrongState,
+                 fmt::format("its determinism hash differs: step() or act() gives player.{} other values than in {}, "
+                             "though both are {} version {}. Raise the game's version, and start a second fleet",
+                             *field, is_first ? "the matchmaker's build" : "server " + peer->first,
+                             model.definition().name, model.definition().version)};
+}
+
 Answer<v1::LinkResponse> ServerLink::report(const v1::LinkRequest& request, Time now) {
   if (auto refusal = check(request)) return *refusal;
+  v1::LinkResponse response;
+  const Model& model = *replica_.setup.model;
+  if (request.checks_settings() && request.server().step().settings() != model.fingerprint()) {
+    response.set_settings(model.description().data(), model.description().size());
+    response.set_registering(request.server().first_linked_unix_ms() == 0);
+    if (response.registering()) return response;
+  } else if (auto refusal = check_step(request)) {
+    return *refusal;
+  }
   // So that a join made the moment that the server says it is ready already finds it.
   leases_changed_ = !record_;
   if (!write_heartbeat(request, now)) return Refusal{Refusal::Code::kFull, "there are 1,000 zone servers already"};
@@ -52,7 +85,9 @@ Answer<v1::LinkResponse> ServerLink::report(const v1::LinkRequest& request, Time
   }
   for (const v1::Lease& lease : request.handed_on()) record_handing_on(lease, now);
 
-  v1::LinkResponse response;
+  for (const v1::FaultReport& fault : request.faults()) take_fault(replica_, request.server(), fault, now);
+  leases_changed_ = leases_changed_ || !request.faults().empty();
+
   std::vector<Ref> leases;
   for (const v1::ZoneStatus& zone : request.zones()) leases.push_back(tables::lease(zone.lease()));
   const std::vector<std::optional<std::string>> stored = replica_.store().get(leases, now);

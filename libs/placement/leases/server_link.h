@@ -27,6 +27,7 @@ class ServerLink {
   };
 
   [[nodiscard]] std::optional<Refusal> check(const v1::LinkRequest& request) const;
+  [[nodiscard]] std::optional<Refusal> check_step(const v1::LinkRequest& request) const;
   /// False if the fleet has no room for another server.
   bool write_heartbeat(const v1::LinkRequest& request, Time now);
   /// For a zone that has no lease in the store: it was ended, as opposed to forgotten.

@@ -17,6 +17,7 @@ v1::Match ended_by(const v1::MatchResult& result, v1::Match match) {
   match.set_id(tables::hex(result.zone()));
   if (match.queue().empty()) match.set_queue(result.queue());
   match.set_state(result.abandoned() ? v1::MATCH_STATE_ABANDONED : v1::MATCH_STATE_FINISHED);
+  if (result.failed()) match.set_state(v1::MATCH_STATE_FAILED);
   match.set_result(result.result());
   *match.mutable_ended() = to_timestamp(from_unix_ms(result.ended_unix_ms()));
   return match;

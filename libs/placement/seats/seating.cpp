@@ -4,6 +4,7 @@
 #include "placement/leases/leasing.h"
 #include "placement/seats/admitting.h"
 #include "placement/seats/player_name.h"
+#include "placement/store/fault_tables.h"
 #include "placement/store/queue_tables.h"
 
 namespace reckon {
@@ -25,6 +26,10 @@ struct Joining {
 
   [[nodiscard]] uint64_t last_zone() const { return tables::parse<v1::Whereabouts>(whereabouts).zone(); }
 };
+
+bool waits_after_a_fault(const FleetView::Zone& zone) {
+  return zone.lease.queue().empty() && zone.lease.server() == tables::kNoServer;
+}
 
 std::string member_field(size_t index) { return index == 0 ? "player" : fmt::format("party[{}]", index - 1); }
 
@@ -70,6 +75,9 @@ class SeatingRound {
       return std::nullopt;
     }
     if (following) return Refusal{Refusal::Code::kFull, "the party's zone is full"};
+    // A second instance would only meet the same fault, and would part players who belong together.
+    if (zones.empty() && std::ranges::any_of(view_->zones, waits_after_a_fault))
+      return Refusal{Refusal::Code::kUnavailable, "the world is closed after a fault"};
     if (replica_.view() != view_ || open_instance(region_) || (!region_.empty() && open_instance("")))
       return std::nullopt;
     return why_not(zones.empty());

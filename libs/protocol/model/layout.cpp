@@ -19,6 +19,14 @@ Layout::Layout(Kind kind) : kind_(std::move(kind)) {
   position_ = offset_of(Field::Role::kPosition);
   velocity_ = offset_of(Field::Role::kVelocity);
   aim_ = offset_of(Field::Role::kAim);
+  for (uint16_t index = 0; const Field& field : kind_.fields) {
+    if (field.type == Field::Type::kFloat && field.offset != kNoOffset) floats_.emplace_back(index, field.offset);
+    ++index;
+  }
+}
+
+void Layout::mend(State& state) const {
+  while (const Field* field = first_spoiled(kind_.initial, state)) state.put(field->offset, kind_.initial.get<uint32_t>(field->offset));
 }
 
 const Field* Layout::find(Field::Role role) const {

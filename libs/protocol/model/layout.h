@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cmath>
+
 #include "reckon/schema.h"
 #include "wire/bits.h"
 #include "wire/quantiser.h"
@@ -16,6 +18,11 @@ inline constexpr uint16_t kNoOffset = UINT16_MAX;
 
 /// Bit n stands for the field at index n.
 using FieldMask = uint64_t;
+
+/// Names a field in every build that has it.
+inline uint32_t key_of(const Field& field) {
+  return field.id << 8 | field.component << 4 | static_cast<uint32_t>(field.type);
+}
 
 /// Calls `visit(index)` for each field in the mask, lowest first.
 void for_each_field(FieldMask mask, auto&& visit) {
@@ -89,6 +96,18 @@ class Layout {
   void set_velocity(State& state, Vec3 velocity) const { write(state, velocity_, velocity); }
   void set_aim(auto& plain, Aim aim) const { write(plain, aim_, aim); }
 
+  /// The first field that the change from `before` has made NaN or infinite, or null.
+  [[nodiscard]] const Field* first_spoiled(const State& before, const State& after) const {
+    for (const auto& [index, offset] : floats_) {
+      const auto word = after.get<uint32_t>(offset);
+      if (!std::isfinite(std::bit_cast<float>(word)) && word != before.get<uint32_t>(offset)) [[unlikely]]
+        return &kind_.fields[index];
+    }
+    return nullptr;
+  }
+  /// Gives each field that is NaN or infinite its default.
+  void mend(State& state) const;
+
   /// The replicated fields, bit for bit.
   void write_exact(BitWriter& bits, const State& state) const;
   [[nodiscard]] State read_exact(BitReader& bits) const;
@@ -110,6 +129,8 @@ class Layout {
   FieldMask public_fields_ = 0;
   FieldMask owner_fields_ = 0;
   FieldMask replicated_ = 0;
+  /// The index and the offset of each.
+  std::vector<std::pair<uint16_t, uint16_t>> floats_;
   std::vector<FieldAccess> fields_;
   Kind kind_;
 };

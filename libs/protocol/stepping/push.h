@@ -22,15 +22,18 @@ struct Push {
   }
 };
 
+/// Does nothing if that would make a field NaN or infinite.
 inline void apply(const Push& push, const Model& model, State& player) {
+  const State before = player;
   if (push.op == Push::Op::kCommand) {
     const Command command{CommandId{push.target}, static_cast<int32_t>(push.word)};
     if (model.game().state_allows(player, command)) model.game().act_on_state(player, command);
-    return;
+  } else {
+    const FieldAccess& field = model.player().fields()[push.target];
+    const auto sum = [&] { return std::bit_cast<float>(field.word(player)) + std::bit_cast<float>(push.word); };
+    field.set_word(player, push.op == Push::Op::kAdd ? std::bit_cast<uint32_t>(sum()) : push.word);
   }
-  const FieldAccess& field = model.player().fields()[push.target];
-  const auto sum = [&] { return std::bit_cast<float>(field.word(player)) + std::bit_cast<float>(push.word); };
-  field.set_word(player, push.op == Push::Op::kAdd ? std::bit_cast<uint32_t>(sum()) : push.word);
+  if (model.player().first_spoiled(before, player) != nullptr) player = before;
 }
 
 }  // namespace reckon

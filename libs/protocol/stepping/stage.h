@@ -12,9 +12,17 @@ class Stage {
     shared_.push_back({Tick{}, model_->shared().kind().initial});
   }
 
+  /// A step that would make a field NaN or infinite does nothing, on both sides.
   void step(State& player, const Input& input, Tick tick) const {
+    const State before = player;
     model_->game().step_state(player, input, tick, world(tick));
+    if (const Field* field = model_->player().first_spoiled(before, player)) [[unlikely]] {
+      player = before;
+      spoiled_ = field;
+    }
   }
+  /// The last such field since this was asked, or null.
+  const Field* take_spoiled() { return std::exchange(spoiled_, nullptr); }
 
   /// Steps, then does again those of `pushes` that belong to the tick.
   void replay(State& player, const Input& input, Tick tick, std::span<const Push> pushes) const {
@@ -48,18 +56,22 @@ class Stage {
   [[nodiscard]] const SendConfig& send() const { return send_; }
   [[nodiscard]] const Model& model() const { return *model_; }
 
- private:
-  static constexpr size_t kMaxChanges = 1024;
   struct SharedChange {
     Tick from;
     State state;
   };
+  /// Oldest first.
+  [[nodiscard]] std::span<const SharedChange> shared_changes() const { return shared_; }
+
+ private:
+  static constexpr size_t kMaxChanges = 1024;
 
   std::shared_ptr<const Model> model_;
   /// Of the whole world, whichever zone this is.
   Bounds bounds_;
   SendConfig send_;
   std::vector<SharedChange> shared_;
+  mutable const Field* spoiled_ = nullptr;
 };
 
 }  // namespace reckon

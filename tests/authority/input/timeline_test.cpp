@@ -57,7 +57,7 @@ class TimelineRig {
   std::shared_ptr<const Model> model_;
   Outbox outbox_;
   Simulation simulation_{model_, test_game().create_rules(model_->game()), {0, 1, kStart - 1}, outbox_};
-  const EntityRecord& player_ = simulation_.join({PlayerId{1}, "player"});
+  const EntityRecord& player_ = *simulation_.join({PlayerId{1}, "player"});
   Vec3 shown_ = kHome;
 };
 
