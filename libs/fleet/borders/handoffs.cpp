@@ -123,10 +123,10 @@ void Handoffs::take_parcel(uint32_t cell, Tick tick, v1::Parcel& parcel, Time no
   if (Translator(zone_.model(), zone_.formats(), parcel.formats()).translate(entity) &&
       ownership_.make_way_for(entity, cell, now)) {
     const Tick saved_at = is_copy ? sound_tick(parcel.tick()) : tick;
-    const EntityRecord* record = ownership_.take(std::move(entity), saved_at, is_copy, now);
     // With no receipt, it comes again when there may be room.
-    if (record == nullptr) return;
-    if (Session* session = zone_.session_of(record->index)) {
+    if (!ownership_.take(std::move(entity), saved_at, is_copy, now)) return;
+    const EntityRecord* record = zone_.simulation().entities().find(EntityId{taken.entity.id()});
+    if (Session* session = record != nullptr ? zone_.session_of(record->index) : nullptr) {
       zone_.lifecycle().attach_if_connected(*session, now);
       ZoneStats& stats = sender_.host().stats;
       ++stats.handoffs_in;

@@ -75,6 +75,7 @@ void Mirrors::take_frame(uint32_t cell, Tick tick, v1::BorderFrame& frame, Time 
   const auto neighbour = std::ranges::find(neighbours_, cell, &Neighbour::cell);
   if (neighbour == neighbours_.end()) return;
   neighbour->had_room = frame.has_room() ? tick : Tick{};
+  ownership_.forget_old_despawns(tick);
   const Translator translator(zone_.model(), zone_.formats(), frame.formats());
   for (v1::SavedEntity& entity : *frame.mutable_entities()) {
     if (ownership_.weigh_listing(entity, cell, now) && translator.translate(entity))
@@ -84,6 +85,7 @@ void Mirrors::take_frame(uint32_t cell, Tick tick, v1::BorderFrame& frame, Time 
 }
 
 void Mirrors::send_edit(const EntityRecord& mirror, const v1::Edit& edit) {
+  if (edit.despawn()) ownership_.note_despawn(mirror.entity.id, zone_.simulation().tick());
   v1::PeerMessage message;
   *message.mutable_edit() = edit;
   sender_.send(ownership_.mirror(mirror).home, zone_.simulation().tick(), std::move(message));

@@ -9,6 +9,9 @@ namespace {
 constexpr float kHysteresisM = 1;
 /// As long as a client looks for its player.
 constexpr Duration kForwardFor = 30s;
+/// Longer than a peer's stream tries to deliver an edit.
+constexpr Duration kAwaitDespawnFor = 4s;
+constexpr size_t kMaxDespawns = 65536;
 
 }  // namespace
 
@@ -47,16 +50,25 @@ bool Ownership::make_way_for(const v1::SavedEntity& entity, uint32_t cell, Time 
   return true;
 }
 
-const EntityRecord* Ownership::take(v1::SavedEntity entity, Tick saved_at, bool in_doubt, Time now) {
+bool Ownership::take(v1::SavedEntity entity, Tick saved_at, bool in_doubt, Time now) {
   const EntityRecord* record = zone_.adopt(std::move(entity), saved_at, now);
-  if (record != nullptr && record->avatar) note_arrival(*zone_.session_of(record->index), in_doubt);
-  return record;
+  if (record == nullptr) return false;
+  if (record->avatar) {
+    note_arrival(*zone_.session_of(record->index), in_doubt);
+  } else if (despawned_.contains(record->entity.id)) {
+    // It has passed the edit on the way, and the rules must not find it while that comes back.
+    v1::Crossing crossing;
+    crossing.mutable_edit()->set_entity(static_cast<uint32_t>(record->entity.id));
+    crossing.mutable_edit()->set_despawn(true);
+    zone_.cross(crossing);
+  }
+  return true;
 }
 
 bool Ownership::weigh_listing(const v1::SavedEntity& entity, uint32_t cell, Time now) {
   const Entities& entities = zone_.simulation().entities();
   const EntityRecord* known = entities.find(EntityId{entity.id()});
-  if (known == nullptr) return true;
+  if (known == nullptr) return !despawned_.contains(EntityId{entity.id()});
   const uint64_t term = zone_.term_of(*known);
   // A zone that has gone back to a checkpoint lists its own with lower terms than before.
   if (!entities.owned(known->index)) return entity.term() >= term || mirror(*known).home == cell;
@@ -96,6 +108,23 @@ void Ownership::drop_mirrors(const std::function<bool(const Mirror&)>& is_gone) 
     if (entities.alive(index) && !entities.owned(index) && is_gone(mirror(entities[index])))
       give_up(entities[index], false);
   }
+}
+
+void Ownership::note_despawn(EntityId mirror, Tick tick) {
+  if (!despawned_.insert(mirror).second) return;
+  if (despawns_.size() == kMaxDespawns) forget_oldest_despawn();
+  despawns_.emplace_back(mirror, tick);
+}
+
+// By the frames' ticks and not this zone's, which may have stood still while old frames waited for it.
+void Ownership::forget_old_despawns(Tick listed) {
+  const Tick too_old = listed - zone_.model().rate().ticks(kAwaitDespawnFor);
+  while (!despawns_.empty() && despawns_.front().second < too_old) forget_oldest_despawn();
+}
+
+void Ownership::forget_oldest_despawn() {
+  despawned_.erase(despawns_.front().first);
+  despawns_.pop_front();
 }
 
 bool Ownership::contest(Session& session, const Claim& claim, Time now) {
@@ -144,9 +173,16 @@ void Ownership::forget_old_forwardings() {
 
 void Ownership::save(v1::Checkpoint& saved) const {
   for (const auto& [player, forwarding] : forwardings_) *saved.add_forwardings() = forwarding;
+  for (const auto& [id, tick] : despawns_) {
+    v1::DespawnedMirror& despawn = *saved.add_despawned_mirrors();
+    despawn.set_id(static_cast<uint32_t>(id));
+    despawn.set_tick(tick.count);
+  }
 }
 
 void Ownership::restore(const v1::Checkpoint& saved) {
+  for (const v1::DespawnedMirror& despawn : saved.despawned_mirrors())
+    note_despawn(EntityId{despawn.id()}, std::min(Tick{despawn.tick()}, Tick{saved.tick()}));
   for (const v1::Forwarding& forwarding : saved.forwardings()) {
     if (forwarding.cell() < zone_.model().config().world.cell_count())
       forwardings_[PlayerId{forwarding.player()}] = forwarding;

@@ -9,8 +9,10 @@
 // later session wins first, and then the zone that the client is talking to.
 #pragma once
 
+#include <deque>
 #include <functional>
 #include <map>
+#include <unordered_set>
 
 #include "authority/sessions/session.h"
 #include "authority/world/per_entity.h"
@@ -47,8 +49,8 @@ class Ownership {
   void hand_to(uint32_t cell, const EntityRecord& record, Tick listed, Time now, const std::function<void()>& save);
   /// Clears the way for an entity that `cell` has handed over. False if it, or its player, is here with a better claim.
   bool make_way_for(const v1::SavedEntity& entity, uint32_t cell, Time now);
-  /// Null if there is no room. A player that is `in_doubt` may be in another zone too.
-  const EntityRecord* take(v1::SavedEntity entity, Tick saved_at, bool in_doubt, Time now);
+  /// False if there is no room. A player that is `in_doubt` may be in another zone too.
+  bool take(v1::SavedEntity entity, Tick saved_at, bool in_doubt, Time now);
 
   /// `cell` lists this entity as its own. Returns whether it is to be mirrored as listed.
   bool weigh_listing(const v1::SavedEntity& entity, uint32_t cell, Time now);
@@ -56,6 +58,10 @@ class Ownership {
   Mirror* put_mirror(v1::SavedEntity& entity, uint32_t cell, Tick tick);
   void drop_mirrors(const std::function<bool(const Mirror&)>& is_gone);
   [[nodiscard]] const Mirror& mirror(const EntityRecord& record) const { return mirrors_.of(record); }
+  /// Its owner is being told to despawn it. Until that can have arrived, it is not mirrored again.
+  void note_despawn(EntityId mirror, Tick tick);
+  /// A neighbour has run that tick. What is still listed so long after its despawn has not been despawned.
+  void forget_old_despawns(Tick listed);
 
   /// Gives the player up if the claim is the better, and says whether it did.
   bool contest(Session& session, const Claim& claim, Time now);
@@ -73,11 +79,15 @@ class Ownership {
  private:
   /// It stays as a mirror, or goes.
   void give_up(const EntityRecord& record, bool keep_mirror);
+  void forget_oldest_despawn();
 
   Zone& zone_;
   /// The zone's area, and a margin.
   Bounds kept_;
   PerEntity<Mirror> mirrors_;
+  /// Oldest first, and again by id.
+  std::deque<std::pair<EntityId, Tick>> despawns_;
+  std::unordered_set<EntityId> despawned_;
   std::vector<PlayerId> in_doubt_;
   std::map<PlayerId, v1::Forwarding> forwardings_;
   /// Used again each time, which spares allocations.
