@@ -74,6 +74,8 @@ void Borders::read(v1::PeerMessage& message, Time now) {
   if (message.has_frame()) mirrors_.take_frame(cell, tick, *message.mutable_frame(), now);
   if (message.has_edit()) mirrors_.take_edit(message.edit());
   if (message.has_parcel()) handoffs_.take_parcel(cell, tick, *message.mutable_parcel(), now);
+  if (message.has_late_parcel()) handoffs_.take_parcel(cell, tick, *message.mutable_late_parcel(), now);
+  if (message.has_settled_before()) handoffs_.take_settlement(cell, Tick{message.settled_before()});
   if (message.has_receipt()) handoffs_.take_receipt(message.receipt(), message.from_epoch());
   // Before the answer, which tells that zone that it has everything.
   if (message.claims().restored()) {

@@ -13,13 +13,24 @@ constexpr float kConnectAheadM = 20;
 /// on.
 constexpr Duration kWaitForClient = 2s;
 constexpr Duration kResendAfter = 1s;
-/// Beyond the time for which a client looks for its player, a parcel is of no use. The receiver remembers it for
-/// longer.
-constexpr Duration kKeepSentFor = 30s;
+constexpr Duration kReviewInterval = 250ms;
+/// In case the receipt for the checkpoint was lost.
+constexpr Duration kAskAgainAfter = 30s;
+/// A receiver of any release remembers a parcel for longer than it takes to become late.
+constexpr Duration kLateAfter = 30s;
 constexpr Duration kKeepTakenFor = 35s;
 constexpr size_t kMaxSent = 16384;
 
+ParcelKey key_of(const v1::SavedEntity& entity) { return {entity.term(), entity.id()}; }
+
 }  // namespace
+
+Handoffs::Handoffs(Zone& zone, const BorderSender& sender, Mirrors& mirrors, Ownership& ownership)
+    : zone_(zone),
+      sender_(sender),
+      mirrors_(mirrors),
+      ownership_(ownership),
+      taken_(zone.model().config().world.cell_count()) {}
 
 void Handoffs::add_servers_near(Vec3 position, std::vector<const ServerInfo*>& servers) const {
   if (zone_.simulation().area().contains(position, kConnectAheadM)) return;
@@ -42,12 +53,47 @@ void Handoffs::send_parcels(Time now) {
 
   const TickRate& rate = zone_.model().rate();
   const Tick tick = zone_.simulation().tick();
-  std::erase_if(sent_, [&](const Sent& sent) { return tick.count - sent.kept.tick() > rate.ticks(kKeepSentFor); });
-  while (!taken_.empty() && tick.count - taken_.front().entity.tick() > rate.ticks(kKeepTakenFor)) taken_.pop_front();
-  for (Sent& sent : sent_) {
-    if (tick - sent.last_sent < rate.ticks(kResendAfter)) continue;
+  if (tick < next_review_) return;
+  next_review_ = tick + rate.ticks(kReviewInterval);
+  review_sent();
+  send_settlements();
+  taken_.forget_settled(tick - rate.ticks(kKeepTakenFor));
+}
+
+void Handoffs::review_sent() {
+  // While no checkpoints can be saved, entities must go on crossing.
+  if (sent_.size() > kMaxSent / 2) {
+    std::erase_if(sent_, [&](const auto& entry) {
+      const bool goes = entry.second.was_received && is_late(entry.second);
+      if (goes) to_settle_.insert(entry.second.kept.cell());
+      return goes;
+    });
+  }
+  const TickRate& rate = zone_.model().rate();
+  for (auto& [key, sent] : sent_) {
+    const int64_t waited = zone_.simulation().tick() - sent.last_sent;
+    if (waited < rate.ticks(kResendAfter)) continue;
     const Directory::Entry* home = sender_.host().directory.find(sender_.zone_of(sent.kept.cell()));
-    if (home != nullptr && sent.received_in != home->epoch) resend(sent);
+    if (home != nullptr && (sent.received_in != home->epoch || waited >= rate.ticks(kAskAgainAfter))) resend(sent);
+  }
+}
+
+bool Handoffs::is_late(const Sent& sent) const {
+  return zone_.simulation().tick().count - sent.kept.tick() > zone_.model().rate().ticks(kLateAfter);
+}
+
+void Handoffs::send_settlements() {
+  if (to_settle_.empty()) return;
+  std::map<uint32_t, int64_t> oldest;
+  for (const uint32_t cell : std::exchange(to_settle_, {})) oldest[cell] = zone_.simulation().tick().count + 1;
+  for (const auto& [key, sent] : sent_) {
+    if (const auto found = oldest.find(sent.kept.cell()); found != oldest.end())
+      found->second = std::min(found->second, sent.kept.tick());
+  }
+  for (const auto& [cell, tick] : oldest) {
+    v1::PeerMessage message;
+    message.set_settled_before(tick);
+    sender_.send(cell, {}, std::move(message));
   }
 }
 
@@ -76,7 +122,8 @@ void Handoffs::hand_over(const EntityRecord& record, uint32_t cell, Time now) {
 
   v1::PeerMessage message;
   *message.mutable_parcel()->mutable_formats() = zone_.formats();
-  Sent& sent = sent_.emplace_back(Sent{.last_sent = tick});
+  message.mutable_parcel()->set_kept_until_settled(true);
+  Sent sent{.last_sent = tick};
   sent.kept.set_cell(cell);
   sent.kept.set_tick(tick.count);
   ownership_.hand_to(cell, record, listed_until, now, [&] {
@@ -84,48 +131,47 @@ void Handoffs::hand_over(const EntityRecord& record, uint32_t cell, Time now) {
     // The receiver may carry the channel on and then crash, so a second copy goes without it.
     zone_.save_entity(record, SaveDepth::kCheckpoint, *sent.kept.mutable_entity());
   });
+  const ParcelKey key = key_of(sent.kept.entity());
+  sent_.emplace(key, std::move(sent));
   mirrors_.keep_listing(record.entity.id, cell, listed_until);
   sender_.send(cell, tick, std::move(message));
 }
 
 void Handoffs::resend(Sent& sent) {
   sent.last_sent = zone_.simulation().tick();
-  sent.received_in.reset();
   v1::PeerMessage message;
-  *message.mutable_parcel()->mutable_formats() = zone_.formats();
-  *message.mutable_parcel()->mutable_entity() = sent.kept.entity();
-  message.mutable_parcel()->set_tick(sent.kept.tick());
+  v1::Parcel& parcel = is_late(sent) ? *message.mutable_late_parcel() : *message.mutable_parcel();
+  *parcel.mutable_formats() = zone_.formats();
+  *parcel.mutable_entity() = sent.kept.entity();
+  parcel.set_tick(sent.kept.tick());
+  parcel.set_kept_until_settled(true);
   sender_.send(sent.kept.cell(), {}, std::move(message));
 }
 
 void Handoffs::send_again(uint32_t cell) {
-  for (Sent& sent : sent_) {
-    if (sent.kept.cell() == cell) resend(sent);
+  for (auto& [key, sent] : sent_) {
+    if (sent.kept.cell() != cell) continue;
+    sent.received_in.reset();
+    resend(sent);
   }
 }
 
 void Handoffs::take_parcel(uint32_t cell, Tick tick, v1::Parcel& parcel, Time now) {
   v1::SavedEntity& entity = *parcel.mutable_entity();
+  const ParcelKey key = key_of(entity);
   const bool is_copy = parcel.has_tick();
-  const auto same = [&](const Taken& taken) {
-    return taken.entity.id() == entity.id() && taken.entity.term() == entity.term();
-  };
-  if (const auto before = std::ranges::find_if(taken_, same); before != taken_.end()) {
-    send_receipt(*before);
+  const Tick saved_at = is_copy ? sound_tick(parcel.tick()) : tick;
+  const TakenParcels::Taken* before = taken_.find(key);
+  if (before != nullptr || (is_copy && taken_.may_have_forgotten(cell, saved_at))) {
+    send_receipt(key, cell, before == nullptr || before->checkpointed);
     return;
   }
-  Taken taken;
-  taken.entity.set_id(entity.id());
-  taken.entity.set_term(entity.term());
-  taken.entity.set_cell(cell);
-  taken.entity.set_tick(zone_.simulation().tick().count);
 
   if (Translator(zone_.model(), zone_.formats(), parcel.formats()).translate(entity) &&
       ownership_.make_way_for(entity, cell, now)) {
-    const Tick saved_at = is_copy ? sound_tick(parcel.tick()) : tick;
     // With no receipt, it comes again when there may be room.
     if (!ownership_.take(std::move(entity), saved_at, is_copy, now)) return;
-    const EntityRecord* record = zone_.simulation().entities().find(EntityId{taken.entity.id()});
+    const EntityRecord* record = zone_.simulation().entities().find(EntityId{key.entity});
     if (Session* session = record != nullptr ? zone_.session_of(record->index) : nullptr) {
       zone_.lifecycle().attach_if_connected(*session, now);
       ZoneStats& stats = sender_.host().stats;
@@ -134,47 +180,50 @@ void Handoffs::take_parcel(uint32_t cell, Tick tick, v1::Parcel& parcel, Time no
       if (!is_copy) stats.handoff_pause.add(std::max(to_seconds(now - rate.time_of(tick + 1)), 0.0));
     }
   }
-  send_receipt(taken_.emplace_back(std::move(taken)));
+  const Tick taken_at = std::max(zone_.simulation().tick(), saved_at);
+  taken_.add(key, {cell, taken_at});
+  if (!parcel.kept_until_settled()) taken_.settle(cell, taken_at + 1);
+  send_receipt(key, cell, false);
 }
 
-void Handoffs::send_receipt(const Taken& taken) {
+void Handoffs::send_receipt(ParcelKey key, uint32_t cell, bool checkpointed) {
   v1::PeerMessage message;
   v1::Receipt& receipt = *message.mutable_receipt();
-  receipt.set_entity(taken.entity.id());
-  receipt.set_term(taken.entity.term());
-  receipt.set_checkpointed(taken.checkpointed);
-  sender_.send(taken.entity.cell(), {}, std::move(message));
+  receipt.set_entity(key.entity);
+  receipt.set_term(key.term);
+  receipt.set_checkpointed(checkpointed);
+  sender_.send(cell, {}, std::move(message));
 }
 
 void Handoffs::take_receipt(const v1::Receipt& receipt, uint64_t epoch) {
-  const auto sent = std::ranges::find_if(sent_, [&](const Sent& each) {
-    return each.kept.entity().id() == receipt.entity() && each.kept.entity().term() == receipt.term();
-  });
-  if (sent == sent_.end()) return;
-  sent->received_in = epoch;
-  if (receipt.checkpointed()) sent_.erase(sent);
+  const auto found = sent_.find({receipt.term(), receipt.entity()});
+  if (found == sent_.end()) return;
+  found->second.received_in = epoch;
+  found->second.was_received = true;
+  if (!receipt.checkpointed()) return;
+  to_settle_.insert(found->second.kept.cell());
+  sent_.erase(found);
 }
 
 void Handoffs::on_checkpointed(Tick tick) {
-  for (Taken& taken : taken_) {
-    if (taken.entity.tick() < tick.count && !std::exchange(taken.checkpointed, true)) send_receipt(taken);
-  }
+  taken_.mark_checkpointed(
+      tick, [&](ParcelKey key, const TakenParcels::Taken& taken) { send_receipt(key, taken.cell, true); });
 }
 
 void Handoffs::save(v1::Checkpoint& saved) const {
-  for (const Sent& sent : sent_) *saved.add_sent() = sent.kept;
-  for (const Taken& taken : taken_) *saved.add_taken() = taken.entity;
+  for (const auto& [key, sent] : sent_) *saved.add_sent() = sent.kept;
+  taken_.save(saved);
 }
 
 void Handoffs::restore(const v1::Checkpoint& saved) {
   for (const v1::SentEntity& sent : saved.sent()) {
-    if (is_sound(Tick{sent.tick()})) sent_.push_back({sent, Tick{sent.tick()}});
+    if (is_sound(Tick{sent.tick()}) && sent.cell() < zone_.model().config().world.cell_count())
+      sent_.emplace(key_of(sent.entity()), Sent{sent, Tick{sent.tick()}});
   }
+  const TickRate& rate = zone_.model().rate();
+  const Tick tick{saved.tick()};
   // The senders of all but the last few have had their receipts long since.
-  const int64_t lately = saved.tick() - zone_.model().rate().ticks(2 * kResendAfter);
-  for (const v1::TakenEntity& taken : saved.taken()) {
-    if (is_sound(Tick{taken.tick()})) taken_.push_back({taken, taken.tick() < lately});
-  }
+  taken_.restore(saved, tick - rate.ticks(2 * kResendAfter), tick - rate.ticks(kKeepTakenFor));
 }
 
 }  // namespace reckon

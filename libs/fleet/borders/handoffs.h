@@ -1,20 +1,20 @@
 #pragma once
 
-#include <deque>
+#include <set>
 
 #include "fleet/borders/mirrors.h"
+#include "fleet/borders/taken_parcels.h"
 
 namespace reckon {
 
 /// Hands entities across a zone's borders, and takes them in.
 ///
 /// Neighbours checkpoint at different moments. So the sender keeps each parcel until the receiver has it in a
-/// checkpoint, and sends it again if the receiver goes back to one that is older. A zone that cannot hand an entity
-/// over keeps it, wherever it walks.
+/// checkpoint, however long that takes, and sends it again if the receiver goes back to one that is older. A zone that
+/// cannot hand an entity over keeps it, wherever it walks.
 class Handoffs {
  public:
-  Handoffs(Zone& zone, const BorderSender& sender, Mirrors& mirrors, Ownership& ownership)
-      : zone_(zone), sender_(sender), mirrors_(mirrors), ownership_(ownership) {}
+  Handoffs(Zone& zone, const BorderSender& sender, Mirrors& mirrors, Ownership& ownership);
 
   /// After a tick.
   void send_parcels(Time now);
@@ -23,6 +23,7 @@ class Handoffs {
 
   void take_parcel(uint32_t cell, Tick tick, v1::Parcel& parcel, Time now);
   void take_receipt(const v1::Receipt& receipt, uint64_t epoch);
+  void take_settlement(uint32_t cell, Tick before) { taken_.settle(cell, before); }
   /// That zone has gone back to a checkpoint.
   void send_again(uint32_t cell);
   /// The store has this zone's checkpoint of that tick.
@@ -37,16 +38,17 @@ class Handoffs {
     Tick last_sent;
     /// Of the lease under which the receiver said that it had it.
     std::optional<uint64_t> received_in;
-  };
-  struct Taken {
-    v1::TakenEntity entity;
-    bool checkpointed = false;
+    /// Under any lease.
+    bool was_received = false;
   };
 
   [[nodiscard]] bool is_ready(const EntityRecord& record, uint32_t cell, Time now);
   void hand_over(const EntityRecord& record, uint32_t cell, Time now);
+  void review_sent();
+  [[nodiscard]] bool is_late(const Sent& sent) const;
   void resend(Sent& sent);
-  void send_receipt(const Taken& taken);
+  void send_settlements();
+  void send_receipt(ParcelKey key, uint32_t cell, bool checkpointed);
 
   Zone& zone_;
   const BorderSender& sender_;
@@ -54,9 +56,11 @@ class Handoffs {
   Ownership& ownership_;
   /// Since when each player has been over the border, waiting for its client.
   PerEntity<Tick> waiting_since_;
-  std::vector<Sent> sent_;
-  /// Oldest first.
-  std::deque<Taken> taken_;
+  std::map<ParcelKey, Sent> sent_;
+  /// The cells that have yet to be told of parcels that are no longer kept.
+  std::set<uint32_t> to_settle_;
+  TakenParcels taken_;
+  Tick next_review_;
 };
 
 }  // namespace reckon
