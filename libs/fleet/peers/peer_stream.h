@@ -10,33 +10,44 @@ namespace reckon {
 
 /// Ordered messages from one zone server to another, of any size up to a whole zone. It is built for a data centre: it
 /// goes back to the first byte that is missing, and gives up all that it holds when the peer has been deaf for seconds.
+///
+/// Bytes are numbered within a run, which starts with a whole message. Either end may forget the other on its own.
 class PeerSender {
  public:
   static constexpr size_t kMaxQueuedBytes = 64 << 20;
 
   struct Chunk {
-    /// Rises each time that it gives up and starts again.
+    /// Rises each time that it starts again.
     uint32_t run = 0;
     uint64_t offset = 0;
     Bytes bytes;
   };
 
+  /// `run` must be above any that the peer has had from this server.
+  explicit PeerSender(uint32_t run) : run_(run) {}
+
   /// False, with nothing queued, if there is no room.
   bool queue(std::string_view message, Time now);
   /// The next chunk that is due, valid until the next call. Its bytes are empty if there is none.
   Chunk next(size_t max_bytes, Time now);
+  /// For an ack that no later one has overtaken.
   void acknowledge(uint32_t run, uint64_t received, Time now);
 
+  [[nodiscard]] uint32_t run() const { return run_; }
   [[nodiscard]] size_t backlog() const { return start_ + queued_.size() - acked_; }
   [[nodiscard]] Time resend_at() const { return backlog() > 0 ? resend_at_ : Time::max(); }
 
  private:
   void note_progress(Time now);
+  void drop_acked_messages();
+  void start_new_run();
 
-  uint32_t run_ = 1;
-  /// From `start_` on. Acknowledged bytes are dropped now and then.
+  uint32_t run_;
+  /// From `start_` on. Acknowledged messages are dropped now and then.
   std::vector<uint8_t> queued_;
   uint64_t start_ = 0;
+  /// Where the first message that is not wholly acknowledged starts.
+  uint64_t first_unacked_ = 0;
   uint64_t acked_ = 0;
   uint64_t next_ = 0;
   Time progressed_;
@@ -46,16 +57,21 @@ class PeerSender {
 
 class PeerReceiver {
  public:
-  void accept(const PeerSender::Chunk& chunk);
+  /// Returns whether to acknowledge it.
+  bool accept(const PeerSender::Chunk& chunk, Time now);
   /// The next whole message, valid until the next accept(). Empty if there is none.
   Bytes next_message();
+  /// Keeps only its place in the stream.
+  void free_buffer();
 
   [[nodiscard]] uint32_t run() const { return run_; }
   [[nodiscard]] uint64_t received() const { return received_; }
+  [[nodiscard]] Time progressed() const { return progressed_; }
 
  private:
   uint32_t run_ = 0;
   uint64_t received_ = 0;
+  Time progressed_;
   std::vector<uint8_t> unread_;
   size_t read_ = 0;
 };

@@ -30,9 +30,30 @@ Peers::Peers(const Directory& directory, std::vector<Key> keys, const Cipher& ci
 
 Peers::Peer* Peers::peer(const std::string& id, Time now) {
   if (peers_.size() >= kMaxPeers && !peers_.contains(id)) return nullptr;
-  Peer& found = peers_[id];
+  const auto [entry, is_new] = peers_.try_emplace(id, last_forgotten_run_ + 1);
+  Peer& found = entry->second;
+  if (is_new) {
+    if (auto earlier = forgotten_.extract(id)) found.receiver = std::move(earlier.mapped());
+  }
   found.used = now;
   return &found;
+}
+
+void Peers::forget_unused(Time now) {
+  for (auto entry = peers_.begin(); entry != peers_.end();) {
+    auto& [id, peer] = *entry;
+    if (now - peer.used <= kPeerMemory) {
+      ++entry;
+      continue;
+    }
+    last_forgotten_run_ = std::max(last_forgotten_run_, peer.sender.run());
+    if (forgotten_.size() == kMaxPeers)
+      forgotten_.erase(
+          std::ranges::min_element(forgotten_, {}, [](const auto& each) { return each.second.progressed(); }));
+    peer.receiver.free_buffer();
+    forgotten_[id] = std::move(peer.receiver);
+    entry = peers_.erase(entry);
+  }
 }
 
 std::optional<Rejection> Peers::receive(const Address& from, Bytes datagram, Time now) {
@@ -59,20 +80,22 @@ std::optional<Rejection> Peers::receive(const Address& from, Bytes datagram, Tim
   sender->source = from;
   sender->heard = std::max(sender->heard, now);
   sender->unanswered = 0;
-  handle(id, *sender, bits, now);
+  handle(id, *sender, counter, bits, now);
   return std::nullopt;
 }
 
-void Peers::handle(const std::string& id, Peer& peer, BitReader& bits, Time now) {
+void Peers::handle(const std::string& id, Peer& peer, uint64_t counter, BitReader& bits, Time now) {
   const auto type = static_cast<Type>(bits.read(8));
   const auto run = static_cast<uint32_t>(bits.read(32));
   const uint64_t offset = bits.read_u64();
   if (!bits.ok()) return;
   if (type == Type::kPing) transmit(id, peer, Type::kPong);
-  if (type == Type::kAck) peer.sender.acknowledge(run, offset, now);
+  if (type == Type::kAck && counter > peer.newest_ack) {
+    peer.newest_ack = counter;
+    peer.sender.acknowledge(run, offset, now);
+  }
   if (type != Type::kChunk) return;
-  peer.receiver.accept({run, offset, bits.read_bytes(bits.bits_left() / 8)});
-  peer.owes_ack = true;
+  if (peer.receiver.accept({run, offset, bits.read_bytes(bits.bits_left() / 8)}, now)) peer.owes_ack = true;
   for (Bytes bytes; !(bytes = peer.receiver.next_message()).empty();) {
     v1::PeerMessage message;
     if (message.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()))) deliver_(std::move(message));
@@ -112,7 +135,7 @@ void Peers::send(const std::string& server, const v1::PeerMessage& message, Time
 
 void Peers::flush(Time now) {
   const size_t room = kMaxPlainBytes - kChunkHeaderBytes - directory_.self().id.size();
-  std::erase_if(peers_, [&](const auto& entry) { return now - entry.second.used > kPeerMemory; });
+  forget_unused(now);
   for (auto& [id, peer] : peers_) {
     if (std::exchange(peer.owes_ack, false))
       transmit(id, peer, Type::kAck, {peer.receiver.run(), peer.receiver.received()});

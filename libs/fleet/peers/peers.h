@@ -42,6 +42,8 @@ class Peers {
   enum class Type : uint8_t { kPing, kPong, kChunk, kAck };
 
   struct Peer {
+    explicit Peer(uint32_t first_run) : sender(first_run) {}
+
     /// Where it was last heard from, for one that the directory does not have yet.
     std::optional<Address> source;
     Time used;
@@ -49,6 +51,8 @@ class Peers {
     Time pinged;
     int unanswered = 0;
     uint64_t counter = 0;
+    /// The peer's counter in its newest ack.
+    uint64_t newest_ack = 0;
     bool owes_ack = false;
     ReplayWindow window;
     PeerSender sender;
@@ -57,7 +61,8 @@ class Peers {
 
   /// Null if there are too many.
   Peer* peer(const std::string& id, Time now);
-  void handle(const std::string& id, Peer& peer, BitReader& bits, Time now);
+  void forget_unused(Time now);
+  void handle(const std::string& id, Peer& peer, uint64_t counter, BitReader& bits, Time now);
   void transmit(const std::string& id, Peer& peer, Type type, const PeerSender::Chunk& chunk = {});
 
   const Directory& directory_;
@@ -69,6 +74,10 @@ class Peers {
   std::array<uint8_t, 16> nonce_prefix_;
   uint64_t nonces_ = 0;
   std::map<std::string, Peer> peers_;
+  /// The highest that was sent to any peer that is forgotten. That peer may not have forgotten it.
+  uint32_t last_forgotten_run_ = 0;
+  /// Where the streams from forgotten peers stood. A sender of release 1.0.0 stalls unless it can go on from there.
+  std::map<std::string, PeerReceiver> forgotten_;
   std::string serialised_;
 };
 
