@@ -1,5 +1,8 @@
 #include "authority/replication/interest.h"
 
+#include <algorithm>
+#include <cmath>
+
 namespace reckon {
 namespace {
 
@@ -11,6 +14,12 @@ constexpr float kStayNearSquared = square(1.15F);
 /// Near entities count for more in a full snapshot, but not so much that far ones starve.
 constexpr uint8_t kNearWeight = 3;
 constexpr uint8_t kFarWeight = 2;
+/// In a full view, this share of the radius is added to every distance, so that nearness alone does not outweigh all.
+constexpr float kRemotenessFloor = 0.25F;
+/// Enough for a player anywhere in sight to matter more than anything of its priority.
+constexpr float kPlayerImportance = 8;
+/// An entity must be this much less remote than the one that it replaces, so that two do not take turns.
+constexpr float kReplaceBelow = 0.85F;
 
 }  // namespace
 
@@ -43,6 +52,8 @@ void Interest::refresh(View& view, EntityIndex viewer) {
   publisher_.grid().each_near(
       centre, radius_m_, [&](EntityIndex entity) { return held_in_[entity] != refreshes_; },
       [&](EntityIndex entity, float squared_m) { admit(view, viewer, entity, squared_m); });
+  if (!left_out_.empty()) [[unlikely]]
+    make_room(view, viewer);
 }
 
 inline bool Interest::holds_its_entity(const View& view, size_t index) const {
@@ -56,22 +67,70 @@ void Interest::introduce(View& view, EntityIndex viewer, EntityIndex entity, flo
     if (view.slots[index].entity == entity && holds_its_entity(view, index)) return;
   }
   if (entity != viewer) admit(view, viewer, entity, squared_m);
+  if (!left_out_.empty()) [[unlikely]]
+    make_room(view, viewer);
 }
 
 void Interest::admit(View& view, EntityIndex viewer, EntityIndex entity, float squared_m) {
   while (view.first_free < view.slots.size() && view.slots[view.first_free].phase != Slot::Phase::kFree) {
     ++view.first_free;
   }
-  if (view.first_free == kMaxSlots || hidden(viewer, entity)) return;
+  if (view.first_free == kMaxSlots) [[unlikely]] {
+    left_out_.push_back({remoteness(entity, squared_m), entity});
+    return;
+  }
+  if (hidden(viewer, entity)) return;
   if (view.first_free == view.slots.size()) {
     view.slots.emplace_back();
     view.histories.emplace_back();
   }
-  view.histories[view.first_free] = {.generation = publisher_.stamp(entity).generation};
-  Slot& slot = view.slots[view.first_free];
+  fill_slot(view, view.first_free, viewer, entity, squared_m);
+}
+
+inline void Interest::fill_slot(View& view, size_t index, EntityIndex viewer, EntityIndex entity,
+                                float squared_m) const {
+  view.histories[index] = {.generation = publisher_.stamp(entity).generation};
+  Slot& slot = view.slots[index];
   slot = Slot{.entity = entity, .phase = Slot::Phase::kEntering};
   slot.owner = publisher_.place(entity).owner == publisher_.place(viewer).id;
   grade(view, slot, squared_m);
+}
+
+// An enter record replaces whatever the client has in the slot, so there is no leave to wait for.
+void Interest::make_room(View& view, EntityIndex viewer) {
+  const float least_remote = std::min_element(left_out_.begin(), left_out_.end())->remoteness;
+  replaceable_.clear();
+  for (uint32_t index = 0; index < view.slots.size(); ++index) {
+    const Slot& slot = view.slots[index];
+    // One that is leaving will soon be free, and its leave must not wait behind other records.
+    if (slot.phase == Slot::Phase::kLeaving || !holds_its_entity(view, index)) continue;
+    const float to_beat = kReplaceBelow * remoteness(slot.entity, squared_gap(viewer, slot.entity));
+    if (least_remote < to_beat) replaceable_.push_back({to_beat, index});
+  }
+  if (replaceable_.empty()) left_out_.clear();
+  std::sort(left_out_.begin(), left_out_.end());
+  // Only as many of the most remote as can be replaced need be in order.
+  const auto needed = replaceable_.end() - static_cast<ptrdiff_t>(std::min(left_out_.size(), replaceable_.size()));
+  std::nth_element(replaceable_.begin(), needed, replaceable_.end());
+  std::sort(needed, replaceable_.end());
+  for (const auto [how_remote, entity] : left_out_) {
+    if (replaceable_.empty() || how_remote >= replaceable_.back().remoteness) break;
+    if (hidden(viewer, entity)) continue;
+    fill_slot(view, replaceable_.back().index, viewer, entity, squared_gap(viewer, entity));
+    replaceable_.pop_back();
+  }
+  left_out_.clear();
+}
+
+float Interest::squared_gap(EntityIndex viewer, EntityIndex entity) const {
+  const Vec3 gap = on_ground(publisher_.place(entity).position - publisher_.place(viewer).position);
+  return dot(gap, gap);
+}
+
+float Interest::remoteness(EntityIndex entity, float squared_m) const {
+  const Publisher::Place& place = publisher_.place(entity);
+  const float importance = static_cast<float>(place.priority) * (place.kind == KindId::kPlayer ? kPlayerImportance : 1);
+  return (std::sqrt(squared_m) + kRemotenessFloor * radius_m_) / importance;
 }
 
 inline void Interest::grade(const View& view, Slot& slot, float squared_m) const {

@@ -4,7 +4,8 @@
 
 namespace reckon {
 
-/// Decides which entities each viewer has in its slots, and in how much detail.
+/// Decides which entities each viewer has in its slots, and in how much detail. When there are more than slots,
+/// those that matter most take the places of those that matter least.
 class Interest {
  public:
   /// Each viewer is refreshed about this often.
@@ -22,8 +23,23 @@ class Interest {
   }
 
  private:
+  /// An entity that has no slot, or a slot that it might take.
+  struct Ranked {
+    /// The higher, the less it matters.
+    float remoteness = 0;
+    uint32_t index = 0;
+
+    bool operator<(const Ranked& other) const {
+      return std::pair(remoteness, index) < std::pair(other.remoteness, other.index);
+    }
+  };
+
   [[nodiscard]] bool holds_its_entity(const View& view, size_t index) const;
   void admit(View& view, EntityIndex viewer, EntityIndex entity, float squared_m);
+  void fill_slot(View& view, size_t index, EntityIndex viewer, EntityIndex entity, float squared_m) const;
+  void make_room(View& view, EntityIndex viewer);
+  [[nodiscard]] float squared_gap(EntityIndex viewer, EntityIndex entity) const;
+  [[nodiscard]] float remoteness(EntityIndex entity, float squared_m) const;
   void grade(const View& view, Slot& slot, float squared_m) const;
 
   const Publisher& publisher_;
@@ -33,6 +49,9 @@ class Interest {
   /// By entity: the refresh that last found it in a slot.
   std::vector<uint64_t> held_in_;
   uint64_t refreshes_ = 0;
+  // Used only for a full view: the entities that found no slot, and the slots that they might take.
+  std::vector<Ranked> left_out_;
+  std::vector<Ranked> replaceable_;
 };
 
 }  // namespace reckon
