@@ -5,6 +5,7 @@ namespace reckon {
 Session& SessionTable::add(Admission admission, EntityIndex entity, const Config& config, Time now) {
   Session& session = *sessions_.emplace_back(std::make_unique<Session>(std::move(admission), entity, config, now));
   by_player_[session.admission.player] = &session;
+  places_[&session] = {sessions_.size() - 1, players_.size()};
   players_.push_back(session.admission.player);
   by_entity_.resize(std::max<size_t>(by_entity_.size(), entity + 1));
   by_entity_[entity] = &session;
@@ -14,13 +15,20 @@ Session& SessionTable::add(Admission admission, EntityIndex entity, const Config
 
 void SessionTable::unbind(Session& session) {
   by_entity_[session.player] = nullptr;
+  const size_t place = places_.at(&session).player;
+  places_.at(by_player_.at(players_.back())).player = place;
+  players_[place] = players_.back();
+  players_.pop_back();
   by_player_.erase(session.admission.player);
-  std::erase(players_, session.admission.player);
   session.phase = Session::Phase::kParting;
 }
 
 void SessionTable::erase(const Session& session) {
-  std::erase_if(sessions_, [&](const auto& other) { return other.get() == &session; });
+  const size_t place = places_.at(&session).session;
+  places_.at(sessions_.back().get()).session = place;
+  places_.erase(&session);
+  std::swap(sessions_[place], sessions_.back());
+  sessions_.pop_back();
 }
 
 }  // namespace reckon

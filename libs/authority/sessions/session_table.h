@@ -12,6 +12,7 @@ class SessionTable {
   Session& add(Admission admission, EntityIndex entity, const Config& config, Time now);
   /// The session no longer has its player. What becomes of the entity is the caller's business.
   void unbind(Session& session);
+  /// The last session takes its place in all().
   void erase(const Session& session);
 
   /// Queues a reliable message. A session that has no room for it is ended.
@@ -41,11 +42,18 @@ class SessionTable {
   bool take_reach_changed() { return std::exchange(reach_changed_, false); }
 
  private:
+  /// Where a session is in sessions_ and in players_, so that thousands can leave at once without a search for each.
+  struct Places {
+    size_t session = 0;
+    size_t player = 0;
+  };
+
   std::vector<std::unique_ptr<Session>> sessions_;
   std::vector<Session*> by_entity_;
   std::unordered_map<PlayerId, Session*> by_player_;
   /// The keys of by_player_ again, in one run of memory: they are reported several times a second.
   std::vector<PlayerId> players_;
+  std::unordered_map<const Session*, Places> places_;
   bool unsettled_ = false;
   bool reach_changed_ = false;
 };
