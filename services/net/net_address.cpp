@@ -78,6 +78,12 @@ bool is_loopback(const Address& address) {
 
 bool is_wildcard(const Address& address) { return address.host == Address{}.host; }
 
+Address as_ipv6(const Address& address) {
+  if (address.family != Address::Family::kIpv4) return address;
+  const auto& v4 = address.host;
+  return {{0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0xFF, 0xFF, v4[0], v4[1], v4[2], v4[3]}, address.port, Address::Family::kIpv6};
+}
+
 Address reachable(const Address& bound) {
   if (!is_wildcard(bound)) return bound;
   uv_interface_address_t* interfaces = nullptr;

@@ -23,6 +23,8 @@ std::string to_string(const Address& address);
 bool is_loopback(const Address& address);
 /// 0.0.0.0 or ::.
 bool is_wildcard(const Address& address);
+/// An IPv4 address as an IPv6 socket knows it, ::ffff:a.b.c.d. Any other is left as it is.
+Address as_ipv6(const Address& address);
 /// What others on the network would call a socket that is bound there.
 Address reachable(const Address& bound);
 

@@ -4,7 +4,10 @@
 
 #include <sys/socket.h>
 
+#include <memory>
+
 #include "net/net_address.h"
+#include "net/reply_addresses.h"
 #include "transport/packet.h"
 #include "wire/time.h"
 
@@ -13,8 +16,11 @@ namespace reckon {
 /// Non-blocking, and stamped by the kernel with each datagram's arrival, so that reading late does not add to the RTT.
 class UdpSocket {
  public:
+  /// A server that is bound to a wildcard answers each sender, through BatchSender, from the address that it asked.
+  enum class Role : uint8_t { kClient, kServer };
+
   /// Or a Failure.
-  explicit UdpSocket(const Address& local);
+  explicit UdpSocket(const Address& local, Role role = Role::kClient);
   ~UdpSocket();
   UdpSocket(const UdpSocket&) = delete;
   UdpSocket& operator=(const UdpSocket&) = delete;
@@ -30,7 +36,12 @@ class UdpSocket {
   [[nodiscard]] uint64_t drops() const;
 
  private:
+  friend class BatchReceiver;
+  friend class BatchSender;
+
   int descriptor_;
+  /// Null where the system's own choice of source will do.
+  std::unique_ptr<ReplyAddresses> replies_;
 };
 
 /// The buffers for one system call's worth of datagrams.
@@ -40,7 +51,7 @@ struct DatagramBatch {
   struct Slot {
     SocketAddress peer;
     iovec part;
-    alignas(cmsghdr) std::array<uint8_t, CMSG_SPACE(sizeof(timespec))> control;
+    alignas(cmsghdr) std::array<uint8_t, CMSG_SPACE(sizeof(timespec)) + CMSG_SPACE(sizeof(in6_pktinfo))> control;
     /// One byte more than is allowed, so that an oversized datagram shows.
     std::array<uint8_t, kMaxDatagramBytes + 1> bytes;
   };

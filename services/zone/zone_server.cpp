@@ -45,7 +45,7 @@ ZoneServer::ZoneServer(const ServerGame& game, const Options& options)
     : game_(game),
       id_(random_hex(12)),
       keys_(options.keys.for_role("zone")),
-      socket_(options.udp),
+      socket_(options.udp, UdpSocket::Role::kServer),
       nap_(socket_.grow_buffers(kSocketBufferBytes) < kSocketBufferBytes ? kShortNap : kLongNap),
       public_addresses_(choose_public_addresses(options, socket_.local_address())),
       sender_(socket_),
