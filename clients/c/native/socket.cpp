@@ -39,6 +39,12 @@ bool more_may_follow() {
   const int error = WSAGetLastError();
   return error == WSAECONNRESET || error == WSAENETRESET || error == WSAEMSGSIZE;
 }
+
+bool is_not_ours() { return WSAGetLastError() == WSAENOTSOCK; }
+bool is_dead() {
+  const int error = WSAGetLastError();
+  return error == WSAESHUTDOWN || error == WSAECONNABORTED || error == WSAENETDOWN;
+}
 #else
 using Descriptor = int;
 constexpr Descriptor kNoDescriptor = -1;
@@ -47,13 +53,23 @@ bool start_sockets() { return true; }
 void stop_sockets() {}
 void close_descriptor(Descriptor socket) { close(socket); }
 bool prepare(Descriptor socket) {
+#ifdef SO_NOSIGPIPE
+  // Apple's systems signal a write to a socket that they have taken back.
+  const int on = 1;
+  setsockopt(socket, SOL_SOCKET, SO_NOSIGPIPE, &on, sizeof on);
+#endif
   return fcntl(socket, F_SETFD, FD_CLOEXEC) == 0 && fcntl(socket, F_SETFL, O_NONBLOCK) == 0;
 }
 bool more_may_follow() { return errno == EINTR || errno == ECONNREFUSED; }
+
+bool is_not_ours() { return errno == EBADF || errno == ENOTSOCK; }
+/// What iOS and Android leave of a suspended app's socket.
+bool is_dead() { return errno == EPIPE || errno == ENOTCONN || errno == ECONNABORTED; }
 #endif
 
 /// Several seconds of snapshots, for a game that stops to load.
 constexpr int kReceiveBufferBytes = 256 * 1024;
+constexpr Duration kReopenInterval = 250ms;
 /// An IPv6 socket knows an IPv4 peer by this, followed by its four bytes.
 constexpr std::array<uint8_t, 12> kMappedPrefix = {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0xFF, 0xFF};
 
@@ -85,7 +101,7 @@ Address from_system(const SystemAddress& system) {
 class Socket final : public Transport {
  public:
   Socket() : started_(start_sockets()) {
-    if (started_ && !open(AF_INET6)) open(AF_INET);
+    if (started_) open();
   }
   ~Socket() override {
     if (is_open()) close_descriptor(descriptor_);
@@ -99,6 +115,7 @@ class Socket final : public Transport {
 
   /// A failure is a lost datagram: the network may be back in a moment, and the client times out if it is not.
   void send(const Address& to, Bytes datagram) override {
+    if (!is_open() && !reopen()) return;
     const bool is_ipv4 = to.family == Address::Family::kIpv4;
     if (family_ == AF_INET && !is_ipv4) return;
     SystemAddress system = unspecified();
@@ -111,20 +128,57 @@ class Socket final : public Transport {
       if (is_ipv4) host = std::copy(kMappedPrefix.begin(), kMappedPrefix.end(), host);
       std::memcpy(host, to.host.data(), is_ipv4 ? 4 : 16);
     }
-    sendto(descriptor_, reinterpret_cast<const char*>(datagram.data()), static_cast<int>(datagram.size()), 0,
-           &system.any, address_size());
+    if (sendto(descriptor_, reinterpret_cast<const char*>(datagram.data()), static_cast<int>(datagram.size()), 0,
+               &system.any, address_size()) < 0) {
+      drop_if_dead();
+    } else if (port_ == 0) {
+      port_ = bound_port();
+    }
   }
 
   std::optional<Datagram> receive() override {
+    if (!is_open() && !reopen()) return std::nullopt;
     SystemAddress from = unspecified();
     socklen_t from_size = sizeof from;
     const auto size = recvfrom(descriptor_, reinterpret_cast<char*>(buffer_.data()), static_cast<int>(buffer_.size()),
                                0, &from.any, &from_size);
-    if (size < 0) return more_may_follow() ? std::optional(Datagram{}) : std::nullopt;
+    if (size < 0) {
+      if (more_may_follow()) return Datagram{};
+      drop_if_dead();
+      return std::nullopt;
+    }
     return Datagram{from_system(from), Bytes(buffer_).first(static_cast<size_t>(size)), now()};
   }
 
  private:
+  /// After a call that failed. A number that is no longer a socket may be another's by now, and is not closed.
+  void drop_if_dead() {
+    if (is_dead()) {
+      close_descriptor(std::exchange(descriptor_, kNoDescriptor));
+    } else if (is_not_ours()) {
+      descriptor_ = kNoDescriptor;
+    }
+  }
+
+  /// On its old port if that is free, so that the servers notice nothing. From another, the client resumes.
+  bool reopen() {
+    if (now() < next_reopen_) return false;
+    next_reopen_ = now() + kReopenInterval;
+    if (!open()) return false;
+    SystemAddress local = unspecified();
+    (family_ == AF_INET ? local.v4.sin_port : local.v6.sin6_port) = htons(port_);
+    if (bind(descriptor_, &local.any, address_size()) != 0) port_ = 0;
+    return true;
+  }
+
+  [[nodiscard]] uint16_t bound_port() const {
+    SystemAddress local = unspecified();
+    socklen_t size = sizeof local;
+    return getsockname(descriptor_, &local.any, &size) == 0 ? from_system(local).port : 0;
+  }
+
+  bool open() { return open(AF_INET6) || open(AF_INET); }
+
   bool open(int family) {
     family_ = family;
     const Descriptor made = socket(family, SOCK_DGRAM, IPPROTO_UDP);
@@ -150,6 +204,9 @@ class Socket final : public Transport {
   bool started_;
   int family_ = AF_INET6;
   Descriptor descriptor_ = kNoDescriptor;
+  /// Zero until the system has chosen one, at the first send.
+  uint16_t port_ = 0;
+  Time next_reopen_;
   DatagramBuffer buffer_{};
 };
 
