@@ -5,13 +5,17 @@
 // It must come second.
 #include <ws2tcpip.h>
 #else
+#include <arpa/inet.h>
 #include <fcntl.h>
+#include <netdb.h>
 #include <netinet/in.h>
 #include <sys/socket.h>
 #include <unistd.h>
 #endif
 
 #include <cerrno>
+
+#include "native/nat64.h"
 
 namespace reckon::c_api {
 namespace {
@@ -98,6 +102,25 @@ Address from_system(const SystemAddress& system) {
   return address;
 }
 
+/// The address is given as digits, so no name server is asked for it. AI_NUMERICHOST would turn the making-up off.
+Address look_up(const Address& server) {
+  std::array<char, INET_ADDRSTRLEN> digits{};
+  inet_ntop(AF_INET, server.host.data(), digits.data(), digits.size());
+  addrinfo hints{};
+  hints.ai_socktype = SOCK_DGRAM;
+#ifdef AI_DEFAULT
+  hints.ai_flags = AI_DEFAULT;
+#endif
+  addrinfo* found = nullptr;
+  if (getaddrinfo(digits.data(), nullptr, &hints, &found) != 0) return server;
+  SystemAddress best{.v6 = {}};
+  std::memcpy(&best, found->ai_addr, std::min<size_t>(found->ai_addrlen, sizeof best));
+  freeaddrinfo(found);
+  Address through = from_system(best);
+  through.port = server.port;
+  return through;
+}
+
 class Socket final : public Transport {
  public:
   Socket() : started_(start_sockets()) {
@@ -114,8 +137,9 @@ class Socket final : public Transport {
   [[nodiscard]] Time now() const override { return Time{std::chrono::steady_clock::now().time_since_epoch()}; }
 
   /// A failure is a lost datagram: the network may be back in a moment, and the client times out if it is not.
-  void send(const Address& to, Bytes datagram) override {
+  void send(const Address& server, Bytes datagram) override {
     if (!is_open() && !reopen()) return;
+    const Address to = family_ == AF_INET6 ? nat64_.to_network(server, now()) : server;
     const bool is_ipv4 = to.family == Address::Family::kIpv4;
     if (family_ == AF_INET && !is_ipv4) return;
     SystemAddress system = unspecified();
@@ -147,7 +171,9 @@ class Socket final : public Transport {
       drop_if_dead();
       return std::nullopt;
     }
-    return Datagram{from_system(from), Bytes(buffer_).first(static_cast<size_t>(size)), now()};
+    const Time arrived = now();
+    return Datagram{nat64_.from_network(from_system(from), arrived), Bytes(buffer_).first(static_cast<size_t>(size)),
+                    arrived};
   }
 
  private:
@@ -207,6 +233,7 @@ class Socket final : public Transport {
   /// Zero until the system has chosen one, at the first send.
   uint16_t port_ = 0;
   Time next_reopen_;
+  Nat64 nat64_{look_up};
   DatagramBuffer buffer_{};
 };
 
