@@ -1,3 +1,4 @@
+#include <csignal>
 #include <filesystem>
 
 #include "cli/commands.h"
@@ -35,6 +36,8 @@ int run_program(int argc, char** argv) {
 }  // namespace reckon
 
 int main(int argc, char** argv) {
+  // A write past `ulimit -f` then fails as one to a full disk does, whichever file it is, and the log is one.
+  std::signal(SIGXFSZ, SIG_IGN);
   int status = 0;
   std::string complaint;
   try {

@@ -84,9 +84,14 @@ OutputFile::~OutputFile() {
   if (!partial_.empty()) std::remove(partial_.c_str());
 }
 
-void OutputFile::write(std::string_view text) { std::fwrite(text.data(), 1, text.size(), file_.get()); }
+void OutputFile::write(std::string_view text) {
+  if (failure_.empty() && std::fwrite(text.data(), 1, text.size(), file_.get()) != text.size()) {
+    failure_ = last_system_error();
+  }
+}
 
 void OutputFile::commit() {
+  if (!failure_.empty()) throw Failure("cannot write " + path_ + ": " + failure_);
   const bool written = std::fflush(file_.get()) == 0 && std::ferror(file_.get()) == 0;
   if (!written || (!partial_.empty() && std::rename(partial_.c_str(), path_.c_str()) != 0)) {
     throw Failure("cannot write " + path_ + ": " + last_system_error());

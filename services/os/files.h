@@ -40,6 +40,8 @@ class OutputFile {
   /// Empty if the path is a pipe or a device, which is written as it is.
   std::string partial_;
   File file_;
+  /// Of the first write that failed. errno has another by the time of the commit.
+  std::string failure_;
 };
 
 std::string last_system_error();

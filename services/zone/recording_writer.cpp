@@ -12,13 +12,16 @@ namespace reckon {
 
 class RecordingWriter::Sink final : public RecordingSink {
  public:
-  Sink(RecordingWriter& writer, std::string path)
-      : writer_(writer), target_(std::make_shared<Target>(Target{std::move(path)})) {}
+  Sink(RecordingWriter& writer, std::string path) : writer_(writer), target_(std::make_shared<Target>()) {
+    target_->path = std::move(path);
+  }
 
   void append(Bytes bytes) override {
+    if (target_ && target_->failed) target_.reset();
     if (!target_) return;
     size_ += bytes.size();
     if (size_ <= kMaxFileBytes && writer_.enqueue(target_, bytes)) return;
+    ++writer_.stopped_;
     log::warning(
         "a recording was stopped",
         {{"path", target_->path}, {"cause", size_ > kMaxFileBytes ? "it reached 4 GiB" : "the disk is too slow"}});
@@ -80,7 +83,9 @@ void RecordingWriter::write_until_stopped() {
     if (!target.file) target.file.reset(std::fopen(target.path.c_str(), "wbxe"));
     target.failed = !target.file || std::fwrite(chunk.bytes.data(), chunk.bytes.size(), 1, target.file.get()) != 1 ||
                     std::fflush(target.file.get()) != 0;
-    if (target.failed) log::error("a recording was stopped", {{"path", target.path}, {"cause", last_system_error()}});
+    if (!target.failed) continue;
+    ++stopped_;
+    log::error("a recording was stopped", {{"path", target.path}, {"cause", last_system_error()}});
   }
 }
 

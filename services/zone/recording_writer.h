@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
 #include <deque>
 #include <thread>
@@ -22,13 +23,15 @@ class RecordingWriter {
   ~RecordingWriter();
 
   std::unique_ptr<RecordingSink> open(ZoneId zone, uint64_t epoch);
+  /// How many recordings have stopped early.
+  [[nodiscard]] uint64_t stopped() const { return stopped_; }
 
  private:
   class Sink;
   struct Target {
     std::string path;
     File file;
-    bool failed = false;
+    std::atomic<bool> failed = false;
   };
   struct Chunk {
     std::shared_ptr<Target> target;
@@ -44,6 +47,7 @@ class RecordingWriter {
   std::deque<Chunk> queue_;
   size_t queued_bytes_ = 0;
   bool stopping_ = false;
+  std::atomic<uint64_t> stopped_ = 0;
   std::thread thread_;
 };
 

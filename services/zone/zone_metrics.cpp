@@ -99,6 +99,8 @@ void collect(Scrape& scrape, const ZoneServerFigures& figures, bool linked) {
   collect_websockets(scrape, figures.websockets);
   collect_load(scrape, figures);
   collect_moves(scrape, figures);
+  scrape.counter("reckon_recordings_stopped_total", "Recordings that stopped at a limit, or could not be written.",
+                 figures.recordings_stopped);
   scrape.gauge("reckon_matchmaker_linked", "1 while the matchmaker is answering.", linked ? 1 : 0);
 }
 

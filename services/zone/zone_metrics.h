@@ -19,6 +19,7 @@ struct ZoneServerFigures {
   WebSocketStats websockets;
   Duration checkpoint_age{};
   size_t checkpoint_bytes = 0;
+  uint64_t recordings_stopped = 0;
   bool terminating = false;
   Time published;
 };

@@ -176,6 +176,7 @@ void ZoneServer::publish(Time now) {
     figures.websockets = browsers_.stats();
     figures.checkpoint_age = node_.checkpointer().oldest_age(now);
     figures.checkpoint_bytes = node_.checkpointer().total_bytes();
+    figures.recordings_stopped = recordings_ ? recordings_->stopped() : 0;
     figures.terminating = node_.is_terminating();
     figures.published = now;
   });
