@@ -2,6 +2,7 @@
 
 #include <gnutls/abstract.h>
 #include <microhttpd.h>
+#include <unistd.h>
 
 #include <charconv>
 #include <utility>
@@ -17,6 +18,8 @@ namespace {
 /// Others wait in the backlog.
 constexpr unsigned kMaxHttpConnections = 512;
 constexpr unsigned kHttpIdleSeconds = 3;
+/// A probe sends its request right behind its handshake.
+constexpr Duration kIdleWhenCrowded = 20ms;
 /// A body that is too long is still read this far, so that its sender hears the answer.
 constexpr size_t kMaxDiscardedBytes = 1 << 20;
 
@@ -101,11 +104,6 @@ void on_request_ended(void*, MHD_Connection*, void** state, MHD_RequestTerminati
   delete static_cast<Upload*>(*state);
 }
 
-// A thread serves one server only, and is told of each connection before that connection's handshake.
-void on_connection(void* certificate, MHD_Connection*, void**, MHD_ConnectionNotificationCode) {
-  certificate_of_this_thread = static_cast<Certificate*>(certificate);
-}
-
 int on_handshake(gnutls_session_t, const gnutls_datum_t*, int, const gnutls_pk_algorithm_t*, int,
                  gnutls_pcert_st** chain, unsigned* chain_length, gnutls_privkey_t* key) {
   if (certificate_of_this_thread == nullptr) return -1;
@@ -118,27 +116,67 @@ int on_handshake(gnutls_session_t, const gnutls_datum_t*, int, const gnutls_pk_a
 
 }  // namespace
 
-HttpServer::HttpServer(const Address& address, int threads, Routes routes, const std::optional<CertificateFiles>& tls)
-    : routes_(std::move(routes)), certificate_(tls ? std::make_unique<Certificate>(*tls) : nullptr), address_(address) {
-  const int listener = listen_on_tcp(address_);
+struct HttpServer::Callbacks {
+  // A thread serves one server only. It is told of each connection before the handshake, and before the socket closes.
+  static void on_connection(void* context, MHD_Connection* connection, void**, MHD_ConnectionNotificationCode code) {
+    auto& server = *static_cast<HttpServer*>(context);
+    certificate_of_this_thread = server.certificate_.get();
+    const int socket = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+    server.open_.with([&](std::map<int, Time>& open) {
+      code == MHD_CONNECTION_NOTIFY_STARTED ? void(open[socket] = system_clock().now()) : void(open.erase(socket));
+    });
+  }
+};
+
+HttpServer::HttpServer(const Address& address, int threads, Routes routes, const std::optional<CertificateFiles>& tls,
+                       Purpose purpose)
+    : routes_(std::move(routes)), certificate_(tls ? std::make_unique<Certificate>(*tls) : nullptr) {
   std::vector<MHD_OptionItem> options = {
-      {MHD_OPTION_LISTEN_SOCKET, listener, nullptr},
-      {MHD_OPTION_CONNECTION_LIMIT, kMaxHttpConnections, nullptr},
+      // The listener keeps the limit. This one is shared out among the threads, and must never be the one reached.
+      {MHD_OPTION_CONNECTION_LIMIT, intptr_t{kMaxHttpConnections} * (threads + 1), nullptr},
       {MHD_OPTION_CONNECTION_TIMEOUT, kHttpIdleSeconds, nullptr},
       {MHD_OPTION_NOTIFY_COMPLETED, reinterpret_cast<intptr_t>(on_request_ended), nullptr},
-      {MHD_OPTION_NOTIFY_CONNECTION, reinterpret_cast<intptr_t>(on_connection), certificate_.get()}};
+      {MHD_OPTION_NOTIFY_CONNECTION, reinterpret_cast<intptr_t>(Callbacks::on_connection), this}};
   if (threads > 1) options.push_back({MHD_OPTION_THREAD_POOL_SIZE, threads, nullptr});
   if (tls) {
     options.push_back({MHD_OPTION_HTTPS_CERT_CALLBACK, 0, reinterpret_cast<void*>(on_handshake)});
     options.push_back({MHD_OPTION_HTTPS_PRIORITIES, 0, const_cast<char*>("NORMAL:-VERS-TLS1.0:-VERS-TLS1.1")});
   }
   options.push_back({MHD_OPTION_END, 0, nullptr});
-  const unsigned flags = MHD_USE_AUTO_INTERNAL_THREAD | MHD_USE_ITC | (tls ? MHD_USE_TLS : 0);
-  daemon_ = MHD_start_daemon(flags, 0, nullptr, nullptr, on_request, &routes_, MHD_OPTION_ARRAY, options.data(),
-                             MHD_OPTION_END);
-  if (daemon_ == nullptr) throw Failure("cannot serve HTTP on " + to_string(address_));
+  const unsigned flags =
+      MHD_USE_AUTO_INTERNAL_THREAD | MHD_USE_ITC | MHD_USE_NO_LISTEN_SOCKET | (tls ? MHD_USE_TLS : 0);
+  daemon_.reset(MHD_start_daemon(flags, 0, nullptr, nullptr, on_request, &routes_, MHD_OPTION_ARRAY, options.data(),
+                                 MHD_OPTION_END));
+  if (!daemon_) throw Failure("cannot serve HTTP on " + to_string(address));
+  TcpListener::Options listening{.most = kMaxHttpConnections, .when_full = TcpListener::WhenFull::kWait};
+  if (purpose == Purpose::kProbes) {
+    listening.spares = Spares::kUse;
+    listening.make_room = [this] { hang_up_on_idlers(); };
+  }
+  listener_.emplace(address, std::move(listening), [this](int socket) { hand_over(socket); });
 }
 
-HttpServer::~HttpServer() { MHD_stop_daemon(daemon_); }
+void HttpServer::DaemonStopper::operator()(MHD_Daemon* daemon) const { MHD_stop_daemon(daemon); }
+
+// The library closes the socket even if it cannot take it.
+void HttpServer::hand_over(int socket) {
+  SocketAddress peer{};
+  socklen_t size = sizeof peer;
+  if (getpeername(socket, &peer.any, &size) == 0) {
+    MHD_add_connection(daemon_.get(), socket, &peer.any, size);
+  } else {
+    close(socket);
+  }
+}
+
+// Only the reading side, so a request that has already come is still answered.
+void HttpServer::hang_up_on_idlers() {
+  const Time idle_since = system_clock().now() - kIdleWhenCrowded;
+  open_.with([&](const std::map<int, Time>& open) {
+    for (const auto& [socket, accepted] : open) {
+      if (accepted < idle_since) shutdown(socket, SHUT_RD);
+    }
+  });
+}
 
 }  // namespace reckon

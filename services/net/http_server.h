@@ -7,6 +7,7 @@
 
 #include "net/certificate.h"
 #include "net/tcp_listener.h"
+#include "os/guarded.h"
 
 struct MHD_Daemon;
 
@@ -37,19 +38,34 @@ class HttpServer {
   /// By path.
   using Routes = std::map<std::string, Route>;
 
+  /// Probes must be answered whatever else is wrong. So their port may use the spare descriptors, and hangs up on those
+  /// who ask nothing when others are waiting.
+  enum class Purpose : uint8_t { kPublic, kProbes };
+
   /// With `tls` it serves HTTPS alone. Or a Failure.
-  HttpServer(const Address& address, int threads, Routes routes, const std::optional<CertificateFiles>& tls = {});
-  ~HttpServer();
+  HttpServer(const Address& address, int threads, Routes routes, const std::optional<CertificateFiles>& tls = {},
+             Purpose purpose = Purpose::kPublic);
   HttpServer(const HttpServer&) = delete;
   HttpServer& operator=(const HttpServer&) = delete;
 
-  [[nodiscard]] const Address& address() const { return address_; }
+  [[nodiscard]] const Address& address() const { return listener_->address(); }
 
  private:
+  struct Callbacks;
+  struct DaemonStopper {
+    void operator()(MHD_Daemon* daemon) const;
+  };
+
+  void hand_over(int socket);
+  void hang_up_on_idlers();
+
   Routes routes_;
   std::unique_ptr<Certificate> certificate_;
-  Address address_;
-  MHD_Daemon* daemon_ = nullptr;
+  /// When each socket that is open was accepted.
+  Guarded<std::map<int, Time>> open_;
+  std::unique_ptr<MHD_Daemon, DaemonStopper> daemon_;
+  /// The library's own spins when the process is out of descriptors.
+  std::optional<TcpListener> listener_;
 };
 
 }  // namespace reckon

@@ -41,14 +41,17 @@ int listen_on_tcp(Address& address) {
 
 void check_tcp_port_is_free(Address address) { close(listen_on_tcp(address)); }
 
-TcpListener::TcpListener(const Address& address, size_t most, std::function<void(int)> take)
+TcpListener::TcpListener(const Address& address, Options options, std::function<void(int)> take)
     : address_(address),
       listener_(listen_on_tcp(address_)),
-      most_(std::min(most, raise_descriptor_limit() / 2)),
-      take_(std::move(take)),
-      thread_([this] {
-        while (!stopping_) accept_next();
-      }) {}
+      options_(std::move(options)),
+      most_(std::min(options_.most, raise_descriptor_limit() / 2)),
+      take_(std::move(take)) {
+  keep_spare_descriptors();
+  thread_ = std::thread([this] {
+    while (!stopping_) accept_next();
+  });
+}
 
 TcpListener::~TcpListener() {
   stopping_ = true;
@@ -61,9 +64,11 @@ TcpListener::~TcpListener() {
 void TcpListener::accept_next() {
   pollfd waiting{listener_, POLLIN, 0};
   if (poll(&waiting, 1, 500) <= 0) return;
-  const int connection = accept4(listener_, nullptr, nullptr, SOCK_CLOEXEC | SOCK_NONBLOCK);
+  const bool waits = options_.when_full == WhenFull::kWait && !has_room();
+  const int connection = waits ? -1 : accept_connection(listener_, options_.spares);
   if (connection < 0) {
-    // With no descriptor to give it, the connection goes on waiting.
+    // With no room or no descriptor to give it, the connection goes on waiting.
+    options_.make_room();
     sleep_unless(stopping_, 10ms);
   } else if (has_room()) {
     const int on = 1;

@@ -5,6 +5,7 @@
 #include <thread>
 #include <unordered_map>
 
+#include "net/accept.h"
 #include "transport/address.h"
 #include "wire/time.h"
 
@@ -16,12 +17,22 @@ int listen_on_tcp(Address& address);
 /// Or that Failure.
 void check_tcp_port_is_free(Address address);
 
-/// Accepts connections on a thread of its own, for a library that has no limit on them.
+/// Accepts connections on a thread of its own, for a library that has no limit on them, or that spins or stops when
+/// descriptors run out.
 class TcpListener {
  public:
-  /// `take` comes to own each socket. While `most` of those are open, or half the descriptors that this process may
-  /// have, new ones are closed at once. Or a Failure.
-  TcpListener(const Address& address, size_t most, std::function<void(int socket)> take);
+  enum class WhenFull : uint8_t { kClose, kWait };
+  struct Options {
+    /// It is full while this many are open, or half the descriptors that this process may have.
+    size_t most = 0;
+    WhenFull when_full = WhenFull::kClose;
+    Spares spares = Spares::kLeave;
+    /// Called while a connection waits for room, or for a descriptor.
+    std::function<void()> make_room = [] {};
+  };
+
+  /// `take` comes to own each socket. Or a Failure.
+  TcpListener(const Address& address, Options options, std::function<void(int socket)> take);
   ~TcpListener();
 
   [[nodiscard]] const Address& address() const { return address_; }
@@ -32,6 +43,7 @@ class TcpListener {
 
   Address address_;
   const int listener_;
+  const Options options_;
   const size_t most_;
   const std::function<void(int)> take_;
   /// The inode of each socket that was handed over. Nothing tells of its closing, but then its number has another.

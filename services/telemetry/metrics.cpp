@@ -14,6 +14,8 @@ void collect_process(Scrape& scrape) {
   clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &cpu);
   scrape.counter("process_cpu_seconds_total", "User and system CPU time.",
                  static_cast<double>(cpu.tv_sec) + static_cast<double>(cpu.tv_nsec) / 1e9);
+  scrape.counter("reckon_descriptor_shortages_total", "Times that a connection waited and no descriptor was free.",
+                 static_cast<double>(descriptor_shortages()));
   double pages = 0;
   std::ifstream("/proc/self/statm") >> pages >> pages;
   scrape.gauge("process_resident_memory_bytes", "Resident memory.", pages * static_cast<double>(sysconf(_SC_PAGESIZE)));
@@ -65,7 +67,8 @@ std::unique_ptr<HttpServer> serve_metrics(const Address& address, const Observed
   return std::make_unique<HttpServer>(
       address, 4,
       HttpServer::Routes{
-          {"/metrics", {"GET", metrics}}, {"/healthz", probe(observed.healthy)}, {"/readyz", probe(observed.ready)}});
+          {"/metrics", {"GET", metrics}}, {"/healthz", probe(observed.healthy)}, {"/readyz", probe(observed.ready)}},
+      std::nullopt, HttpServer::Purpose::kProbes);
 }
 
 }  // namespace reckon

@@ -97,7 +97,7 @@ WebSocketStats WebSocketServer::stats() const {
 // Over the rate, or out of descriptors, the rest wait in the kernel until the next sweep.
 void WebSocketServer::accept_next() {
   const bool allowed = accepts_.take();
-  const int descriptor = allowed ? accept4(listener_.descriptor(), nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC) : -1;
+  const int descriptor = allowed ? accept_connection(listener_.descriptor(), Spares::kLeave) : -1;
   if (descriptor >= 0) {
     admit(descriptor);
   } else if (!allowed || (!would_block() && errno != ECONNABORTED)) {

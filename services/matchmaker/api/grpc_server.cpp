@@ -85,7 +85,7 @@ GrpcServer::GrpcServer(const Address& address, const std::optional<CertificateFi
   running_->server = builder.BuildAndStart();
   if (!running_->server) throw Failure("cannot serve gRPC on " + to_string(address));
   for (const char* name : kServiceNames) running_->server->GetHealthCheckService()->SetServingStatus(name, true);
-  running_->listener.emplace(address, kMaxGrpcConnections, [this](int socket) {
+  running_->listener.emplace(address, TcpListener::Options{.most = kMaxGrpcConnections}, [this](int socket) {
     grpc::experimental::ExternalConnectionAcceptor::NewConnectionParameters connection{.fd = socket};
     running_->acceptor->HandleNewConnection(&connection);
   });
