@@ -214,6 +214,32 @@ tests:
 
   - interval: 1m
     input_series:
+      - {series: 'reckon_clock_skew_seconds{fleet="f",instance="zone-0"}', values: 0x9 0.9 0.6 0.3 0x6 -4x20}
+    alert_rule_test:
+      - {alertname: ReckonClockSkewed, eval_time: 19m}
+      - alertname: ReckonClockSkewed
+        eval_time: 26m
+        exp_alerts:
+          - exp_labels: {severity: warning, fleet: f, instance: zone-0}
+            exp_annotations:
+              summary: The zones of zone-0 are over 100 ms from the fleet's time.
+              runbook_url: docs/alerts.md#reckonclockskewed
+
+  - interval: 1m
+    input_series:
+      - {series: 'reckon_wall_clock_skew_seconds{fleet="f",instance="zone-0"}', values: 0.05x9 30 30 0.05x7 -30x20}
+    alert_rule_test:
+      - {alertname: ReckonWallClockWrong, eval_time: 19m}
+      - alertname: ReckonWallClockWrong
+        eval_time: 26m
+        exp_alerts:
+          - exp_labels: {severity: warning, fleet: f, instance: zone-0}
+            exp_annotations:
+              summary: The machine of zone-0 is over 500 ms from the fleet's time.
+              runbook_url: docs/alerts.md#reckonwallclockwrong
+
+  - interval: 1m
+    input_series:
       - {series: 'reckon_queue_tickets{fleet="f",queue="duel"}', values: 80x40}
       - {series: 'reckon_tickets_total{fleet="f",queue="duel",outcome="matched"}', values: 0+2x19 38x20}
     alert_rule_test:

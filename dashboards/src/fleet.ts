@@ -118,9 +118,24 @@ const processes = [
   }),
 ];
 
+const clocks = [
+  serverGraph({
+    title: "Clock skew",
+    description: "How far each server's zones are ahead of the fleet's time. Borders close at 300 ms between two.",
+    unit: "s",
+    query: fleet.max("reckon_clock_skew_seconds", "instance"),
+  }),
+  graph({
+    title: "Wall clock skew",
+    description: "How far each machine's own clock is ahead of the fleet's time. If all agree, the store's is wrong.",
+    unit: "s",
+    lines: { "{{instance}}": fleet.max("reckon_wall_clock_skew_seconds", "instance") },
+  }),
+];
+
 export const fleetPage: Page = {
   name: "fleet",
   title: "Fleet",
   question: "Is the fleet healthy?",
-  rows: [headline, load, movement, processes],
+  rows: [headline, load, movement, processes, clocks],
 };

@@ -29,6 +29,12 @@ std::unique_ptr<Store> open_store(const Matchmaker::Options& options) {
   return std::make_unique<RedisStore>(location);
 }
 
+/// A store in memory has one replica, whose clock is the store's.
+std::function<std::optional<Time>()> clock_of(Store& store) {
+  if (auto* redis = dynamic_cast<RedisStore*>(&store)) return [redis] { return redis->time(); };
+  return wall_time;
+}
+
 Gate::Rules access_rules(const Matchmaker::Options& options) {
   const bool on_loopback =
       is_loopback(options.grpc) && is_loopback(options.metrics) && (!options.web || is_loopback(*options.web));
@@ -50,15 +56,18 @@ Gate::Rules access_rules(const Matchmaker::Options& options) {
 
 }  // namespace
 
-Matchmaker::Matchmaker(const Options& options)
+Matchmaker::Matchmaker(const Options& options) : Matchmaker(options, open_store(options)) {}
+
+Matchmaker::Matchmaker(const Options& options, std::unique_ptr<Store> store)
     : id_(random_hex(12)),
       queues_(options.queues),
       gate_(options.keys.for_role("matchmaker"), access_rules(options)),
       meters_(queues_),
-      store_(open_store(options)),
+      time_(system_clock(), clock_of(*store)),
+      store_(std::move(store)),
       replica_({store_, options.model, options.keys.first(KeyUse::kToken).id, options.keys.first(KeyUse::kToken).secret,
                 sodium_cipher(), system_entropy()}),
-      api_{replica_, queues_, gate_, meters_},
+      api_{replica_, queues_, gate_, meters_, time_},
       keeper_(replica_, queues_),
       grpc_(options.grpc, options.grpc_tls, api_),
       metrics_(serve_metrics(options.metrics,
@@ -111,6 +120,7 @@ bool Matchmaker::takes_turn() {
 }
 
 Duration Matchmaker::run_queues() {
+  if (store_is_up_) time_.measure();
   const Time start = system_clock().now();
   QueueEvents events;
   try {
@@ -160,6 +170,8 @@ void Matchmaker::collect(Scrape& scrape) const {
                  queue.oldest_wait_s(), {{"queue", queue.name()}});
   }
   scrape.gauge("reckon_store_up", "1 while this replica can reach its store.", store_is_up_ ? 1 : 0);
+  scrape.gauge("reckon_wall_clock_skew_seconds", "How far this machine's wall clock is ahead of the fleet's time.",
+               to_seconds(time_.skew_of(wall_time())));
   meters_.collect(scrape);
   store_.collect(scrape);
 }

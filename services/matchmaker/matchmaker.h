@@ -51,6 +51,8 @@ class Matchmaker {
   [[nodiscard]] FleetTotals totals() const { return totals_.copy(); }
 
  private:
+  Matchmaker(const Options& options, std::unique_ptr<Store> store);
+
   void check_fleet();
   /// Returns how long to wait before the next round.
   Duration run_queues();
@@ -61,6 +63,7 @@ class Matchmaker {
   const Queues queues_;
   Gate gate_;
   Meters meters_;
+  FleetTime time_;
   MeteredStore store_;
   Replica replica_;
   const Api api_;

@@ -5,7 +5,6 @@
 
 #include "os/failure.h"
 #include "os/files.h"
-#include "os/system.h"
 
 namespace reckon {
 namespace {
@@ -138,10 +137,10 @@ void BatchReceiver::prepare(size_t index) {
   header.msg_controllen = batch_.slots[index].control.size();
 }
 
-std::span<const Datagram> BatchReceiver::receive(const UdpSocket& socket) {
+std::span<const Datagram> BatchReceiver::receive(const UdpSocket& socket, const Clock& clock) {
   const int count = recvmmsg(socket.descriptor(), batch_.headers.data(), DatagramBatch::kSize, 0, nullptr);
   if (count <= 0) return {};
-  const Time now = system_clock().now();
+  const Time now = clock.now();
   const Time wall = wall_time();
   for (int i = 0; i < count; ++i) {
     const Arrival arrival = read_arrival(batch_.headers[i].msg_hdr);

@@ -8,6 +8,7 @@
 
 #include "net/net_address.h"
 #include "net/reply_addresses.h"
+#include "os/system.h"
 #include "transport/packet.h"
 #include "wire/time.h"
 
@@ -67,8 +68,8 @@ struct DatagramBatch {
 class BatchReceiver {
  public:
   BatchReceiver();
-  /// Valid until the next call. Fewer than a batch means that the socket is now empty.
-  std::span<const Datagram> receive(const UdpSocket& socket);
+  /// Valid until the next call. Fewer than a batch means that the socket is now empty. Arrivals are by `clock`.
+  std::span<const Datagram> receive(const UdpSocket& socket, const Clock& clock = system_clock());
 
  private:
   void prepare(size_t index);

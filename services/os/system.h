@@ -9,7 +9,7 @@
 
 namespace reckon {
 
-/// Monotonic, and set to the wall clock once, when it is first read.
+/// Monotonic, and set to the wall clock once, when it is first read. Zones run on a FleetClock over it.
 const Clock& system_clock();
 /// The wall clock, which other machines agree with, and which may jump.
 Time wall_time();

@@ -211,6 +211,27 @@ RedisStore::Values RedisStore::run(const std::string& operation, Time now, const
   }
 }
 
+std::optional<Time> RedisStore::time() {
+  Connection connection;
+  Values parts;
+  try {
+    connection = take_connection();
+    parts = call(*connection.context, {"TIME"});
+  } catch (const StoreUnavailable&) {
+    // A refusal leaves the connection good.
+    if (!connection.context || connection.context->err != 0) return std::nullopt;
+  }
+  const std::lock_guard lock(mutex_);
+  idle_.push_back(std::move(connection));
+  std::array<uint32_t, 2> numbers{};
+  if (parts.size() != numbers.size()) return std::nullopt;
+  for (size_t i = 0; i < numbers.size(); ++i) {
+    const std::string digits = parts[i].value_or("");
+    std::from_chars(digits.data(), digits.data() + digits.size(), numbers[i]);
+  }
+  return Time{std::chrono::seconds(numbers[0]) + std::chrono::microseconds(numbers[1])};
+}
+
 std::vector<std::optional<std::string>> RedisStore::get(const std::vector<Ref>& refs, Time now) {
   Words arguments;
   for (const Ref& ref : refs) arguments.insert(arguments.end(), {ref.table, ref.key});

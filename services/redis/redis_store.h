@@ -30,6 +30,8 @@ class RedisStore final : public Store {
   Entries list(const std::string& table, Time now) override;
   std::vector<size_t> count(const std::vector<std::string>& tables, Time now) override;
   Commit commit(const Transaction& transaction, Time now) override;
+  /// By Redis's own clock. Nothing if it is down, or does not allow TIME.
+  std::optional<Time> time();
 
  private:
   using Words = std::vector<std::string>;

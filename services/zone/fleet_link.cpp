@@ -1,6 +1,7 @@
 #include "zone/fleet_link.h"
 
 #include "os/log.h"
+#include "os/system.h"
 
 namespace reckon {
 
@@ -40,8 +41,10 @@ void FleetLink::run() {
     const v1::LinkRequest report = *std::exchange(report_, std::nullopt);
     lock.unlock();
 
+    const Time asked = system_clock().now();
     Answer<v1::LinkResponse> answer = client_.link(report);
     if (answer) {
+      note_time(asked, *answer);
       if (!linked_.exchange(true)) log::info("linked to the matchmaker");
       accepted_ = true;
       logged_failure_.reset();
@@ -51,6 +54,13 @@ void FleetLink::run() {
     answer_.with([&](auto& latest) { latest = std::move(answer); });
     on_answer_();
   }
+}
+
+void FleetLink::note_time(Time asked, const v1::LinkResponse& answer) {
+  const ClockOffset::Exchange exchange{asked, Time{Duration(answer.received_unix_ns())},
+                                       Time{Duration(answer.answered_unix_ns())}, system_clock().now()};
+  clock_offset_.with(
+      [&](ClockOffset& offset) { exchange.answered == Time{} ? offset.forget() : offset.add(exchange); });
 }
 
 void FleetLink::note_failure(const Refusal& refusal) {

@@ -5,6 +5,7 @@
 #include <functional>
 #include <thread>
 
+#include "os/clock_offset.h"
 #include "os/guarded.h"
 #include "rpc/matchmaker_client.h"
 
@@ -29,9 +30,12 @@ class FleetLink {
   [[nodiscard]] bool linked() const { return linked_; }
   /// Set if the matchmaker turned this server down before it had ever accepted it, so that waiting will not help.
   [[nodiscard]] std::optional<std::string> rejection() const { return rejection_.copy(); }
+  /// Of the fleet's time from system_clock(). Nothing if the last answer did not give the time.
+  [[nodiscard]] std::optional<ClockOffset::Bounds> clock_offset() const { return clock_offset_.copy().bounds(); }
 
  private:
   void run();
+  void note_time(Time asked, const v1::LinkResponse& answer);
   void note_failure(const Refusal& refusal);
 
   MatchmakerClient client_;
@@ -42,6 +46,7 @@ class FleetLink {
   bool stopping_ = false;
   Guarded<std::optional<Answer<v1::LinkResponse>>> answer_;
   Guarded<std::optional<std::string>> rejection_;
+  Guarded<ClockOffset> clock_offset_;
   std::atomic<bool> accepted_ = false;
   std::atomic<bool> linked_ = false;
   std::optional<Refusal::Code> logged_failure_;

@@ -101,6 +101,10 @@ void collect(Scrape& scrape, const ZoneServerFigures& figures, bool linked) {
   collect_moves(scrape, figures);
   scrape.counter("reckon_recordings_stopped_total", "Recordings that stopped at a limit, or could not be written.",
                  figures.recordings_stopped);
+  scrape.gauge("reckon_clock_skew_seconds", "How far its zones' clock is ahead of the fleet's time.",
+               to_seconds(figures.clock_skew));
+  scrape.gauge("reckon_wall_clock_skew_seconds", "How far this machine's wall clock is ahead of the fleet's time.",
+               to_seconds(figures.wall_clock_skew));
   scrape.gauge("reckon_matchmaker_linked", "1 while the matchmaker is answering.", linked ? 1 : 0);
 }
 

@@ -20,6 +20,8 @@ struct ZoneServerFigures {
   Duration checkpoint_age{};
   size_t checkpoint_bytes = 0;
   uint64_t recordings_stopped = 0;
+  Duration clock_skew{};
+  Duration wall_clock_skew{};
   bool terminating = false;
   Time published;
 };

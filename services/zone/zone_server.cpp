@@ -54,7 +54,7 @@ ZoneServer::ZoneServer(const ServerGame& game, const Options& options)
                 [this](const Datagram& datagram) { receive_from_browser(datagram); }),
       node_(node_setup(options)) {
   if (!options.record_folder.empty()) recordings_.emplace(options.record_folder);
-  node_.run(unix_ms(wall_time()) / 1000);
+  run_node();
   metrics_ = serve_metrics(
       options.metrics,
       {.collect = [this](Scrape& scrape) { collect(scrape, figures(), linked_up_ && link_->linked()); },
@@ -93,7 +93,7 @@ Node::Setup ZoneServer::node_setup(const Options& options) {
                              {},
                              sodium_cipher(),
                              system_entropy(),
-                             system_clock(),
+                             clock_,
                              browsers_},
                     .region = options.region,
                     .callbacks = {log_incident}};
@@ -121,7 +121,7 @@ void ZoneServer::on_wake() {
     return;
   }
   const size_t received = receive();
-  node_.run(unix_ms(wall_time()) / 1000);
+  run_node();
   sender_.flush();
   talk_to_matchmaker();
 
@@ -129,12 +129,18 @@ void ZoneServer::on_wake() {
   if (now >= next_publish_) publish(now);
   const bool naps = received > 0 && received < kMaxBatchesPerWake * DatagramBatch::kSize / 4 && !node_.is_urgent();
   loop_.wake_on_datagram(!naps);
-  loop_.wake_at(std::min(node_.host().next_run(), now + (naps ? nap_ : kLongestSleep)));
+  loop_.wake_at(clock_.to_steady(std::min(node_.host().next_run(), clock_.now() + (naps ? nap_ : kLongestSleep))));
 }
 
+// Tokens are made by other machines, so they are judged by the fleet's time itself, however far the slewing has to go.
+void ZoneServer::run_node() { node_.run(unix_ms(clock_.followed().value_or(wall_time())) / 1000); }
+
 void ZoneServer::talk_to_matchmaker() {
-  if (const std::optional<Answer<v1::LinkResponse>> answer = link_->take_answer())
+  if (const std::optional<Answer<v1::LinkResponse>> answer = link_->take_answer()) {
     *answer ? node_.obey(**answer) : node_.miss_answer();
+    const bool is_idle = node_.host().zones().empty();
+    clock_.follow(link_->clock_offset(), is_idle ? FleetClock::Pace::kBrisk : FleetClock::Pace::kGentle);
+  }
   if (node_.wants_report()) link_->send(node_.report());
 }
 
@@ -142,7 +148,7 @@ size_t ZoneServer::receive() {
   const Time start = system_clock().now();
   size_t total = 0;
   for (int batch = 0; batch < kMaxBatchesPerWake; ++batch) {
-    const std::span<const Datagram> datagrams = receiver_.receive(socket_);
+    const std::span<const Datagram> datagrams = receiver_.receive(socket_, clock_);
     node_.host().receive(datagrams);
     total += datagrams.size();
     if (datagrams.size() < DatagramBatch::kSize) break;
@@ -153,7 +159,8 @@ size_t ZoneServer::receive() {
 
 void ZoneServer::receive_from_browser(const Datagram& datagram) {
   const Time start = system_clock().now();
-  node_.host().receive({&datagram, 1});
+  const Datagram arrived{datagram.from, datagram.bytes, clock_.now()};
+  node_.host().receive({&arrived, 1});
   node_.host().add_work(TickPhase::kReceive, system_clock().now() - start);
   if (node_.is_urgent()) loop_.wake();
 }
@@ -174,9 +181,11 @@ void ZoneServer::publish(Time now) {
     figures.receive_drops = socket_.drops();
     figures.send_failures = sender_.failures();
     figures.websockets = browsers_.stats();
-    figures.checkpoint_age = node_.checkpointer().oldest_age(now);
+    figures.checkpoint_age = node_.checkpointer().oldest_age(clock_.now());
     figures.checkpoint_bytes = node_.checkpointer().total_bytes();
     figures.recordings_stopped = recordings_ ? recordings_->stopped() : 0;
+    figures.clock_skew = clock_.skew();
+    figures.wall_clock_skew = wall_time() - clock_.followed().value_or(clock_.now());
     figures.terminating = node_.is_terminating();
     figures.published = now;
   });

@@ -2,6 +2,7 @@
 
 #include "fleet/node.h"
 #include "net/udp_socket.h"
+#include "os/fleet_clock.h"
 #include "zone/browser_port.h"
 #include "zone/event_loop.h"
 #include "zone/fleet_link.h"
@@ -47,6 +48,7 @@ class ZoneServer {
 
  private:
   void on_wake();
+  void run_node();
   size_t receive();
   void receive_from_browser(const Datagram& datagram);
   void talk_to_matchmaker();
@@ -56,6 +58,8 @@ class ZoneServer {
   const ServerGame& game_;
   const std::string id_;
   const KeyRing keys_;
+  /// The zones' time. Only the loop reads it.
+  FleetClock clock_{system_clock()};
   UdpSocket socket_;
   /// How long datagrams may wait in the socket.
   Duration nap_;

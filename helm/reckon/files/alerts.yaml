@@ -131,6 +131,22 @@ groups:
           summary: A crash of {{ $labels.instance }} would lose more than 10 s of play.
           runbook_url: docs/alerts.md#reckoncheckpointsstale
 
+      - alert: ReckonClockSkewed
+        expr: abs(reckon_clock_skew_seconds{fleet=~".*"}) > 0.1
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: The zones of {{ $labels.instance }} are over 100 ms from the fleet's time.
+          runbook_url: docs/alerts.md#reckonclockskewed
+
+      - alert: ReckonWallClockWrong
+        expr: abs(reckon_wall_clock_skew_seconds{fleet=~".*"}) > 0.5
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: The machine of {{ $labels.instance }} is over 500 ms from the fleet's time.
+          runbook_url: docs/alerts.md#reckonwallclockwrong
+
       - alert: ReckonQueueStalled
         expr: |-
           max by (fleet, queue) (reckon_queue_tickets{fleet=~".*"}) >= 50

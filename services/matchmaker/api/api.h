@@ -1,6 +1,7 @@
 #pragma once
 
 #include "matchmaker/api/gate.h"
+#include "matchmaker/fleet_time.h"
 #include "matchmaker/meters.h"
 #include "placement/seats/seating.h"
 
@@ -12,6 +13,7 @@ struct Api {
   const Queues& queues;
   Gate& gate;
   Meters& meters;
+  const FleetTime& time;
 
   /// With its access checks, for both gRPC and HTTP.
   [[nodiscard]] Answer<v1::JoinResponse> join(const Call& call, v1::JoinRequest request) const;

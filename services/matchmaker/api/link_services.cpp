@@ -42,9 +42,14 @@ class FleetService final : public v1::FleetService::Service {
       const Answer<bool> has_report = read_report(stream, report);
       if (!has_report) return has_report.error();
       if (!*has_report) break;
-      const Answer<v1::LinkResponse> answer = link.report(report, wall_time());
+      const std::optional<Time> received = rpcs_.api.time.now(wall_time());
+      Answer<v1::LinkResponse> answer = link.report(report, wall_time());
       if (!answer) return answer.error();
       if (!std::exchange(linked, true)) log::info("zone server linked", {{"server", caller.subject}});
+      if (const std::optional<Time> answered = rpcs_.api.time.now(wall_time()); received && answered) {
+        answer->set_received_unix_ns(received->time_since_epoch().count());
+        answer->set_answered_unix_ns(answered->time_since_epoch().count());
+      }
       stream.Write(*answer);
     }
     if (linked) log::info("zone server unlinked", {{"server", caller.subject}});
