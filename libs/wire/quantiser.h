@@ -13,6 +13,14 @@ inline int64_t round_to_integer(double value) { return static_cast<int64_t>(valu
 /// Maps a range onto the codes 0 to largest(). Steps are counted from zero, so zero is always exact.
 class Quantiser {
  public:
+  /// The difference of two codes, with its sign, then fits in 32 bits.
+  static constexpr int64_t kMaxSteps = INT32_MAX;
+
+  /// Between the ends of a range, once each is rounded to a whole step.
+  static int64_t steps(double min, double max, double step) {
+    return round_to_integer(max / step) - round_to_integer(min / step);
+  }
+
   Quantiser() = default;
   Quantiser(double min, double max, double step)
       : step_(step),

@@ -60,8 +60,12 @@ struct FieldAccess {
 
   void set_code(auto& plain, uint32_t code) const {
     const double number = quantiser.value(code);
-    set_word(plain, type == Field::Type::kFloat ? std::bit_cast<uint32_t>(static_cast<float>(number))
-                                                : static_cast<uint32_t>(round_to_integer(number)));
+    if (type == Field::Type::kFloat) {
+      set_word(plain, std::bit_cast<uint32_t>(static_cast<float>(number)));
+    } else {
+      // The step that is nearest to an end of the range may lie beyond what the member holds.
+      set_word(plain, static_cast<uint32_t>(std::clamp<int64_t>(round_to_integer(number), INT32_MIN, INT32_MAX)));
+    }
   }
 };
 

@@ -16,8 +16,9 @@ size_t count_role(const Kind& kind, Field::Role role) { return std::ranges::coun
 
 bool is_sound(const Range& range) {
   constexpr double kLimit = 2147483648.0;
-  return range.precision >= 1e-6 && range.precision < kLimit && range.min <= range.max && range.min >= -kLimit &&
-         range.max <= kLimit && (range.max - range.min) / range.precision < kLimit - 2;
+  const bool is_bounded = range.precision >= 1e-6 && range.precision < kLimit && range.min <= range.max &&
+                          range.min >= -kLimit && range.max <= kLimit;
+  return is_bounded && Quantiser::steps(range.min, range.max, range.precision) <= Quantiser::kMaxSteps;
 }
 
 Problem check_fields(const Kind& kind, size_t max_fields) {
