@@ -1,18 +1,38 @@
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "cli/commands.h"
 #include "config/config_file.h"
 
 namespace reckon {
 namespace {
 
+/// As a comment, so that the output is still a settings file.
+std::string describe_smallest_step(const std::string& table, const WorldConfig& world) {
+  const auto edge = static_cast<float>(std::max(world.size_m[0], world.size_m[1]));
+  const double step_m = edge - std::nextafter(edge, 0.0F);
+  const double speed_mps = step_m * world.rate.hz();
+  return fmt::format(
+      "# At the far edge of [{}], positions go in steps of {:.3g} mm.\n"
+      "# So speeds there go in steps of {:.3g} m/s, and what is slower than {:.3g} m/s stands still.\n",
+      table, step_m * 1000, speed_mps, speed_mps / 2);
+}
+
 int run_check_config(const ServerGame& game, const std::string& path) {
   const ConfigFile config = ConfigFile::load(path);
   const std::shared_ptr<const Model> model = config.model(game.definition);
   SettingValues settings = model->settings();
-  for (const auto& [name, queue] : config.queues(*model))
+  const WorldConfig& world = model->config().world;
+  std::string steps = describe_smallest_step("world", world);
+  for (const auto& [name, queue] : config.queues(*model)) {
     settings.insert(queue.in_effect.begin(), queue.in_effect.end());
-  fmt::print("{}", to_toml(settings));
+    const WorldConfig& match = queue.model->config().world;
+    if (match.size_m != world.size_m || match.rate.hz() != world.rate.hz()) {
+      steps += describe_smallest_step("queues." + name + ".world", match);
+    }
+  }
+  fmt::print("{}\n{}", to_toml(settings), steps);
   return 0;
 }
 
