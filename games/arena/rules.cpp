@@ -109,7 +109,7 @@ void ArenaRules::on_tick(ZoneAccess& zone) const {
 }
 
 void ArenaRules::end_match_if_decided(ZoneAccess& zone) const {
-  bool decided = static_cast<float>(zone.tick() - zone.started()) * zone.world().tick_seconds >= game_.match_seconds();
+  bool decided = zone.world().seconds_between(zone.started(), zone.tick()) >= game_.match_seconds();
   zone.each(KindId::kPlayer,
             [&](const Entity& player) { decided = decided || player.state.as<Player>().score >= game_.score_limit(); });
   if (!decided) return;

@@ -112,6 +112,8 @@ class LeastGame : public GameOf<Body, Keys> {
   [[nodiscard]] Body step(Body body, const Keys& /*keys*/, Tick /*tick*/, const World& world) const override {
     is<Bounds>(world.bounds);
     is<float>(world.tick_seconds);
+    is<double>(world.seconds_between(Tick{}, Tick{}));
+    is<float>(world.phase(Tick{}, std::chrono::seconds(4)));
     is<Doors>(world.shared->as<Doors>());
     return body;
   }

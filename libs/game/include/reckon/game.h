@@ -1,6 +1,9 @@
 // The half of a game that client and zone both run.
 #pragma once
 
+#include <algorithm>
+#include <chrono>
+#include <cmath>
 #include <memory>
 #include <optional>
 #include <string_view>
@@ -10,12 +13,40 @@
 
 namespace reckon {
 
+namespace detail {
+
+/// The rate is a whole number, so this undoes the rounding of its reciprocal.
+inline int64_t ticks_per_second(float tick_seconds) {
+  return tick_seconds > 0.002F && tick_seconds < 1 ? std::lround(1 / tick_seconds) : 1;
+}
+
+}  // namespace detail
+
 /// What step() may know besides the player. The map is the Game's own, and platforms follow from the tick.
 struct World {
   Bounds bounds;
   float tick_seconds = 0;
   /// As it stood at the start of the tick.
   const State* shared = nullptr;
+
+  // Ticks count from 1970, which is too many for a float: `tick.count * tick_seconds` moves in jumps of minutes. These
+  // two work in whole ticks, and give the same bits everywhere.
+
+  /// Negative if `to` is the earlier.
+  [[nodiscard]] double seconds_between(Tick from, Tick to) const {
+    return static_cast<double>(to - from) / static_cast<double>(detail::ticks_per_second(tick_seconds));
+  }
+
+  /// How far `tick` is through a cycle that repeats every `period`, in [0, 1). Zero if the period is not positive.
+  [[nodiscard]] float phase(Tick tick, std::chrono::milliseconds period) const {
+    constexpr int64_t kLongestMs = int64_t{1} << 43;
+    constexpr float kBelowOne = 0x1.fffffep-1F;
+    // In thousandths of a tick, of which any period is a whole number.
+    const int64_t cycle = std::clamp<int64_t>(period.count(), 0, kLongestMs) * detail::ticks_per_second(tick_seconds);
+    if (cycle == 0) return 0;
+    const int64_t into = (tick.count % cycle + cycle) * 1000 % cycle;
+    return std::min(static_cast<float>(static_cast<double>(into) / static_cast<double>(cycle)), kBelowOne);
+  }
 };
 
 /// A discrete action with a cooldown.
