@@ -1,5 +1,5 @@
 # What programs share. Each links only what stands above it.
-reckon_module(os LINKS reckon_sodium reckon_game nlohmann_json::nlohmann_json spdlog::spdlog)
+reckon_module(os LINKS reckon_sodium reckon_game absl::symbolize nlohmann_json::nlohmann_json spdlog::spdlog)
 reckon_module(net LINKS reckon_os reckon_text PkgConfig::Microhttpd)
 reckon_module(auth LINKS reckon_os reckon_text reckon_placement cpp-jwt::cpp-jwt)
 reckon_module(config LINKS reckon_os reckon_text reckon_placement tomlplusplus::tomlplusplus)

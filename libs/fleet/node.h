@@ -43,8 +43,8 @@ class Node {
   /// For another thread, once the loop has stopped for good in a hook, and that has been told of its failure.
   v1::LinkRequest dying_report();
 
-  /// It can run the game, and its build is not barred.
-  [[nodiscard]] bool is_fit() const { return settings_.is_fit() && !barred_; }
+  /// It is in the fleet, it can run the game, and its build is not barred.
+  [[nodiscard]] bool is_fit() const { return first_linked_ != Time{} && settings_.is_fit() && !barred_; }
   [[nodiscard]] bool is_terminating() const { return terminated_at_.has_value(); }
   /// Datagrams should not be left waiting.
   [[nodiscard]] bool is_urgent() const { return mover_.is_urgent(); }

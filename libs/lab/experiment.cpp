@@ -18,6 +18,7 @@ Experiment::Experiment(const ServerGame& game, const Cipher& cipher, Plan plan,
               .options = plan_.options,
               .shares_zone_clock = true,
               .on_ticked = [this](Bot& bot, int packets) { on_bot_ticked(bot, packets); }} {
+  network_.host().faults().callbacks = plan_.callbacks;
   const WorldConfig& world = plan_.model->config().world;
   const int per_instance = world.zone_capacity * static_cast<int>(world.cell_count());
   const int instances = std::clamp((plan_.bots + per_instance - 1) / per_instance, 1, world.max_instances);

@@ -25,6 +25,7 @@ class Experiment {
     LinkConfig link;
     ClientOptions options;
     uint64_t seed = 1;
+    NodeCallbacks callbacks;
   };
 
   /// `recording`, which may be null, gets the first zone.

@@ -23,7 +23,9 @@ FleetView FleetView::read(Store& store, Time now) {
   }
   for (const auto& [id, stored] : store.list(tables::kNotices, now))
     view.notices.push_back(tables::parse<v1::Notice>(stored));
-  const std::vector<size_t> seldom_used = store.count({tables::kResets, tables::kBarredBuilds}, now);
+  const std::vector<size_t> seldom_used =
+      store.count({tables::kResets, tables::kBarredBuilds, tables::kRecentFaults}, now);
+  view.recent_faults = seldom_used[2];
   for (const auto& [id, stored] : seldom_used[0] > 0 ? store.list(tables::kResets, now) : Store::Entries())
     view.resets.push_back(tables::parse<v1::ZoneReset>(stored));
   for (const auto& [build, fault] : seldom_used[1] > 0 ? store.list(tables::kBarredBuilds, now) : Store::Entries())

@@ -36,6 +36,7 @@ struct FleetView {
   v1::SendPolicy send;
   size_t settled_tickets = 0;
   size_t ended_matches = 0;
+  size_t recent_faults = 0;
 
   static FleetView read(Store& store, Time now);
 

@@ -9,6 +9,7 @@
 #include "os/system.h"
 #include "placement/leases/leasing.h"
 #include "placement/matches/match_making.h"
+#include "placement/store/fault_tables.h"
 #include "placement/store/memory_store.h"
 #include "redis/redis_store.h"
 #include "transport/sodium_cipher.h"
@@ -27,6 +28,23 @@ std::unique_ptr<Store> open_store(const Matchmaker::Options& options) {
   RedisLocation location = value_or_throw(RedisLocation::parse(options.store), "--store");
   if (!options.store_password.empty()) location.password = options.store_password;
   return std::make_unique<RedisStore>(location);
+}
+
+// A server that a fault takes down is never scraped again, so the matchmaker shows what is left of it.
+void collect_faults(Scrape& scrape, const FleetView& view) {
+  const auto count = [](const auto& all, const auto& matches) {
+    return static_cast<double>(std::ranges::count_if(all, matches));
+  };
+  scrape.gauge("reckon_fleet_recent_faults", "Faults of the last ten minutes that stopped a zone or a server.",
+               view.recent_faults);
+  scrape.gauge("reckon_fleet_closed_zones", "Zones that have no server after a fault.",
+               count(view.zones, [](const auto& zone) { return zone.lease.server() == tables::kNoServer; }));
+  scrape.gauge("reckon_fleet_unusable_servers", "Zone servers that are given no zones because of their game.",
+               count(view.servers, [&](const auto& server) { return view.is_barred(server.second.status()); }),
+               {{"cause", "barred"}});
+  scrape.gauge("reckon_fleet_unusable_servers", "Zone servers that are given no zones because of their game.",
+               count(view.servers, [](const auto& server) { return !server.second.status().unfit().empty(); }),
+               {{"cause", "unfit"}});
 }
 
 /// A store in memory has one replica, whose clock is the store's.
@@ -66,7 +84,7 @@ Matchmaker::Matchmaker(const Options& options, std::unique_ptr<Store> store)
       time_(system_clock(), clock_of(*store)),
       store_(std::move(store)),
       replica_({store_, options.model, options.keys.first(KeyUse::kToken).id, options.keys.first(KeyUse::kToken).secret,
-                sodium_cipher(), system_entropy()}),
+                sodium_cipher(), system_entropy(), options.holds_faulted_cells}),
       api_{replica_, queues_, gate_, meters_, time_},
       keeper_(replica_, queues_),
       grpc_(options.grpc, options.grpc_tls, api_),
@@ -148,6 +166,7 @@ void Matchmaker::collect(Scrape& scrape) const {
   scrape.gauge("reckon_fleet_servers", "Zone servers that have reported lately.", fleet.servers);
   scrape.gauge("reckon_fleet_zones", "Zones that are leased.", fleet.world_zones, {{"kind", "world"}});
   scrape.gauge("reckon_fleet_zones", "Zones that are leased.", fleet.matches, {{"kind", "match"}});
+  collect_faults(scrape, *replica_.view());
   scrape.gauge("reckon_fleet_seats_used", "Seats of players, and of tokens that are out.", fleet.seats_used);
   scrape.gauge("reckon_fleet_seats", "Seats in the zones that are leased.", fleet.seats);
   scrape.gauge("reckon_fleet_busy_ratio", "The mean busy share of the zone servers.", fleet.mean_busy);

@@ -35,6 +35,7 @@ class Matchmaker {
     std::optional<double> backend_join_rate;
     /// How many proxies stand before the web port, each adding to X-Forwarded-For.
     int trusted_proxies = 0;
+    bool holds_faulted_cells = false;
   };
   static constexpr double kUsualJoinRate = 2;
   static constexpr double kUsualBackendJoinRate = 20'000;

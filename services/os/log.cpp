@@ -5,6 +5,7 @@
 #include <spdlog/spdlog.h>
 
 #include <nlohmann/json.hpp>
+#include <thread>
 
 namespace reckon::log {
 namespace {
@@ -33,6 +34,13 @@ void write(Level level, const char* message, Fields fields) {
   // All in ASCII, so that nobody's text can steer the terminal that shows it.
   const std::string text = line.dump(-1, ' ', true, nlohmann::json::error_handler_t::replace);
   logger().log(to_spdlog(level), std::string_view(text).substr(1));
+}
+
+void flush() {
+  logger().flush();
+  // The flush is queued last, so once it has been taken, all before it is written.
+  for (int naps = 0; naps < 100 && spdlog::thread_pool()->queue_size() > 0; ++naps)
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
 }
 
 void finish() { spdlog::shutdown(); }

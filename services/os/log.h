@@ -14,6 +14,8 @@ using Fields = std::initializer_list<std::pair<const char*, std::variant<std::st
 
 void set_level(Level least);
 void write(Level level, const char* message, Fields fields);
+/// Waits a moment at most for what is queued to be written.
+void flush();
 /// Writes out what is queued. Nothing may be logged afterwards.
 void finish();
 

@@ -3,7 +3,9 @@
 #include <sodium.h>
 #include <sys/resource.h>
 
+#include <fmt/format.h>
 #include <csignal>
+#include <fstream>
 #include <thread>
 
 #include "transport/sodium_cipher.h"
@@ -79,6 +81,20 @@ bool sleep_unless(const std::atomic<bool>& stop, Duration duration) {
     std::this_thread::sleep_for(std::min<Duration>(duration - slept, 50ms));
   }
   return stop;
+}
+
+const std::string& build_id() {
+  static const std::string id = [] {
+    crypto_generichash_state state;
+    std::array<uint8_t, crypto_generichash_BYTES_MIN> hash{};
+    crypto_generichash_init(&state, nullptr, 0, hash.size());
+    std::ifstream file("/proc/self/exe", std::ios::binary);
+    for (std::array<char, 1 << 16> piece; file.read(piece.data(), piece.size()).gcount() > 0;)
+      crypto_generichash_update(&state, reinterpret_cast<const uint8_t*>(piece.data()), file.gcount());
+    crypto_generichash_final(&state, hash.data(), hash.size());
+    return fmt::format("{:02x}", fmt::join(std::span(hash).first(6), ""));
+  }();
+  return id;
 }
 
 }  // namespace reckon

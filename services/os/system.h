@@ -20,6 +20,9 @@ timespec to_monotonic(Time time);
 Entropy& system_entropy();
 std::string random_hex(size_t digits);
 
+/// The start of a hash of this program's file.
+const std::string& build_id();
+
 /// A process often starts with only 1,024. Returns how many it may now have open.
 size_t raise_descriptor_limit();
 

@@ -16,7 +16,7 @@ void FleetLink::stop(const std::optional<v1::LinkRequest>& goodbye) {
   }
   changed_.notify_one();
   thread_.join();
-  if (!goodbye || !accepted_) return;
+  if (!goodbye || (!accepted_ && goodbye->faults().empty())) return;
   // The second try goes to the next replica.
   if (!client_.link(*goodbye) && !client_.link(*goodbye)) log::warning("the matchmaker missed this server's goodbye");
 }
@@ -46,7 +46,7 @@ void FleetLink::run() {
     if (answer) {
       note_time(asked, *answer);
       if (!linked_.exchange(true)) log::info("linked to the matchmaker");
-      accepted_ = true;
+      if (!answer->registering()) accepted_ = true;
       logged_failure_.reset();
     } else {
       note_failure(answer.error());

@@ -91,6 +91,23 @@ void collect_moves(Scrape& scrape, const ZoneServerFigures& figures) {
                figures.terminating ? 1 : 0);
 }
 
+void collect_rules(Scrape& scrape, const ZoneStats& stats) {
+  scrape.counters("reckon_rule_faults_total", "Times that the game's code failed on this server.", "hook", kHookNames,
+                  stats.rule_faults);
+  scrape.counter("reckon_rule_writes_refused_total", "Writes that would have made a field NaN or infinite.",
+                 stats.writes_refused);
+  scrape.counters("reckon_game_reports_dropped_total",
+                  "Log lines and measurements of the rules that were past their limits.", "kind",
+                  std::array{"log", "metric"}, std::array{stats.game_logs_dropped, stats.game_metrics_dropped});
+  for (const auto& [name, value] : stats.game.counters())
+    scrape.counter("reckon_game_counter_total", "What the rules have counted.", value, {{"name", name}});
+  for (const auto& [name, value] : stats.game.gauges())
+    scrape.gauge("reckon_game_gauge", "What the rules have set, summed over this server's zones.", value,
+                 {{"name", name}});
+  for (const auto& [name, value] : stats.game.histograms())
+    scrape.histogram("reckon_game_histogram", "What the rules have observed.", value, {{"name", name}});
+}
+
 }  // namespace
 
 void collect(Scrape& scrape, const ZoneServerFigures& figures, bool linked) {
@@ -99,6 +116,7 @@ void collect(Scrape& scrape, const ZoneServerFigures& figures, bool linked) {
   collect_websockets(scrape, figures.websockets);
   collect_load(scrape, figures);
   collect_moves(scrape, figures);
+  collect_rules(scrape, figures.stats);
   scrape.counter("reckon_recordings_stopped_total", "Recordings that stopped at a limit, or could not be written.",
                  figures.recordings_stopped);
   scrape.gauge("reckon_clock_skew_seconds", "How far its zones' clock is ahead of the fleet's time.",

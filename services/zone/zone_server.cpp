@@ -3,8 +3,8 @@
 #include "os/failure.h"
 #include "os/log.h"
 #include "os/system.h"
-#include "placement/store/tables.h"
 #include "transport/sodium_cipher.h"
+#include "zone/zone_log.h"
 
 namespace reckon {
 namespace {
@@ -30,13 +30,6 @@ std::vector<Address> choose_public_addresses(const ZoneServer::Options& options,
   return addresses;
 }
 
-void log_incident(const Incident& incident) {
-  const log::Level level = incident.is_problem ? log::Level::kWarning : log::Level::kInfo;
-  const std::string zone = tables::hex(incident.zone);
-  incident.detail.empty() ? log::write(level, incident.what, {{"zone", zone}})
-                          : log::write(level, incident.what, {{"zone", zone}, {"detail", incident.detail}});
-}
-
 }  // namespace
 
 // Waking for each datagram would cost more than the datagram does. While they keep coming, the loop lets them gather
@@ -52,15 +45,18 @@ ZoneServer::ZoneServer(const ServerGame& game, const Options& options)
       loop_(socket_.descriptor(), [this] { on_wake(); }),
       browsers_(loop_.uv(), options.ws, public_addresses_.front(), sender_,
                 [this](const Datagram& datagram) { receive_from_browser(datagram); }),
-      node_(node_setup(options)) {
+      node_(node_setup(options)),
+      watchdog_(node_.host().faults().running(), options.hook_timeout,
+                [this](const HookCall* call, const HookFailure& failure) { say_last_words(call, failure); }) {
   if (!options.record_folder.empty()) recordings_.emplace(options.record_folder);
   run_node();
   metrics_ = serve_metrics(
       options.metrics,
       {.collect = [this](Scrape& scrape) { collect(scrape, figures(), linked_up_ && link_->linked()); },
        .healthy = [this] { return !linked_up_ || system_clock().now() - figures().published < kStuckAfter; },
-       .ready = [this] { return linked_up_ && link_->accepted() && !stopping_; }});
+       .ready = [this] { return linked_up_ && link_->accepted() && is_fit_ && !stopping_; }});
   log::info("zone server started", {{"server", id_},
+                                    {"build", build_id()},
                                     {"udp", to_string(socket_.local_address())},
                                     {"advertised", to_string(public_addresses_.front())},
                                     {"metrics", to_string(metrics_->address())}});
@@ -73,7 +69,10 @@ ZoneServer::ZoneServer(const ServerGame& game, const Options& options)
   publish(system_clock().now());
   linked_up_ = true;
   loop_.wake();
-  thread_ = std::thread([this] { loop_.run(); });
+  thread_ = std::thread([this] {
+    watchdog_.watch_this_thread();
+    loop_.run();
+  });
 }
 
 ZoneServer::~ZoneServer() {
@@ -96,7 +95,8 @@ Node::Setup ZoneServer::node_setup(const Options& options) {
                              clock_,
                              browsers_},
                     .region = options.region,
-                    .callbacks = {log_incident}};
+                    .callbacks = logging_callbacks(),
+                    .build = build_id()};
   for (const NamedKey& key : keys_.all(KeyUse::kToken)) {
     setup.host.token_keys.push_back(key.secret);
     setup.token_key_ids.push_back(key.id);
@@ -106,6 +106,17 @@ Node::Setup ZoneServer::node_setup(const Options& options) {
       return recordings_->open(ZoneId{lease.zone()}, lease.epoch());
     };
   return setup;
+}
+
+void ZoneServer::say_last_words(const HookCall* call, const HookFailure& failure) {
+  if (call != nullptr) {
+    call->monitor->on_failure(*call, failure);
+    link_->stop(node_.dying_report());
+  } else {
+    log::error("the server crashed outside the game's rules",
+               {{"detail", failure.message}, {"backtrace", failure.backtrace}});
+  }
+  log::flush();
 }
 
 void ZoneServer::terminate(Duration patience) {
@@ -138,6 +149,8 @@ void ZoneServer::run_node() { node_.run(unix_ms(clock_.followed().value_or(wall_
 void ZoneServer::talk_to_matchmaker() {
   if (const std::optional<Answer<v1::LinkResponse>> answer = link_->take_answer()) {
     *answer ? node_.obey(**answer) : node_.miss_answer();
+    is_fit_ = node_.is_fit();
+    watchdog_.set_alone(node_.host().directory().standby() == nullptr);
     const bool is_idle = node_.host().zones().empty();
     clock_.follow(link_->clock_offset(), is_idle ? FleetClock::Pace::kBrisk : FleetClock::Pace::kGentle);
   }

@@ -6,6 +6,7 @@
 #include "zone/browser_port.h"
 #include "zone/event_loop.h"
 #include "zone/fleet_link.h"
+#include "zone/hook_watchdog.h"
 #include "zone/recording_writer.h"
 #include "zone/zone_metrics.h"
 
@@ -15,6 +16,9 @@ namespace reckon {
 /// when it is made until it is destroyed.
 class ZoneServer {
  public:
+  /// Just short of the silence after which the fleet would take the server for dead, without knowing why.
+  static constexpr Duration kUsualHookTimeout = 1s;
+
   struct Options {
     KeyRing keys;
     /// The server adds its own key and name.
@@ -29,6 +33,8 @@ class ZoneServer {
     std::optional<Address> advertised_to_peers;
     std::string region;
     BrowserPort::Options ws;
+    /// Zero for none.
+    Duration hook_timeout = kUsualHookTimeout;
   };
 
   /// Or a Failure.
@@ -52,6 +58,8 @@ class ZoneServer {
   size_t receive();
   void receive_from_browser(const Datagram& datagram);
   void talk_to_matchmaker();
+  /// On the watchdog's thread, with the loop stopped for good.
+  void say_last_words(const HookCall* call, const HookFailure& failure);
   void publish(Time now);
   [[nodiscard]] Node::Setup node_setup(const Options& options);
 
@@ -70,9 +78,11 @@ class ZoneServer {
   BrowserPort browsers_;
   std::optional<RecordingWriter> recordings_;
   Node node_;
+  HookWatchdog watchdog_;
   Time next_publish_;
   Guarded<ZoneServerFigures> figures_;
   std::atomic<bool> linked_up_ = false;
+  std::atomic<bool> is_fit_ = false;
   std::atomic<Duration> patience_ = Duration::max();
   std::atomic<bool> stopping_ = false;
   std::atomic<bool> stopped_ = false;

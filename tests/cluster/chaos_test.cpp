@@ -13,19 +13,10 @@ constexpr int kShards = 6;
 class Chaos {
  public:
   explicit Chaos(uint64_t seed) : random_(seed), cluster_(settings(), 2 + static_cast<int>(random_.below(2)), seed) {
-    const std::array links = {"rtt=20ms", "rtt=100ms,jitter=10ms",
-                              "rtt=150ms,jitter=30ms,loss=5%,duplicate=2%,reorder=2%"};
     for (uint32_t i = 0; i < 5; ++i) {
       const std::string name = "player-" + std::to_string(i);
       const ZoneId zone = world_zone(0, i % cluster_.model().config().world.cell_count());
-      ClusterPlayer& player =
-          cluster_.connect(name, cluster_.token_for(name, zone), links[random_.below(links.size())]);
-      player.on_tick = [this, &player, goal = Vec3{20, 20, 0}]() mutable {
-        if (random_.chance(0.03)) goal = random_.point_in({{12, 12, 0}, {28, 28, 0}});
-        player.head_for(goal);
-        player.controls.aim.yaw = aim_along(goal - player.client.prediction().position()).yaw;
-        if (random_.chance(0.05)) player.client.command({random_.chance(0.5) ? arena::kFireRifle : arena::kFireRocket});
-      };
+      connect(name, zone);
     }
     cluster_.run_until(
         [&] { return std::ranges::all_of(cluster_.players, [](const auto& player) { return player.echoes > 0; }); });
@@ -38,11 +29,13 @@ class Chaos {
       run_for(from_seconds(random_.between(0.05F, 1.5F)));
     }
     while (!repairs_.empty()) run_for(100ms);
-    cluster_.on_step = nullptr;
+    script().before = nullptr;
+    cluster_.on_step = [this] { let_the_ended_rejoin(); };
     for (Cluster::Server& server : cluster_.servers) {
       if (!server.node) server.start();
     }
     if (cluster_.run_until([&] { return unsettled().empty(); }, 15s) == 15s) cluster_.complain(unsettled());
+    cluster_.on_step = nullptr;
     std::vector<uint32_t> echoes;
     for (const ClusterPlayer& player : cluster_.players) echoes.push_back(player.echoes);
     const auto all_echo = [&] {
@@ -61,6 +54,53 @@ class Chaos {
             {"world.grid", grids[random_.below(grids.size())]},
             {"world.zone_capacity", 16.0},
             {"world.max_entities", 64.0}};
+  }
+
+  void connect(const std::string& name, ZoneId zone) {
+    const std::array links = {"rtt=20ms", "rtt=100ms,jitter=10ms",
+                              "rtt=150ms,jitter=30ms,loss=5%,duplicate=2%,reorder=2%"};
+    ClusterPlayer& player = cluster_.connect(name, cluster_.token_for(name, zone), links[random_.below(links.size())]);
+    player.on_tick = [this, &player, goal = Vec3{20, 20, 0}]() mutable {
+      if (random_.chance(0.03)) goal = random_.point_in({{12, 12, 0}, {28, 28, 0}});
+      player.head_for(goal);
+      player.controls.aim.yaw = aim_along(goal - player.client.prediction().position()).yaw;
+      if (random_.chance(0.05)) player.client.command({random_.chance(0.5) ? arena::kFireRifle : arena::kFireRocket});
+    };
+  }
+
+  /// The next time that this hook runs in the player's zone, or for the player, it fails.
+  void break_rules(Hook failing, HookFailure::Kind kind, const ClusterPlayer& player) {
+    // Each further one makes the cell wait four times as long.
+    if (failing == Hook::kTick || kind != HookFailure::Kind::kThrow) {
+      if (zone_faults_ == 2) return;
+      ++zone_faults_;
+    }
+    if (failing == Hook::kMessage) singled_out_.insert(player.name);
+    note(fmt::format("{} will fail for {}", kHookNames[static_cast<size_t>(failing)], player.name));
+    script().before = [=, this, &player, done = false](Hook hook, const ZoneAccess* zone,
+                                                       std::string_view name) mutable {
+      if (hook != failing || (hook == Hook::kTick ? !zone->player(player.client.entity()) : name != player.name) ||
+          std::exchange(done, true))
+        return;
+      if (kind == HookFailure::Kind::kThrow) throw std::runtime_error("oops");
+      cluster_.running->die_in_hook(kind);
+    };
+  }
+
+  /// Only those whom a fault of the rules was allowed to cost their session. Any other is left, to be complained of.
+  void let_the_ended_rejoin() {
+    for (auto player = cluster_.players.begin(); player != cluster_.players.end(); ++player) {
+      const EndCode code = player->client.end_code();
+      const bool was_allowed = (code == EndCode::kRuleFault && singled_out_.contains(player->name)) ||
+                               (code == EndCode::kZoneReset && zone_faults_ > 0);
+      const FleetView::Zone* zone =
+          was_allowed ? cluster_.replica->view()->zone(static_cast<uint64_t>(world_zone(0, 0))) : nullptr;
+      if (zone == nullptr || cluster_.replica->view()->server_of(*zone) == nullptr) continue;
+      note(player->name + " joins again");
+      connect(player->name, world_zone(0, 0));
+      cluster_.players.erase(player);
+      return;
+    }
   }
 
   void run_for(Duration duration) {
@@ -136,6 +176,8 @@ class Chaos {
         },
         [&] { move_a_zone(); },
         [&] { break_the_next_move(); },
+        [&] { break_rules(random_.chance(0.5) ? Hook::kTick : Hook::kMessage, HookFailure::Kind::kThrow, player); },
+        [&] { break_rules(random_.chance(0.5) ? Hook::kTick : Hook::kMessage, HookFailure::Kind::kCrash, player); },
         [&] {
           cluster_.matchmaker_is_down = true;
           const bool empty = random_.chance(0.5);
@@ -173,6 +215,8 @@ class Chaos {
 
   Random random_;
   Cluster cluster_;
+  int zone_faults_ = 0;
+  std::set<std::string> singled_out_;
   std::multimap<Time, std::function<void()>> repairs_;
 };
 

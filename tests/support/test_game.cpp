@@ -7,7 +7,14 @@
 namespace reckon::testing {
 namespace {
 
-template <bool kHasArmour>
+enum class Build : uint8_t { kPlain, kWithArmour, kWithOtherStep };
+
+void before(Hook hook, const ZoneAccess* zone = nullptr, EntityId player = {}) {
+  if (script().before)
+    script().before(hook, zone, zone != nullptr ? zone->player(player).value_or(PlayerInfo{}).name : "");
+}
+
+template <Build kBuild>
 class TestArena : public arena::Arena {
  public:
   using Arena::Arena;
@@ -18,7 +25,7 @@ class TestArena : public arena::Arena {
     schema.kind<Pet>(kPet, "pet")
         .position(1, &Pet::position, {0, 1, 1.0 / 32})
         .integer(2, "hunger", &Pet::hunger, {0, 9}, Audience::kOwner);
-    if (!kHasArmour) return;
+    if (kBuild != Build::kWithArmour) return;
     Kind& player = schema.kinds.front();
     // In front of the others, so that every index and every bit after it shifts.
     player.fields.insert(player.fields.begin(),
@@ -28,42 +35,56 @@ class TestArena : public arena::Arena {
 
   [[nodiscard]] arena::Player step(arena::Player player, const arena::Controls& input, Tick tick,
                                    const World& world) const override {
+    before(Hook::kStep);
+    if (kBuild == Build::kWithOtherStep) player.velocity = player.velocity * 1.01F;
     return Arena::step(player, world.shared->as<Gate>().closed ? arena::Controls{} : input, tick, world);
   }
 };
 
 class ScriptedRules : public arena::ArenaRules {
  public:
-  using ArenaRules::ArenaRules;
+  explicit ScriptedRules(const arena::Arena& game) : ArenaRules(game) { before(Hook::kCreate); }
 
+  void on_start(ZoneAccess& zone) const override {
+    before(Hook::kStart, &zone);
+    ArenaRules::on_start(zone);
+  }
+  State on_join(ZoneAccess& zone, const PlayerInfo& player) const override {
+    if (script().before) script().before(Hook::kJoin, &zone, player.name);
+    return ArenaRules::on_join(zone, player);
+  }
+  void on_leave(ZoneAccess& zone, EntityId player) const override { before(Hook::kLeave, &zone, player); }
   void on_tick(ZoneAccess& zone) const override {
+    before(Hook::kTick, &zone);
     ArenaRules::on_tick(zone);
     if (script().on_tick) script().on_tick(zone);
     for (const auto& action : std::exchange(script().pending, {})) action(zone);
   }
   void on_command(ZoneAccess& zone, const CommandContext& context) const override {
+    before(Hook::kCommand, &zone, context.player);
     if (script().on_command) script().on_command(zone, context);
     ArenaRules::on_command(zone, context);
   }
   void on_message(ZoneAccess& zone, EntityId player, std::span<const uint8_t> message) const override {
+    before(Hook::kMessage, &zone, player);
     zone.send(script().relay_to.value_or(player), message);
   }
   [[nodiscard]] bool hides_entities() const override { return true; }
-  [[nodiscard]] bool visible(const ZoneAccess& /*zone*/, const Entity& viewer, const Entity& entity) const override {
+  [[nodiscard]] bool visible(const ZoneAccess& zone, const Entity& viewer, const Entity& entity) const override {
+    before(Hook::kVisible, &zone, viewer.id);
     return !script().visible || script().visible(viewer, entity);
   }
 };
 
-template <bool kHasArmour>
+template <Build kBuild>
 const ServerGame& game_with() {
-  static const ServerGame game{{"arena", 1,
-                                [](SettingsReader& settings) -> std::unique_ptr<Game> {
-                                  return std::make_unique<TestArena<kHasArmour>>(settings);
-                                }},
-                               [](const Game& shared) -> std::unique_ptr<Rules> {
-                                 return std::make_unique<ScriptedRules>(static_cast<const arena::Arena&>(shared));
-                               },
-                               server_game().behaviours};
+  static const ServerGame game{
+      {"arena", 1,
+       [](SettingsReader& settings) -> std::unique_ptr<Game> { return std::make_unique<TestArena<kBuild>>(settings); }},
+      [](const Game& shared) -> std::unique_ptr<Rules> {
+        return std::make_unique<ScriptedRules>(static_cast<const arena::Arena&>(shared));
+      },
+      server_game().behaviours};
   return game;
 }
 
@@ -74,8 +95,9 @@ Script& script() {
   return instance;
 }
 
-const ServerGame& test_game() { return game_with<false>(); }
-const ServerGame& test_game_with_armour() { return game_with<true>(); }
+const ServerGame& test_game() { return game_with<Build::kPlain>(); }
+const ServerGame& test_game_with_armour() { return game_with<Build::kWithArmour>(); }
+const ServerGame& test_game_with_other_step() { return game_with<Build::kWithOtherStep>(); }
 
 std::shared_ptr<const Model> make_model(SettingValues settings, const ServerGame& game) {
   script() = {};

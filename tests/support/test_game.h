@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "arena/game.h"
+#include "authority/rules/hook.h"
 #include "protocol/model/model.h"
 #include "reckon/server.h"
 
@@ -27,6 +28,8 @@ struct Script {
   /// In every tick of every zone.
   std::function<void(ZoneAccess&)> on_tick;
   std::function<void(ZoneAccess&, const CommandContext&)> on_command;
+  /// At the start of each hook, and of step(). It may throw.
+  std::function<void(Hook, const ZoneAccess* zone, std::string_view player)> before;
   /// Gets every message, in place of its sender.
   std::optional<EntityId> relay_to;
   std::function<bool(const Entity& viewer, const Entity& entity)> visible;
@@ -40,6 +43,9 @@ const ServerGame& test_game();
 /// A later build of it, whose players have one more field, at kArmourOffset.
 const ServerGame& test_game_with_armour();
 inline constexpr size_t kArmourOffset = sizeof(arena::Player);
+
+/// One that accelerates a little faster, under the same version.
+const ServerGame& test_game_with_other_step();
 
 /// A world of 60 m by 60 m with no pick-ups, unless `settings` say otherwise.
 std::shared_ptr<const Model> make_model(SettingValues settings = {}, const ServerGame& game = test_game());

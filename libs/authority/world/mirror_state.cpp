@@ -17,9 +17,10 @@ void apply_change(const Layout& layout, const v1::FieldChange& change, State& st
   if (change.adds() && field.type == Field::Type::kFloat) {
     word = std::bit_cast<uint32_t>(std::bit_cast<float>(field.word(state)) + std::bit_cast<float>(word));
   } else if (change.adds()) {
-    word += field.word(state);
     const Range& range = layout.kind().fields[*index].range;
-    const double sum = std::bit_cast<int32_t>(word);
+    // The difference itself may have wrapped, but only for a range that is wider than any may be.
+    const double sum = field.value(state) + std::bit_cast<int32_t>(word);
+    word += field.word(state);
     if (change.clamps()) word = static_cast<uint32_t>(round_to_integer(std::clamp(sum, range.min, range.max)));
   }
   field.set_word(state, word);

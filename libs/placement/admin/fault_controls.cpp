@@ -17,7 +17,7 @@ Answer<v1::Fault> reopen(Replica& replica, uint64_t zone, const v1::SetAsideStat
   ZoneChange change(replica, zone, now);
   if (!change.has_lease()) return Refusal{Code::kNotFound, "zone: there is no such zone, or its instance is closed"};
   v1::Fault record;
-  record.set_id(tables::hex(replica.setup.entropy.draw<uint64_t>()).substr(4));
+  record.set_id(tables::fault_id(replica.setup.entropy.draw<uint64_t>()));
   *record.mutable_time() = to_timestamp(now);
   record.set_zone(tables::hex(zone));
   record.set_kind(v1::FAULT_KIND_RESET);

@@ -30,7 +30,7 @@ Duration growing(Duration first, uint32_t earlier, Duration longest) {
 
 v1::Fault describe(const v1::ServerStatus& server, const v1::FaultReport& report, Time now) {
   v1::Fault fault;
-  fault.set_id(tables::hex(report.id()).substr(4));
+  fault.set_id(tables::fault_id(report.id()));
   *fault.mutable_time() = to_timestamp(now);
   fault.set_zone(tables::hex(report.lease().zone()));
   fault.set_tick(report.tick());
@@ -72,6 +72,7 @@ class ZoneFault {
     fault_.set_outcome(decide());
     change_.transaction().require(tables::fault(fault_.id()), std::nullopt);
     write_fault(replica_.store(), fault_, report_.recording(), change_.transaction(), now_);
+    change_.transaction().put({tables::kRecentFaults, fault_.id()}, "", tables::kRecentFaultLifetime);
     return change_.commit() == Commit::kDone;
   }
 

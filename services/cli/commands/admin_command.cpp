@@ -1,4 +1,3 @@
-#include <fmt/chrono.h>
 #include <fmt/format.h>
 #include <unistd.h>
 
@@ -27,23 +26,22 @@ struct AdminArguments {
   int count = 0;
 };
 
-std::string clock_time(const google::protobuf::Timestamp& time) {
-  return fmt::format("{:%Y-%m-%d %H:%M:%S} UTC", fmt::gmtime(static_cast<time_t>(time.seconds())));
-}
-
 std::string state_name(const v1::Server& server) {
-  const std::string& name = v1::ServerState_Name(server.state());
-  return lower_case(name.substr(name.rfind('_') + 1));
+  return enum_word(v1::ServerState_Name(server.state()), "SERVER_STATE_");
 }
 
 std::string server_table(const google::protobuf::RepeatedPtrField<v1::Server>& servers) {
-  std::vector<TextRow> rows = {{"SERVER", "STATE", "REGION", "ZONES", "PLAYERS", "BUSY", "ADDRESS"}};
+  std::vector<TextRow> rows = {{"SERVER", "STATE", "REGION", "ZONES", "PLAYERS", "BUSY", "ADDRESS", "BUILD"}};
   for (const v1::Server& server : servers) {
     rows.push_back({server.id(), state_name(server), server.region(), std::to_string(server.zones()),
                     std::to_string(server.players()), fmt::format("{:.0f}%", 100 * server.busy()),
-                    fmt::format("{}", fmt::join(server.addresses(), ","))});
+                    fmt::format("{}", fmt::join(server.addresses(), ",")), server.build()});
   }
-  return to_columns(rows);
+  std::string table = to_columns(rows);
+  for (const v1::Server& server : servers) {
+    if (!server.problem().empty()) table += for_terminal(server.id() + " is unfit: " + server.problem()) + "\n";
+  }
+  return table;
 }
 
 void show_servers(AdminSession& session, const AdminArguments&) {
@@ -267,13 +265,8 @@ void add_admin_command(Subcommand program, const ServerGame& game) {
   auto& given = admin.keep<AdminArguments>();
   const auto add = [&](const char* name, const char* purpose, const char* example,
                        void (*run)(AdminSession&, const AdminArguments&)) {
-    Subcommand command = admin.add(name, purpose, example);
-    command.runs([&flags, &given, run] {
-      AdminSession session(flags);
-      run(session, given);
-      return 0;
-    });
-    return command;
+    return add_admin_call(admin.add(name, purpose, example), flags,
+                          [&given, run](AdminSession& session) { run(session, given); });
   };
   add("servers", "List the zone servers", "--json", show_servers);
   add("zones", "List the zones", "--json", show_zones);
@@ -313,6 +306,7 @@ void add_admin_command(Subcommand program, const ServerGame& game) {
   Subcommand policy = add("policy", "Show the send policy, or change it live", "policy=paper k=10", show_or_set_policy);
   policy.argument("settings", given.settings, "KEY=VALUE, as under [send]");
   policy.flag("--reset", given.reset, "Go back to the configuration file");
+  add_fault_commands(admin, flags);
   add_load_test_commands(admin, flags, game);
 }
 

@@ -1,5 +1,6 @@
 #include "cli/commands/admin_session.h"
 
+#include <fmt/chrono.h>
 #include <fmt/format.h>
 #include <google/protobuf/util/json_util.h>
 #include <pwd.h>
@@ -8,6 +9,7 @@
 #include "os/failure.h"
 #include "os/system.h"
 #include "placement/seats/player_name.h"
+#include "text/text.h"
 
 namespace reckon {
 namespace {
@@ -123,6 +125,25 @@ std::string to_columns(const std::vector<TextRow>& rows) {
     }
   }
   return text;
+}
+
+std::string clock_time(const google::protobuf::Timestamp& time) {
+  return fmt::format("{:%Y-%m-%d %H:%M:%S} UTC", fmt::gmtime(static_cast<time_t>(time.seconds())));
+}
+
+std::string enum_word(const std::string& name, std::string_view prefix) {
+  std::string word = lower_case(name.substr(std::min(prefix.size(), name.size())));
+  std::ranges::replace(word, '_', ' ');
+  return word;
+}
+
+Subcommand add_admin_call(Subcommand command, const AdminFlags& flags, const std::function<void(AdminSession&)>& run) {
+  command.runs([&flags, run] {
+    AdminSession session(flags);
+    run(session);
+    return 0;
+  });
+  return command;
 }
 
 }  // namespace reckon

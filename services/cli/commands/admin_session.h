@@ -63,6 +63,13 @@ using TextRow = std::vector<std::string>;
 /// Cells are made safe and lined up. An empty one shows as a dash.
 std::string to_columns(const std::vector<TextRow>& rows);
 
+std::string clock_time(const google::protobuf::Timestamp& time);
+/// An enum value's name, without its prefix and in lower case.
+std::string enum_word(const std::string& name, std::string_view prefix);
+
+/// Has the command connect, and then do this. Returns it.
+Subcommand add_admin_call(Subcommand command, const AdminFlags& flags, const std::function<void(AdminSession&)>& run);
+void add_fault_commands(Subcommand admin, const AdminFlags& flags);
 void add_load_test_commands(Subcommand admin, const AdminFlags& flags, const ServerGame& game);
 
 }  // namespace reckon

@@ -9,6 +9,7 @@
 #include "reports/report.h"
 #include "text/text.h"
 #include "transport/sodium_cipher.h"
+#include "zone/zone_log.h"
 
 namespace reckon {
 namespace {
@@ -84,14 +85,18 @@ class Lab {
 
  private:
   void play(LabRun& run, std::unique_ptr<RecordingSink> recording, std::function<void(const TraceRow&)> on_row) {
-    Experiment experiment(game_, sodium_cipher(),
-                          {run.model, flags_.bots.bots, casting_, run.link, options_, flags_.bots.seed},
-                          std::move(recording));
+    Experiment experiment(
+        game_, sodium_cipher(),
+        {run.model, flags_.bots.bots, casting_, run.link, options_, flags_.bots.seed, logging_callbacks()},
+        std::move(recording));
     experiment.on_row = std::move(on_row);
     experiment.admit_bots();
     experiment.network().run_for(flags_.warm_up);
     run.result = experiment.measure(flags_.duration);
-    run.longest_wait_s = experiment.network().host().stats().longest_record_wait;
+    const ZoneStats& stats = experiment.network().host().stats();
+    if (std::ranges::any_of(stats.rule_faults, std::identity()))
+      throw Failure("the game's rules threw, as the log above says");
+    run.longest_wait_s = stats.longest_record_wait;
   }
 
   void make(LabRun& run) {

@@ -28,6 +28,7 @@ struct MatchmakerFlags {
   std::string join_rate;
   std::string backend_join_rate;
   int trusted_proxies = 0;
+  bool hold_faulted_cells = false;
 };
 
 std::optional<CertificateFiles> certificate_flags(const std::string& prefix, const CertificateFiles& files) {
@@ -79,7 +80,8 @@ int run_matchmaker(const ServerGame& game, const MatchmakerFlags& flags) {
        .players = player_trust(flags),
        .join_rate = rate_flag("--join-rate", flags.join_rate),
        .backend_join_rate = rate_flag("--backend-join-rate", flags.backend_join_rate),
-       .trusted_proxies = flags.trusted_proxies});
+       .trusted_proxies = flags.trusted_proxies,
+       .holds_faulted_cells = flags.hold_faulted_cells});
   sleep_unless(stop, Duration::max());
   log::info("stopping");
   return 0;
@@ -121,6 +123,8 @@ void add_matchmaker_command(Subcommand program, const ServerGame& game) {
       .integer("--trusted-proxies", flags.trusted_proxies, {0, 8},
                "How many proxies before --web add to X-Forwarded-For")
       .show_default();
+  command.flag("--hold-faulted-cells", flags.hold_faulted_cells,
+               "Keep a cell closed after a fault, until it is reset or restored");
   command.runs([&] { return run_matchmaker(game, flags); });
 }
 

@@ -20,6 +20,7 @@ struct ZoneFlags {
   BrowserPort::Options browsers;
   std::string region;
   Duration drain_timeout = 20s;
+  Duration hook_timeout = ZoneServer::kUsualHookTimeout;
   std::string record;
 };
 
@@ -31,7 +32,8 @@ int run_zone(const ServerGame& game, const ZoneFlags& flags) {
                               .metrics = address_flag("--metrics", flags.metrics),
                               .record_folder = flags.record,
                               .region = flags.region,
-                              .ws = flags.browsers};
+                              .ws = flags.browsers,
+                              .hook_timeout = flags.hook_timeout};
   if (!flags.ws.empty()) options.ws.address = address_flag("--ws", flags.ws);
   if (!flags.advertise_peer.empty())
     options.advertised_to_peers = address_flag("--advertise-peer", flags.advertise_peer);
@@ -76,6 +78,10 @@ void add_zone_command(Subcommand program, const ServerGame& game) {
   command
       .time("--drain-timeout", flags.drain_timeout, {0s, 24h},
             "After SIGTERM, how long to play on while zones are moved away")
+      .show_default();
+  command
+      .time("--hook-timeout", flags.hook_timeout, {0s, 1h},
+            "End the server if one hook of the rules takes this long; 0s for never")
       .show_default();
   command.option("--record", "FOLDER", flags.record, "Record each zone there, for `replay`");
   command.runs([&] { return run_zone(game, flags); });

@@ -6,6 +6,7 @@
 #include "net/net_address.h"
 #include "os/log.h"
 #include "placement/admin/bans.h"
+#include "placement/admin/fault_controls.h"
 #include "placement/admin/fleet_controls.h"
 #include "placement/api_values.h"
 #include "reckon/v1/admin.grpc.pb.h"
@@ -100,6 +101,39 @@ class AdminService final : public v1::AdminService::Service {
   grpc::Status MoveZone(Context* context, const v1::MoveZoneRequest* request, v1::MoveZoneResponse* response) override {
     return change(context, *request, response,
                   [&](const Caller&) { return move_zone(replica_, *request, wall_time()); });
+  }
+
+  grpc::Status ListFaults(Context* context, const v1::ListFaultsRequest* request,
+                          v1::ListFaultsResponse* response) override {
+    return read(context, *request, response, [&] { return list_faults(replica_, *request, wall_time()); });
+  }
+
+  grpc::Status GetFault(Context* context, const v1::GetFaultRequest* request, v1::GetFaultResponse* response) override {
+    return read(context, *request, response, [&] { return get_fault(replica_, *request, wall_time()); });
+  }
+
+  grpc::Status DeleteFault(Context* context, const v1::DeleteFaultRequest* request,
+                           v1::DeleteFaultResponse* response) override {
+    return change(context, *request, response,
+                  [&](const Caller&) { return delete_fault(replica_, *request, wall_time()); });
+  }
+
+  grpc::Status ResetZone(Context* context, const v1::ResetZoneRequest* request,
+                         v1::ResetZoneResponse* response) override {
+    return change(context, *request, response,
+                  [&](const Caller& caller) { return reset_zone(replica_, *request, caller.subject, wall_time()); });
+  }
+
+  grpc::Status RestoreZone(Context* context, const v1::RestoreZoneRequest* request,
+                           v1::RestoreZoneResponse* response) override {
+    return change(context, *request, response,
+                  [&](const Caller& caller) { return restore_zone(replica_, *request, caller.subject, wall_time()); });
+  }
+
+  grpc::Status AllowBuild(Context* context, const v1::AllowBuildRequest* request,
+                          v1::AllowBuildResponse* response) override {
+    return change(context, *request, response,
+                  [&](const Caller&) { return allow_build(replica_, *request, wall_time()); });
   }
 
   grpc::Status GetSendPolicy(Context* context, const v1::GetSendPolicyRequest* request,

@@ -2,6 +2,7 @@
 
 #include "net/net_address.h"
 #include "placement/api_values.h"
+#include "placement/faults/fault_records.h"
 #include "placement/store/queue_tables.h"
 
 namespace reckon {
@@ -45,6 +46,8 @@ class Page {
 
 v1::ServerState state_of(const FleetView& view, const v1::ServerRecord& server) {
   if (view.is_suspect(server)) return v1::SERVER_STATE_SILENT;
+  if (view.is_barred(server.status())) return v1::SERVER_STATE_BARRED;
+  if (!server.status().unfit().empty()) return v1::SERVER_STATE_UNFIT;
   if (view.is_draining(server)) return v1::SERVER_STATE_DRAINING;
   if (!view.takes_zones(server)) return v1::SERVER_STATE_CORDONED;
   return server.status().refusing() ? v1::SERVER_STATE_OVERLOADED : v1::SERVER_STATE_READY;
@@ -80,6 +83,8 @@ class ServerDescriber {
     server.set_zones(zones_[id]);
     server.set_players(record->status().players());
     server.set_busy(record->status().busy());
+    server.set_build(record->status().build());
+    server.set_problem(record->status().unfit());
     return server;
   }
 
@@ -118,7 +123,7 @@ Answer<v1::ListZonesResponse> list_zones(Replica& replica, const v1::ListZonesRe
     if (!page.takes(tables::hex(lease.zone()))) continue;
     v1::Zone& zone = *page.response.add_zones();
     zone.set_id(tables::hex(lease.zone()));
-    zone.set_server(lease.server());
+    if (lease.server() != tables::kNoServer) zone.set_server(lease.server());
     zone.set_queue(lease.queue());
     zone.set_instance(lease.instance());
     zone.set_cell(lease.cell());
@@ -164,6 +169,17 @@ Answer<v1::ListBansResponse> list_bans(Replica& replica, const v1::ListBansReque
   }
   for (const auto& [name, entry] : by_name) {
     if (page.takes(name)) *page.response.add_bans() = entry;
+  }
+  return page.response;
+}
+
+Answer<v1::ListFaultsResponse> list_faults(Replica& replica, const v1::ListFaultsRequest& request, Time now) {
+  Page<v1::ListFaultsResponse> page(request);
+  if (auto refusal = page.check()) return *refusal;
+  for (v1::Fault& fault : read_faults(replica.store(), now)) {
+    fault.clear_backtrace();
+    if (page.takes(tables::hex(to_duration(fault.time()) / 1ms) + fault.id()))
+      *page.response.add_faults() = std::move(fault);
   }
   return page.response;
 }

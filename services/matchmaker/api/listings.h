@@ -16,6 +16,7 @@ Answer<v1::ListServersResponse> list_servers(Replica& replica, const v1::ListSer
 Answer<v1::ListZonesResponse> list_zones(Replica& replica, const v1::ListZonesRequest& request, Time now);
 Answer<v1::ListPlayersResponse> list_players(Replica& replica, const v1::ListPlayersRequest& request, Time now);
 Answer<v1::ListBansResponse> list_bans(Replica& replica, const v1::ListBansRequest& request, Time now);
+Answer<v1::ListFaultsResponse> list_faults(Replica& replica, const v1::ListFaultsRequest& request, Time now);
 v1::ListQueuesResponse list_queues(Replica& replica, const Queues& queues, Time now);
 
 /// The fleet's statistics, for one interval after another.

@@ -53,11 +53,20 @@ void Cluster::Server::start(const ServerGame& game) {
     cluster_.log.push_back(fmt::format("{} ms: {}: {} {:x} {}", unix_ms(cluster_.now_) % 1'000'000, id_, incident.what,
                                        static_cast<uint64_t>(incident.zone), incident.detail));
   };
+  NodeCallbacks callbacks{log};
+  callbacks.log_fault = [log](const v1::FaultReport& fault) {
+    log({true, "rule fault", ZoneId{fault.lease().zone()},
+         fault.hook() + " " + fault.player() + ": " + fault.message()});
+  };
+  callbacks.log_rules = [log](LogLevel, ZoneId zone, Tick, std::string_view text) {
+    log({false, "rules", zone, std::string(text)});
+  };
   node = std::make_unique<Node>(Node::Setup{
       {game, {id_, {address}, address}, {cluster_.token_key_}, cluster_.cipher_, cluster_.entropy_, cluster_, *this},
       "",
       {"k"},
-      {log}});
+      callbacks,
+      build});
   node->run(unix_ms(cluster_.now_) / 1000);
 }
 
@@ -67,7 +76,21 @@ void Cluster::Server::crash() {
   socket_.clear();
   request_.reset();
   answer_.reset();
+  last_words_.reset();
   paused = false;
+}
+
+void Cluster::Server::die_in_hook(HookFailure::Kind kind) {
+  if (last_words_) return;
+  const HookCall& call = *node->host().faults().running().call();
+  call.monitor->on_failure(call, {kind, "it died", "somewhere()"});
+  last_words_ = node->dying_report();
+}
+
+void Cluster::Server::leave(const v1::LinkRequest& report) {
+  if (!link_) link_.emplace(*cluster_.replica);
+  if (!cut_from_matchmaker && !cluster_.matchmaker_is_down) (void)link_->report(report, cluster_.now_);
+  crash();
 }
 
 void Cluster::Server::break_link() {
@@ -78,12 +101,7 @@ void Cluster::Server::break_link() {
 void Cluster::Server::step() {
   const Time now = cluster_.now_;
   if (!node || paused) return;
-  if (node->is_finished()) {
-    if (!link_) link_.emplace(*cluster_.replica);
-    if (!cut_from_matchmaker && !cluster_.matchmaker_is_down) (void)link_->report(node->last_report(), now);
-    crash();
-    return;
-  }
+  if (node->is_finished()) return leave(node->last_report());
   std::vector<Arrival> arrived;
   std::erase_if(socket_, [&](Arrival& each) { return each.due <= now && (arrived.push_back(std::move(each)), true); });
   std::vector<Datagram> datagrams(arrived.size());
@@ -91,7 +109,8 @@ void Cluster::Server::step() {
                          [](const Arrival& each) { return Datagram{each.from, each.bytes, each.due}; });
   node->host().receive(datagrams);
   node->run(unix_ms(now) / 1000);
-  step_link();
+  if (!last_words_) step_link();
+  if (last_words_) leave(*last_words_);
 }
 
 // A report or its answer may be late, or lost. Either loss shows as a time-out, after which there is a new stream.
@@ -116,6 +135,7 @@ void Cluster::Server::step_link() {
     if (is_lost()) fail_after(kLinkTimeout);
   } else if (answer_ && now >= due_) {
     const Answer<v1::LinkResponse> answer = *std::exchange(answer_, std::nullopt);
+    if (!answer && !answer.error().message.empty()) refusal = answer.error().message;
     answer ? node->obey(*answer) : node->miss_answer();
   } else if (node->wants_report()) {
     request_ = node->report();
@@ -133,8 +153,9 @@ Cluster::Cluster(SettingValues settings, int server_count, uint64_t seed)
 const Cipher& Cluster::cipher() const { return cipher_; }
 Store& Cluster::store() { return *store_; }
 
-Cluster::Server& Cluster::add_server(const ServerGame& game) {
+Cluster::Server& Cluster::add_server(const ServerGame& game, const std::string& build) {
   Server& server = servers.emplace_back(*this, servers.size() + 1);
+  server.build = build;
   server.start(game);
   return server;
 }
@@ -142,7 +163,7 @@ Cluster::Server& Cluster::add_server(const ServerGame& game) {
 void Cluster::restart_matchmaker(bool empty) {
   for (Server& server : servers) server.link_.reset();
   if (empty) store_.emplace(*this);
-  replica.emplace(Replica::Setup{*store_, model_, "k", token_key_, cipher_, entropy_});
+  replica.emplace(Replica::Setup{*store_, model_, "k", token_key_, cipher_, entropy_, holds_faulted_cells});
   matchmaker_is_down = false;
 }
 
@@ -154,7 +175,8 @@ void Cluster::change_settings(SettingValues settings) {
 void Cluster::run(Duration duration) {
   for (const Time end = now_ + duration; now_ < end;) {
     now_ += kClusterStep;
-    for (Server& server : servers) server.step();
+    for (Server& server : servers) (running = &server)->step();
+    running = nullptr;
     for (ClusterPlayer& player : players) player.step(now_);
     if (!matchmaker_is_down && now_ >= next_lease_check_) {
       reconcile_leases(*replica, now_);

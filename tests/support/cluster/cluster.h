@@ -80,6 +80,8 @@ class Cluster final : public Clock {
 
     void start(const ServerGame& game = test_game());
     void crash();
+    /// From inside a hook. It has its last words, sends nothing more, and is gone when the step ends.
+    void die_in_hook(HookFailure::Kind kind);
     [[nodiscard]] const std::string& id() const { return id_; }
     [[nodiscard]] size_t zone_count() const { return node ? node->host().zones().size() : 0; }
 
@@ -88,6 +90,9 @@ class Cluster final : public Clock {
     std::unique_ptr<Node> node;
     /// As by SIGSTOP: datagrams wait in its socket.
     bool paused = false;
+    std::string build;
+    /// Why the matchmaker last turned it down.
+    std::string refusal;
     bool cut_from_matchmaker = false;
     bool cut_from_peers = false;
 
@@ -101,11 +106,15 @@ class Cluster final : public Clock {
 
     void step();
     void step_link();
+    void leave(const v1::LinkRequest& report);
     void break_link();
-    void send(const Address& to, Bytes datagram) override { cluster_.carry(address, to, datagram); }
+    void send(const Address& to, Bytes datagram) override {
+      if (!last_words_) cluster_.carry(address, to, datagram);
+    }
 
     Cluster& cluster_;
     std::string id_;
+    std::optional<v1::LinkRequest> last_words_;
     std::vector<Arrival> socket_;
     std::optional<ServerLink> link_;
     std::optional<v1::LinkRequest> request_;
@@ -121,7 +130,7 @@ class Cluster final : public Clock {
   /// Returns how long it took, or `limit`.
   Duration run_until(const std::function<bool()>& done, Duration limit = 10s);
 
-  Server& add_server(const ServerGame& game = test_game());
+  Server& add_server(const ServerGame& game = test_game(), const std::string& build = "");
   /// A new replica, and with `empty` a new store.
   void restart_matchmaker(bool empty);
   /// Restarts the matchmaker with these.
@@ -159,6 +168,10 @@ class Cluster final : public Clock {
   std::vector<std::pair<Address, std::function<void(const Address&, Bytes)>>> strangers;
   std::optional<Replica> replica;
   bool matchmaker_is_down = false;
+  /// From the next restart of the matchmaker.
+  bool holds_faulted_cells = false;
+  /// The one whose step is under way, or null.
+  Server* running = nullptr;
   /// Between servers, and between a server and the matchmaker.
   double control_loss = 0;
   Duration control_delay{};

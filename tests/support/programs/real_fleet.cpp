@@ -18,7 +18,8 @@ constexpr const char* kFreePort = "127.0.0.1:0";
 double metric_of(const Process& process, const std::string& name) { return scrape(process.logged("metrics"))[name]; }
 
 RealFleet::RealFleet(const Plan& plan)
-    : keys_(scratch_.write("root.key", KeyRing::generate(system_entropy()).to_text())) {
+    : keys_(scratch_.write("root.key", KeyRing::generate(system_entropy()).to_text())),
+      program_(plan.program.empty() ? reckon({}).front() : plan.program) {
   if (plan.redis) redis_.emplace();
   const double side_m = std::round(std::max(375 * std::sqrt(plan.players / 1000.0), 60.0));
   const std::string config = fmt::format("[world]\nsize_m = [{0}, {0}]\ngrid = [{1}, {1}]\n", side_m, plan.grid);
@@ -35,15 +36,21 @@ RealFleet::RealFleet(const Plan& plan)
     throw std::runtime_error("the fleet did not start");
 }
 
-Process& RealFleet::add_server() {
-  return servers.emplace_back(reckon({"zone", "--key-file", keys_, "--matchmaker", matchmaker_->logged("grpc"), "--udp",
-                                      kFreePort, "--metrics", kFreePort}));
+Process& RealFleet::add_server(const std::string& program, const std::map<std::string, std::string>& environment) {
+  return servers.emplace_back(
+      std::vector<std::string>{program, "zone", "--key-file", keys_, "--matchmaker", matchmaker_->logged("grpc"),
+                               "--udp", kFreePort, "--metrics", kFreePort},
+      environment);
+}
+
+std::vector<std::string> RealFleet::admin(std::vector<std::string> arguments) const {
+  arguments.insert(arguments.begin(), {"admin", "--matchmaker", matchmaker_->logged("grpc"), "--key-file", keys_});
+  return reckon(std::move(arguments));
 }
 
 void RealFleet::drain(const Process& server) const {
-  Process admin(reckon({"admin", "--matchmaker", matchmaker_->logged("grpc"), "--key-file", keys_, "drain",
-                        server.logged("server"), "--wait", "30s"}));
-  if (admin.wait() != 0) throw std::runtime_error("the drain failed: " + admin.err());
+  Process draining(admin({"drain", server.logged("server"), "--wait", "30s"}));
+  if (draining.wait() != 0) throw std::runtime_error("the drain failed: " + draining.err());
 }
 
 std::vector<uint8_t> RealFleet::token_for(const std::string& player) const {

@@ -16,12 +16,17 @@ class RealFleet {
     int grid = 1;
     int servers = 2;
     bool redis = false;
+    /// In place of `reckon`, for the zone servers.
+    std::string program;
   };
 
   /// Returns once every zone is running, and they are spread over the servers.
   explicit RealFleet(const Plan& plan);
 
-  Process& add_server();
+  Process& add_server() { return add_server(program_); }
+  Process& add_server(const std::string& program, const std::map<std::string, std::string>& environment = {});
+  /// The command of `reckon admin` against this fleet.
+  [[nodiscard]] std::vector<std::string> admin(std::vector<std::string> arguments) const;
   /// Returns once its zones have gone.
   void drain(const Process& server) const;
   /// Waits for a seat.
@@ -38,6 +43,7 @@ class RealFleet {
  private:
   Scratch scratch_;
   std::string keys_;
+  std::string program_;
   std::optional<Redis> redis_;
   std::optional<Process> matchmaker_;
 
