@@ -251,3 +251,38 @@ tests:
             exp_annotations:
               summary: Tickets wait in duel, and none is matched.
               runbook_url: docs/alerts.md#reckonqueuestalled
+
+  - interval: 1m
+    input_series:
+      - {series: 'reckon_rule_faults_total{fleet="f",hook="on_message"}', values: 0x9 1x40}
+      - {series: 'reckon_fleet_recent_faults{fleet="f"}', values: 0x29 1x9 0x10}
+    alert_rule_test:
+      - {alertname: ReckonRulesFailing, eval_time: 9m}
+      - alertname: ReckonRulesFailing
+        eval_time: 12m
+        exp_alerts:
+          - exp_labels: {severity: warning, fleet: f}
+            exp_annotations:
+              summary: The game's rules have thrown, crashed or hung.
+              runbook_url: docs/alerts.md#reckonrulesfailing
+      - {alertname: ReckonRulesFailing, eval_time: 25m}
+      - alertname: ReckonRulesFailing
+        eval_time: 32m
+        exp_alerts:
+          - exp_labels: {severity: warning, fleet: f}
+            exp_annotations:
+              summary: The game's rules have thrown, crashed or hung.
+              runbook_url: docs/alerts.md#reckonrulesfailing
+
+  - interval: 1m
+    input_series:
+      - {series: 'reckon_fleet_unusable_servers{fleet="f",cause="barred"}', values: 0x9 1x9}
+    alert_rule_test:
+      - {alertname: ReckonServersUnusable, eval_time: 9m}
+      - alertname: ReckonServersUnusable
+        eval_time: 12m
+        exp_alerts:
+          - exp_labels: {severity: warning, fleet: f, cause: barred}
+            exp_annotations:
+              summary: Zone servers are barred, and are given no zones.
+              runbook_url: docs/alerts.md#reckonserversunusable

@@ -51,6 +51,7 @@ reckon_test(cluster_tests libs -Og ${cluster_sources} ${sources})
 
 reckon_test(reckon_tests services -O0 ${service_sources})
 target_link_libraries(reckon_tests PRIVATE reckon_support_programs reckon_c reckon_fuzz_targets)
+target_include_directories(reckon_tests PRIVATE ${PROJECT_SOURCE_DIR}/clients/c)
 target_compile_definitions(reckon_tests PRIVATE RECKON_TESTS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
 add_executable(faulty_arena e2e/faulty_arena.cpp ${PROJECT_SOURCE_DIR}/games/arena/rules.cpp $<TARGET_OBJECTS:reckon_main>)
 target_link_libraries(faulty_arena PRIVATE reckon_main arena_shared)

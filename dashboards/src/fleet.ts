@@ -118,6 +118,25 @@ const processes = [
   }),
 ];
 
+const rules = [
+  graph({
+    title: "Rule faults",
+    description: "Failures of the game's code that a server lived through, each second.",
+    unit: "short",
+    lines: { "{{hook}}": fleet.rate("reckon_rule_faults_total", { by: "hook" }) },
+  }),
+  graph({
+    title: "After faults",
+    description: "Faults that lately stopped a zone or a server, zones that are closed, and servers that get none.",
+    unit: "short",
+    lines: {
+      "recent faults": fleet.max("reckon_fleet_recent_faults"),
+      "closed zones": fleet.max("reckon_fleet_closed_zones"),
+      "{{cause}} servers": fleet.max("reckon_fleet_unusable_servers", "cause"),
+    },
+  }),
+];
+
 const clocks = [
   serverGraph({
     title: "Clock skew",
@@ -137,5 +156,5 @@ export const fleetPage: Page = {
   name: "fleet",
   title: "Fleet",
   question: "Is the fleet healthy?",
-  rows: [headline, load, movement, processes, clocks],
+  rows: [headline, load, movement, processes, rules, clocks],
 };

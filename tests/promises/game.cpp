@@ -193,6 +193,12 @@ class FullRules : public LeastRules {
   }
   void on_message(ZoneAccess& zone, EntityId player, std::span<const uint8_t> message) const override {
     is<bool>(zone.send(player, message));
+    is<size_t>(zone.send_room(player) - ZoneAccess::kMaxBacklogBytes);
+    zone.end_session(player, "reason");
+    for (const LogLevel level : {LogLevel::kInfo, LogLevel::kWarning, LogLevel::kError}) zone.log(level, "text");
+    zone.count("name", 1);
+    zone.set_gauge("name", 1);
+    zone.observe("name", 1);
   }
   [[nodiscard]] bool hides_entities() const override { return true; }
   [[nodiscard]] bool visible(const ZoneAccess& zone, const Entity& viewer, const Entity& entity) const override {

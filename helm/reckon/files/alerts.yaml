@@ -116,6 +116,23 @@ groups:
           summary: A zone server was lost, and its zones went back to their checkpoints.
           runbook_url: docs/alerts.md#reckonfailover
 
+      - alert: ReckonRulesFailing
+        expr: |-
+          sum by (fleet) (increase(reckon_rule_faults_total{fleet=~".*"}[10m])) > 0
+          or max by (fleet) (reckon_fleet_recent_faults{fleet=~".*"}) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: The game's rules have thrown, crashed or hung.
+          runbook_url: docs/alerts.md#reckonrulesfailing
+
+      - alert: ReckonServersUnusable
+        expr: max by (fleet, cause) (reckon_fleet_unusable_servers{fleet=~".*"}) > 0
+        for: 1m
+        labels: {severity: warning}
+        annotations:
+          summary: Zone servers are {{ $labels.cause }}, and are given no zones.
+          runbook_url: docs/alerts.md#reckonserversunusable
+
       - alert: ReckonMigrationsAborting
         expr: sum by (fleet) (increase(reckon_migrations_total{fleet=~".*",outcome="aborted"}[10m])) > 3
         labels: {severity: warning}

@@ -27,7 +27,7 @@ TEST(RuleLogs, KeepTheirLevelAndAreLimitedInLengthAndRate) {
 
 TEST(RuleMetrics, AddUpOverZonesAndAGaugeGoesWithItsZone) {
   Scene scene;
-  const ZoneId other = scene.network.open_zone(world_zone(1, 0));
+  const ZoneId other = scene.network.open_zone(world_zone(1, 0), nullptr);
   int ticks = 0;
   script().on_tick = [&](ZoneAccess& zone) {
     ++ticks;

@@ -77,8 +77,8 @@ TEST_P(EachFailure, InOnTickSetsOneCellAsideAndItTakesJoinsWithinTenSeconds) {
 TEST_P(EachFailure, InOnMessageCostsOnePlayerAndOneServerAtMost) {
   const bool throws = GetParam() == Failing::kThrow;
   ClusterPlayer& ann = cluster_.add(Vec3{17, 15, 0});
-  script().before = [&](Hook hook, const ZoneAccess*, std::string_view name) {
-    if (hook == Hook::kMessage && name == ann.name) fail(GetParam());
+  script().before = [&, from = next_tick()](Hook hook, const ZoneAccess* zone, std::string_view name) {
+    if (hook == Hook::kMessage && zone->tick() >= from && name == ann.name) fail(GetParam());
   };
   cluster_.run(10s);
   EXPECT_EQ(ann.client.end_code(), EndCode::kRuleFault);
@@ -138,8 +138,8 @@ TEST_F(FaultyFleet, AMatchEndsAsFailed) {
   const ZoneId match = cluster_.start_match();
   cluster_.run(1s);
   ClusterPlayer& ann = cluster_.add({}, "rtt=100ms", match);
-  script().before = [&](Hook hook, const ZoneAccess* zone, std::string_view) {
-    if (hook == Hook::kTick && zone->in_match()) fail(Failing::kThrow);
+  script().before = [&, from = next_tick()](Hook hook, const ZoneAccess* zone, std::string_view) {
+    if (hook == Hook::kTick && zone->tick() >= from && zone->in_match()) fail(Failing::kThrow);
   };
   cluster_.run(3s);
   EXPECT_EQ(ann.client.end_code(), EndCode::kZoneReset);

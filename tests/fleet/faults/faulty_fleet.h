@@ -38,6 +38,8 @@ class FaultyFleet : public ::testing::Test {
   [[nodiscard]] int64_t servers_alive() const {
     return std::ranges::count_if(cluster_.servers, [](const auto& server) { return server.node != nullptr; });
   }
+  /// Rules that change their ways at a tick do the same in a replay.
+  [[nodiscard]] Tick next_tick() const { return cluster_.model().rate().tick_at(cluster_.now()) + 1; }
   std::vector<v1::Fault> faults() { return read_faults(cluster_.store(), cluster_.now()); }
 
   /// In a replay, where no server is running, every kind is a throw.
@@ -48,8 +50,8 @@ class FaultyFleet : public ::testing::Test {
 
   /// The cell fails on each tick for as long as it has its first player, so its checkpoints fail too.
   void poison_the_cell(HookFailure::Kind kind) {
-    script().before = [this, kind](Hook hook, const ZoneAccess* zone, std::string_view) {
-      if (hook == Hook::kTick && zone->player(player(0).client.entity())) fail(kind);
+    script().before = [this, kind, from = next_tick()](Hook hook, const ZoneAccess* zone, std::string_view) {
+      if (hook == Hook::kTick && zone->tick() >= from && zone->player(player(0).client.entity())) fail(kind);
     };
   }
 

@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "support/process.h"
+#include "support/programs/process.h"
 
 namespace reckon::testing {
 namespace {

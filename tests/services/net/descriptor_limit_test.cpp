@@ -4,7 +4,7 @@
 #include "auth/keys.h"
 #include "net/net_address.h"
 #include "os/system.h"
-#include "support/real_fleet.h"
+#include "support/programs/real_fleet.h"
 
 namespace reckon::testing {
 namespace {

@@ -5,7 +5,7 @@
 #include "matchmaker/fleet_time.h"
 #include "os/system.h"
 #include "redis/redis_store.h"
-#include "support/redis.h"
+#include "support/programs/redis.h"
 
 namespace reckon::testing {
 namespace {

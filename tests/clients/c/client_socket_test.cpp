@@ -7,7 +7,7 @@
 
 #include "net/udp_socket.h"
 #include "reckon/client.h"
-#include "support/real_fleet.h"
+#include "support/programs/real_fleet.h"
 
 namespace reckon::testing {
 namespace {

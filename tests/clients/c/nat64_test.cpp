@@ -1,4 +1,4 @@
-#include "../../clients/c/native/nat64.h"
+#include "native/nat64.h"
 
 #include <gtest/gtest.h>
 
