@@ -1,7 +1,7 @@
 #include "authority/zone.h"
 
-#include "authority/history/formats.h"
 #include "authority/history/saved_channel.h"
+#include "authority/world/formats.h"
 
 namespace reckon {
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "authority/history/saved_state.h"
 #include "authority/sessions/session_inbox.h"
 #include "authority/sessions/session_lifecycle.h"
+#include "authority/world/saved_state.h"
 #include "reckon/server.h"
 
 namespace reckon {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "fleet/faults/settings_check.h"
+#include "fleet/hosting/host.h"
 #include "fleet/standby/checkpointer.h"
 #include "fleet/standby/mover.h"
 

@@ -2,7 +2,7 @@
 #include <benchmark/benchmark.h>
 
 #include "authority/history/checkpoint.h"
-#include "authority/history/formats.h"
+#include "authority/world/formats.h"
 #include "support/rig.h"
 
 namespace reckon::testing {

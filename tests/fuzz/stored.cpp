@@ -62,7 +62,7 @@ Seeds checkpoint_seeds() {
   return {plain.SerializeAsString(), full.SerializeAsString(), seal_checkpoint(plain)};
 }
 
-void fuzz_mail(Bytes input) {
+void fuzz_border_messages(Bytes input) {
   v1::PeerMessage message;
   if (!message.ParseFromArray(input.data(), static_cast<int>(input.size()))) return;
   Borderland land;
@@ -74,7 +74,7 @@ void fuzz_mail(Bytes input) {
   (void)land.save(SaveDepth::kLiveZone);
 }
 
-Seeds mail_seeds() {
+Seeds border_seeds() {
   Borderland land;
   land.rig.run(12);
   const v1::Checkpoint saved = land.save(SaveDepth::kLiveZone);
@@ -123,9 +123,9 @@ Seeds recording_seeds() {
     Borderland land(saved.has_formats() ? &saved : nullptr, false, std::make_unique<testing::Tape>(seed));
     land.rig.run(saved.has_formats() ? 40 : 20);
     land.rig.hosted().zone().set_send({.rate_hz = 10});
-    for (const std::string& mail : mail_seeds()) {
+    for (const std::string& seed : border_seeds()) {
       v1::PeerMessage message;
-      message.ParseFromString(mail);
+      message.ParseFromString(seed);
       land.rig.hosted().borders().deliver(std::move(message));
     }
     saved = land.save(SaveDepth::kCheckpoint);
@@ -147,7 +147,7 @@ Seeds trace_seeds() {
 
 std::vector<Target> stored_targets() {
   return {{"checkpoints", fuzz_checkpoint, checkpoint_seeds, &v1::Checkpoint::default_instance()},
-          {"border_mail", fuzz_mail, mail_seeds, &v1::PeerMessage::default_instance()},
+          {"border_messages", fuzz_border_messages, border_seeds, &v1::PeerMessage::default_instance()},
           {"recordings", fuzz_recording, recording_seeds},
           {"traces", fuzz_trace, trace_seeds}};
 }

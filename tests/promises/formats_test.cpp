@@ -9,6 +9,7 @@
 
 #include "authority/history/checkpoint.h"
 #include "authority/history/replay.h"
+#include "fleet/hosting/host.h"
 #include "fleet/standby/mover.h"
 #include "os/base64.h"
 #include "support/programs/process.h"

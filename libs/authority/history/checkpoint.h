@@ -3,7 +3,7 @@
 //   "RECKONCP" | format version (32) | checksum of the rest (64) | a v1::Checkpoint
 #pragma once
 
-#include "authority/history/formats.h"
+#include "authority/world/formats.h"
 
 namespace reckon {
 

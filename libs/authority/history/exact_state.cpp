@@ -1,7 +1,7 @@
 #include "authority/history/exact_state.h"
 
-#include "authority/history/formats.h"
-#include "authority/history/saved_state.h"
+#include "authority/world/formats.h"
+#include "authority/world/saved_state.h"
 
 namespace reckon {
 namespace {

@@ -1,7 +1,7 @@
 #include "authority/history/replay.h"
 
+#include "authority/world/formats.h"
 #include "authority/world/simulation.h"
-#include "authority/history/formats.h"
 
 namespace reckon {
 namespace {
@@ -22,7 +22,8 @@ std::optional<Stop> read_frame(const ByteSource& source, std::vector<uint8_t>& f
   return std::nullopt;
 }
 
-Result<recording::Start> read_start(const GameDefinition& game, const ByteSource& source, std::optional<recording::Fault>& recorded) {
+Result<recording::Start> read_start(const GameDefinition& game, const ByteSource& source,
+                                    std::optional<recording::Fault>& recorded) {
   std::array<uint8_t, recording::kFileHeaderBytes> header{};
   const size_t size = source(header);
   BitReader header_bits(Bytes(header).first(size));
@@ -45,7 +46,8 @@ Result<recording::Start> read_start(const GameDefinition& game, const ByteSource
                  ", and this is " + to_text(std::string(game.name)) + " version " + std::to_string(game.version)};
   }
   bits.read_bytes(0);
-  if (bits.read(8) == static_cast<uint8_t>(EventType::kFault) && !decode(bits, recorded.emplace())) return Error{"its start is damaged"};
+  if (bits.read(8) == static_cast<uint8_t>(EventType::kFault) && !decode(bits, recorded.emplace()))
+    return Error{"its start is damaged"};
   return start;
 }
 
@@ -85,7 +87,8 @@ class Player {
     const auto type = static_cast<EventType>(bits.read(8));
     if (type == EventType::kEnd) return Stop::kComplete;
     if (type == EventType::kTick) return check_tick(bits);
-    if (recording::UnhashedTick event; type == EventType::kUnhashedTick) return decode(bits, event) ? run_tick(event.tick) : Stop::kDamaged;
+    if (recording::UnhashedTick event; type == EventType::kUnhashedTick)
+      return decode(bits, event) ? run_tick(event.tick) : Stop::kDamaged;
     if (recording::Send send; type == EventType::kSend && decode(bits, send)) {
       simulation_.set_send(send.change.config);
       return std::nullopt;
@@ -157,7 +160,8 @@ class Player {
 
 }  // namespace
 
-Result<ReplayOutcome> replay(const ServerGame& game, const ByteSource& source, const std::function<void(const recording::Fault&)>& announce) {
+Result<ReplayOutcome> replay(const ServerGame& game, const ByteSource& source,
+                             const std::function<void(const recording::Fault&)>& announce) {
   std::optional<recording::Fault> fault;
   const Result<recording::Start> start = read_start(game.definition, source, fault);
   if (!start) return start.error();

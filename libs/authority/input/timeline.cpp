@@ -1,6 +1,6 @@
 #include "authority/input/timeline.h"
 
-#include "authority/history/formats.h"
+#include "authority/world/formats.h"
 
 namespace reckon {
 namespace {
@@ -200,7 +200,8 @@ void Timeline::load(const Stage& stage, const v1::SavedTimeline& saved) {
     std::copy_n(input.codes().begin(), std::min<size_t>(input.codes_size(), codes.size()), codes.begin());
     early_[input.tick()] = {Tick{input.tick()}, from_codes(model.input(), codes)};
   }
-  for (int i = 0; i < shown; ++i) limit_.record_shown(confirmed_ + i, point_at(saved.shown(), i), i < saved.paid_m_size() ? saved.paid_m(i) : 0);
+  for (int i = 0; i < shown; ++i)
+    limit_.record_shown(confirmed_ + i, point_at(saved.shown(), i), i < saved.paid_m_size() ? saved.paid_m(i) : 0);
   limit_.set_budget(saved.rewrite_budget());
 }
 

@@ -1,9 +1,9 @@
 #include "authority/world/simulation.h"
 
-#include "authority/history/saved_state.h"
-#include "authority/world/mirror_state.h"
-#include "wire/sequence.h"
 #include "authority/history/exact_state.h"
+#include "authority/world/mirror_state.h"
+#include "authority/world/saved_state.h"
+#include "wire/sequence.h"
 
 namespace reckon {
 namespace {
@@ -30,8 +30,9 @@ Simulation::Simulation(const std::shared_ptr<const Model>& model, std::unique_pt
       rules_(std::move(rules)),
       outbox_(outbox),
       access_(state_, outbox, observers.monitor),
-  recorder_(Recorder::make(state_, seed, saved, std::move(observers.recording), observers.monitor != nullptr && observers.monitor->wants_history())),
-  guard_(state_, observers.monitor, recorder_.get()) {
+      recorder_(Recorder::make(state_, seed, saved, std::move(observers.recording),
+                               observers.monitor != nullptr && observers.monitor->wants_history())),
+      guard_(state_, observers.monitor, recorder_.get()) {
   if (saved != nullptr) {
     saved->has_exact() ? restore_exactly(state_, *saved) : restore_state(state_, *saved);
     return;
@@ -59,7 +60,8 @@ void Simulation::step_players() {
   state_.entities.each(KindId::kPlayer, [&](EntityRecord& player) {
     state_.entities.prefetch(player.index);
     if (player.is_ending) return;
-    guard_.for_player(Hook::kStep, player, [&] { player.avatar->timeline.advance(state_.stage, player.entity.state, state_.now); });
+    guard_.for_player(Hook::kStep, player,
+                      [&] { player.avatar->timeline.advance(state_.stage, player.entity.state, state_.now); });
   });
   access_.refuses("step", model().player(), state_.stage.take_spoiled());
 }
@@ -68,7 +70,8 @@ void Simulation::run_commands() {
   state_.entities.each(KindId::kPlayer, [&](EntityRecord& player) {
     if (!player.has_commands || player.is_ending) return;
     guard_.for_player(Hook::kCommand, player, [&] {
-      player.has_commands = player.avatar->commands.run_due(state_.now, [&](const auto& waiting) { return run_command(player, waiting); });
+      player.has_commands = player.avatar->commands.run_due(
+          state_.now, [&](const auto& waiting) { return run_command(player, waiting); });
     });
   });
 }
@@ -142,7 +145,8 @@ Timeline::Verdict Simulation::receive_inputs(EntityIndex player, const InputBatc
   EntityRecord& record = record_at(player);
   Timeline::Verdict verdict;
   if (record.is_ending) return verdict;
-  guard_.for_player(Hook::kStep, record, [&] { verdict = record.avatar->timeline.receive(state_.stage, record.entity.state, batch); });
+  guard_.for_player(Hook::kStep, record,
+                    [&] { verdict = record.avatar->timeline.receive(state_.stage, record.entity.state, batch); });
   return verdict;
 }
 
@@ -196,7 +200,8 @@ void Simulation::cross(const v1::Crossing& crossing) {
 void Simulation::adopt(const v1::SavedEntity& saved, Tick saved_at) {
   EntityRecord* record = adopt_entity(state_, saved, saved_at);
   if (record == nullptr || !record->avatar) return;
-  guard_.for_player(Hook::kStep, *record, [&] { record->avatar->timeline.catch_up(state_.stage, record->entity.state, state_.now); });
+  guard_.for_player(Hook::kStep, *record,
+                    [&] { record->avatar->timeline.catch_up(state_.stage, record->entity.state, state_.now); });
 }
 
 void Simulation::ask(Hook hook, const EntityRecord& player, const auto& body) const {
@@ -205,13 +210,16 @@ void Simulation::ask(Hook hook, const EntityRecord& player, const auto& body) co
 
 bool Simulation::visible(EntityIndex viewer, EntityIndex entity) const {
   bool is_visible = false;
-  ask(Hook::kVisible, entities()[viewer], [&] { is_visible = rules_->visible(access_, entities()[viewer].entity, entities()[entity].entity); });
+  ask(Hook::kVisible, entities()[viewer],
+      [&] { is_visible = rules_->visible(access_, entities()[viewer].entity, entities()[entity].entity); });
   return is_visible;
 }
 
 Motion Simulation::foresee(const EntityRecord& player, int64_t ticks) const {
   Motion motion = shown_motion(player);
-  ask(Hook::kStep, player, [&] { motion = model().player().motion(player.avatar->timeline.foresee(state_.stage, player.entity.state, ticks)); });
+  ask(Hook::kStep, player, [&] {
+    motion = model().player().motion(player.avatar->timeline.foresee(state_.stage, player.entity.state, ticks));
+  });
   return motion;
 }
 

@@ -2,8 +2,9 @@
 
 #include <deque>
 
-#include "authority/history/saved_state.h"
+#include "authority/world/saved_state.h"
 #include "fleet/borders/handoffs.h"
+#include "fleet/borders/mirrors.h"
 #include "fleet/borders/player_claims.h"
 
 namespace reckon {

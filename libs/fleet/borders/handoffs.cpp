@@ -1,7 +1,8 @@
 #include "fleet/borders/handoffs.h"
 
-#include "authority/history/formats.h"
+#include "authority/world/formats.h"
 #include "authority/zone.h"
+#include "fleet/borders/mirrors.h"
 #include "fleet/peers/peers.h"
 
 namespace reckon {

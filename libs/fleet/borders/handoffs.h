@@ -2,10 +2,13 @@
 
 #include <set>
 
-#include "fleet/borders/mirrors.h"
+#include "fleet/borders/border_sender.h"
+#include "fleet/borders/ownership.h"
 #include "fleet/borders/taken_parcels.h"
 
 namespace reckon {
+
+class Mirrors;
 
 /// Hands entities across a zone's borders, and takes them in.
 ///

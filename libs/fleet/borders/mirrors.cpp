@@ -1,6 +1,6 @@
 #include "fleet/borders/mirrors.h"
 
-#include "authority/history/formats.h"
+#include "authority/world/formats.h"
 #include "authority/zone.h"
 #include "fleet/peers/peers.h"
 

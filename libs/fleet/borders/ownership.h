@@ -1,5 +1,5 @@
-// Which zone owns an entity is decided here, and nowhere else. Mirrors, Handoffs and PlayerClaims only carry the
-// messages.
+// Which zone owns an entity is decided here, and only this class changes it. Mirrors, Handoffs and PlayerClaims carry
+// the messages, and Handoffs also waits until the next owner can take an entity.
 //
 //                 take()                 hand_to()
 //   elsewhere ------------> this zone's ------------> a mirror ------------> elsewhere

@@ -52,7 +52,7 @@ class HostedZone {
   /// Lets go of its connections without a word, and returns the messages that it has not read.
   std::deque<v1::PeerMessage> stop(Time now);
 
-  /// Its clients connect to that server, and play on.
+  /// Its clients connect to that server, and play on. This is no phase: it may be ordered in any.
   void begin_move(std::string server) { tokens_.set_destination(std::move(server)); }
   void freeze() { phase_ = Phase::kFrozen; }
   void abandon_move();
@@ -68,7 +68,9 @@ class HostedZone {
   [[nodiscard]] bool is_frozen() const { return phase_ == Phase::kFrozen; }
   [[nodiscard]] bool has_faulted() const { return phase_ == Phase::kFaulted; }
   /// It runs no ticks, and greets nobody.
-  [[nodiscard]] bool is_paused(Time now) const { return is_frozen() || has_faulted() || borders_.awaits_answers(now); }
+  [[nodiscard]] bool is_paused(Time now) const {
+    return is_frozen() || has_faulted() || (phase_ == Phase::kClaiming && borders_.awaits_answers(now));
+  }
   /// Set once a match is over.
   [[nodiscard]] const std::optional<v1::MatchResult>& result() const { return result_; }
 

@@ -1,6 +1,7 @@
 #include "fleet/hosting/zone_factory.h"
 
 #include "authority/history/checkpoint.h"
+#include "fleet/hosting/host.h"
 
 namespace reckon {
 

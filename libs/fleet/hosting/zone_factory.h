@@ -1,8 +1,14 @@
 #pragma once
 
-#include "fleet/hosting/host.h"
+#include <map>
+
+#include "fleet/hosting/node_callbacks.h"
+#include "reckon/server.h"
 
 namespace reckon {
+
+class Host;
+class HostedZone;
 
 /// Turns a lease, its settings and perhaps a checkpoint into a zone that is ready to move in.
 class ZoneFactory {

@@ -1,6 +1,7 @@
 #include "fleet/standby/checkpointer.h"
 
 #include "authority/history/checkpoint.h"
+#include "fleet/hosting/host.h"
 
 namespace reckon {
 namespace {

@@ -1,5 +1,7 @@
 #include "fleet/standby/mover.h"
 
+#include "fleet/hosting/host.h"
+
 namespace reckon {
 namespace {
 

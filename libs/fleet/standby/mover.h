@@ -1,5 +1,6 @@
 #pragma once
 
+#include "fleet/hosting/hosted_zone.h"
 #include "fleet/hosting/zone_factory.h"
 
 namespace reckon {

@@ -28,12 +28,12 @@ void VirtualNetwork::Port::send(const Address& to, Bytes datagram) {
   if (to == kServer) network_.to_server_.add(address_of(number_), network_.now_, datagram);
 }
 
-void VirtualNetwork::Mailbag::add(const Address& peer, Time time, Bytes datagram) {
+void VirtualNetwork::DatagramQueue::add(const Address& peer, Time time, Bytes datagram) {
   items.push_back({peer, datagram, time});
   bytes.insert(bytes.end(), datagram.begin(), datagram.end());
 }
 
-void VirtualNetwork::Mailbag::empty(auto&& take) {
+void VirtualNetwork::DatagramQueue::empty(auto&& take) {
   Bytes rest = bytes;
   for (Datagram& item : items) {
     item.bytes = rest.first(item.bytes.size());

@@ -58,7 +58,7 @@ class VirtualNetwork final : public Clock, private DatagramSink {
 
  private:
   /// Datagrams end to end, so that holding them costs the server nothing that a socket would not.
-  struct Mailbag {
+  struct DatagramQueue {
     /// Each names the peer, whichever way it is going. Until empty(), only the size of its bytes is right.
     std::vector<Datagram> items;
     std::vector<uint8_t> bytes;
@@ -80,8 +80,8 @@ class VirtualNetwork final : public Clock, private DatagramSink {
   Host host_;
   std::deque<Port> ports_;
   std::priority_queue<Alarm, std::vector<Alarm>, std::greater<>> alarms_;
-  Mailbag to_server_;
-  Mailbag from_server_;
+  DatagramQueue to_server_;
+  DatagramQueue from_server_;
 };
 
 }  // namespace reckon

@@ -3,7 +3,7 @@
 
 #include "placement/refusal.h"
 #include "placement/replica.h"
-#include "reckon/v1/faults.pb.h"
+#include "reckon/v1/admin.pb.h"
 
 namespace reckon {
 

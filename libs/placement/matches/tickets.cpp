@@ -4,7 +4,7 @@
 
 #include "placement/admin/bans.h"
 #include "placement/api_values.h"
-#include "placement/seats/admitting.h"
+#include "placement/seats/connect_tokens.h"
 #include "placement/seats/player_name.h"
 
 namespace reckon {

@@ -2,7 +2,7 @@
 
 #include "placement/admin/bans.h"
 #include "placement/leases/leasing.h"
-#include "placement/seats/admitting.h"
+#include "placement/seats/connect_tokens.h"
 #include "placement/seats/player_name.h"
 #include "placement/store/fault_tables.h"
 #include "placement/store/queue_tables.h"

@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "authority/history/checkpoint.h"
-#include "authority/history/formats.h"
+#include "authority/world/formats.h"
 #include "support/cluster/cluster.h"
 #include "support/rig.h"
 

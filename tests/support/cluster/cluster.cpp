@@ -1,7 +1,7 @@
 #include "support/cluster/cluster.h"
 
 #include "placement/leases/leasing.h"
-#include "placement/seats/admitting.h"
+#include "placement/seats/connect_tokens.h"
 #include "placement/seats/player_name.h"
 #include "transport/sodium_cipher.h"
 

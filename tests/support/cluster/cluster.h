@@ -168,6 +168,7 @@ class Cluster final : public Clock {
   std::vector<std::pair<Address, std::function<void(const Address&, Bytes)>>> strangers;
   std::optional<Replica> replica;
   bool matchmaker_is_down = false;
+  int players_made = 0;
   /// From the next restart of the matchmaker.
   bool holds_faulted_cells = false;
   /// The one whose step is under way, or null.

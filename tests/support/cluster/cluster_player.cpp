@@ -16,7 +16,7 @@ ClusterPlayer::ClusterPlayer(Cluster& cluster, std::string player_name, const Ga
                              const std::string& token, std::string_view link_text, uint64_t seed)
     : name(std::move(player_name)),
       id(player_id(name)),
-      address{{192, 0, 2, static_cast<uint8_t>(cluster.players.size())}, 1, Address::Family::kIpv4},
+      address{{192, 0, 2, static_cast<uint8_t>(cluster.players_made++)}, 1, Address::Family::kIpv4},
       cluster_(cluster),
       link_(parsed_link(link_text)),
       up_(link_, seed),

@@ -1,6 +1,6 @@
-#include "authority/history/saved_state.h"
+#include "authority/world/saved_state.h"
 
-#include "authority/history/formats.h"
+#include "authority/world/formats.h"
 
 namespace reckon {
 namespace {
@@ -61,7 +61,8 @@ void restore_state(ZoneState& zone, const v1::Checkpoint& saved) {
   restore_all_but_entities(zone, saved);
   for (const v1::SavedEntity& entity : saved.entities()) {
     EntityRecord* record = adopt_entity(zone, entity, Tick{saved.tick()});
-    if (record != nullptr && record->avatar) record->avatar->timeline.catch_up(zone.stage, record->entity.state, zone.now);
+    if (record != nullptr && record->avatar)
+      record->avatar->timeline.catch_up(zone.stage, record->entity.state, zone.now);
   }
 }
 
@@ -83,8 +84,7 @@ EntityRecord* place_entity(ZoneState& zone, const v1::SavedEntity& saved) {
 
 void restore_trail(ZoneState& zone, const v1::SavedEntity& saved, EntityRecord& record) {
   for (int ago = 0; ago < saved.trail_size() / 3; ++ago) {
-    if (zone.rewind.remember(record, zone.now, ago, point_at(saved.trail(), ago)))
-      record.shown_since = zone.now - ago;
+    if (zone.rewind.remember(record, zone.now, ago, point_at(saved.trail(), ago))) record.shown_since = zone.now - ago;
   }
 }
 

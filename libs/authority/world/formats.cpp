@@ -1,4 +1,4 @@
-#include "authority/history/formats.h"
+#include "authority/world/formats.h"
 
 #include "protocol/packets/admission.h"
 #include "protocol/stepping/push.h"

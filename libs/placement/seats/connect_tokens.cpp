@@ -1,4 +1,4 @@
-#include "placement/seats/admitting.h"
+#include "placement/seats/connect_tokens.h"
 
 #include "placement/seats/player_name.h"
 
