@@ -13,7 +13,7 @@ constexpr int64_t kHeldTooLong = UINT16_MAX;
 Acks Acks::continuing(int64_t last_sent, int64_t newest_received, const RttEstimate& rtt) {
   Acks acks;
   acks.last_sent_ = acks.resolved_through_ = last_sent;
-  acks.newest_received_ = newest_received;
+  acks.newest_received_ = acks.counted_after_ = newest_received;
   acks.earlier_acks_.fill(newest_received);
   acks.rtt_ = rtt;
   return acks;
@@ -76,7 +76,9 @@ void Acks::resolve(const Header& header) {
   for (int64_t sequence = first; sequence <= *header.ack; ++sequence) {
     const bool arrived = header.arrived[*header.ack - sequence];
     delivered_[sequence % kWindow] = arrived;
-    lost_outbound_ += arrived ? 0 : 1;
+    if (arrived) continue;
+    ++lost_outbound_;
+    newest_lost_ = sequence;
   }
   resolved_through_ = *header.ack;
 }

@@ -12,6 +12,8 @@ class Channel {
   struct Arrival {
     std::optional<Rejection> rejection;
     std::optional<Duration> rtt;
+    /// With kOutOfOrder: the sequence of one that is only just late. Its chunk was taken, and the rest can be read.
+    std::optional<int64_t> late;
   };
 
   Channel() = default;
@@ -19,18 +21,31 @@ class Channel {
 
   void write(BitWriter& bits, size_t max_reliable_bytes, Time now) {
     acks_.write(bits, now);
-    stream_.write(bits, max_reliable_bytes, now, resend_after());
+    if (stream_.write(bits, max_reliable_bytes, now, resend_after())) sending_since_ = acks_.last_sent();
   }
 
-  /// A rejected payload changes nothing.
+  /// A rejected payload changes nothing, unless it is `late`.
   Arrival read(BitReader& bits, Time now) {
     const Acks::Header header = acks_.read(bits);
-    if (bits.ok() && acks_.is_stale(header)) return {Rejection::kOutOfOrder};
+    if (bits.ok() && acks_.is_stale(header) && !acks_.is_just_late(header)) return {Rejection::kOutOfOrder};
     const ReliableStream::Section section = stream_.read(bits);
     if (!bits.ok()) return {Rejection::kBadPayload};
+    if (acks_.is_stale(header)) {
+      stream_.accept_late(section);
+      return {Rejection::kOutOfOrder, std::nullopt, header.sequence};
+    }
     stream_.accept(section, now);
-    return {std::nullopt, acks_.accept(header, now)};
+    const std::optional<Duration> rtt = acks_.accept(header, now);
+    // A loss is known a round trip after it, which is well before the stream's own time-out.
+    if (acks_.newest_lost() >= sending_since_) {
+      stream_.go_back();
+      sending_since_ = INT64_MAX;
+    }
+    return {std::nullopt, rtt};
   }
+
+  /// The caller has used the rest of a `late` payload too, so it is not lost.
+  void accept_late(int64_t sequence) { acks_.accept_late(sequence); }
 
   /// The stream needs a packet, whether or not there is anything else to send.
   [[nodiscard]] bool wants_packet(Time now) const {
@@ -46,6 +61,8 @@ class Channel {
   /// The peer answers on its next tick, which at the lowest rate is 100 ms away.
   [[nodiscard]] Duration resend_after() const { return std::min<Duration>(rtt().pessimistic() + 110ms, 1s); }
 
+  /// The packet in which the stream last started from its first unacknowledged byte. Earlier losses are made good.
+  int64_t sending_since_ = INT64_MAX;
   ReliableStream stream_;
   Acks acks_;
 };

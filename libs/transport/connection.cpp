@@ -8,6 +8,10 @@ constexpr Duration kHandshakeInterval = 250ms;
 constexpr Duration kKeepAliveInterval = 1200ms;
 /// The addresses take turns, so that one of an unreachable family costs half a second and not a time-out.
 constexpr int kRequestsPerAddress = 2;
+constexpr int kRequestsBeforeProbing = 3;
+/// How many small probes show a narrow path: before the time-out, and at it.
+constexpr int kAnswersToGiveUp = 8;
+constexpr int kAnswersToBlame = 2;
 
 }  // namespace
 
@@ -26,6 +30,7 @@ Bytes Connection::receive(const Address& from, Bytes datagram, Time now) {
   const std::vector<Address>& servers = token_.terms.servers;
   const auto sender = std::ranges::find(servers, from);
   if (status_ == Status::kRequesting ? sender == servers.end() : from != server()) return {};
+  if (status_ == Status::kRequesting) probe_.read_answer(datagram, token_);
   const std::optional<SealedPacket> packet = frame_packet(datagram);
   if (!packet || packet->type == PacketType::kResponse) return {};
   const OpenedPacket opened = open_packet(received_, *packet, window_, token_.terms.server_to_client, cipher_);
@@ -59,7 +64,10 @@ void Connection::send(Bytes payload, Time now) {
 
 void Connection::update(Time now) {
   if (ended()) return;
-  if (now - last_heard_ > token_.terms.timeout()) {
+  const bool timed_out = now - last_heard_ > token_.terms.timeout();
+  if (status_ == Status::kRequesting && probe_.only_small_pass(timed_out ? kAnswersToBlame : kAnswersToGiveUp)) {
+    status_ = Status::kNarrowPath;
+  } else if (timed_out) {
     status_ = status_ == Status::kConnected ? Status::kTimedOut : Status::kNoAnswer;
   } else if (status_ != Status::kConnected) {
     update_handshake(now);
@@ -83,6 +91,8 @@ void Connection::update_handshake(Time now) {
   server_index_ = requests_sent_++ / kRequestsPerAddress % token_.terms.servers.size();
   DatagramBuffer buffer;
   sink_.send(server(), write_request(buffer, token_.sealed));
+  if (requests_sent_ <= kRequestsBeforeProbing) return;
+  if (const Bytes probe = probe_.write(buffer, token_); !probe.empty()) sink_.send(server(), probe);
 }
 
 void Connection::close() {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "transport/packet.h"
+#include "transport/path_probe.h"
 #include "wire/time.h"
 
 namespace reckon {
@@ -16,6 +17,7 @@ class Connection {
     kDenied,
     kNoAnswer,
     kTimedOut,
+    kNarrowPath,
     kTokenExpired,
     kTokenInvalid,
   };
@@ -49,6 +51,7 @@ class Connection {
   Time last_heard_;
   Time next_send_;
   int requests_sent_ = 0;
+  PathProbe probe_;
   ConnectToken token_;
   std::array<uint8_t, kChallengeBytes> challenge_{};
   DatagramBuffer received_{};

@@ -1,5 +1,7 @@
 #include "transport/listener.h"
 
+#include "transport/path_probe.h"
+
 namespace reckon {
 namespace {
 
@@ -18,6 +20,8 @@ Listener::Listener(Config config, const Cipher& cipher, Entropy& entropy, Events
 std::optional<Rejection> Listener::receive(const Address& from, Bytes datagram, Time now) {
   if (datagram.size() > kMaxDatagramBytes) return Rejection::kOversized;
   if (!datagram.empty() && datagram[0] == 0) return receive_request(from, datagram, now);
+  if (!datagram.empty() && datagram[0] == kProbePrefix)
+    return answer_probe(from, datagram, config_.token_keys, unix_s_, cipher_, sink_);
   const std::optional<SealedPacket> packet = frame_packet(datagram);
   if (!packet || packet->type < PacketType::kResponse) return Rejection::kMalformed;
   if (packet->type == PacketType::kResponse) return receive_response(from, *packet, now);

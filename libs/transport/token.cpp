@@ -47,6 +47,7 @@ void code_public(auto& io, auto& token) {
   io.block(token.sealed.nonce);
   io.block(token.sealed.bytes);
   code_terms(io, token.terms);
+  io.block(token.probe_tag);
 }
 
 auto associated_data(const SealedToken& sealed) {
@@ -56,6 +57,13 @@ auto associated_data(const SealedToken& sealed) {
   bits.write_u64(sealed.protocol_id);
   bits.write_u64(sealed.expires_unix_s);
   return data;
+}
+
+/// The probe tag seals nothing, under the token's key and a nonce of its own.
+auto probe_nonce(const SealedToken& sealed) {
+  auto nonce = sealed.nonce;
+  nonce[0] ^= 1;
+  return nonce;
 }
 
 using PlainToken = std::array<uint8_t, kSealedTokenBytes - kTagBytes>;
@@ -73,6 +81,7 @@ TokenBytes mint_token(const TokenOrder& order, const Key& key, const Cipher& cip
   ConnectToken token{order.now_unix_s, {kProtocolId, order.now_unix_s + order.lifetime_s}, secret.terms};
   entropy.fill(token.sealed.nonce);
   cipher.seal(token.sealed.bytes, plain, associated_data(token.sealed), token.sealed.nonce, key);
+  cipher.seal(token.probe_tag, Bytes(plain).first(0), associated_data(token.sealed), probe_nonce(token.sealed), key);
 
   TokenBytes bytes{};
   BitWriter bits(bytes);
@@ -100,6 +109,11 @@ std::optional<PrivateToken> open_token(const SealedToken& sealed, const Key& key
   code_private(io, token);
   if (!io.ok()) return std::nullopt;
   return token;
+}
+
+bool is_probe_tag(const ProbeTag& tag, const SealedToken& sealed, const Key& key, const Cipher& cipher) {
+  std::array<uint8_t, 1> none{};
+  return cipher.open(MutableBytes(none).first(0), tag, associated_data(sealed), probe_nonce(sealed), key);
 }
 
 }  // namespace reckon

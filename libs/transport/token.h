@@ -18,6 +18,8 @@ inline constexpr size_t kSealedTokenBytes = 1024;
 inline constexpr size_t kMaxTokenAddresses = 32;
 
 using UserData = std::array<uint8_t, 256>;
+/// Shows that a token is genuine, in a datagram too small to hold it.
+using ProbeTag = std::array<uint8_t, kTagBytes>;
 using TokenBytes = std::array<uint8_t, kConnectTokenBytes>;
 
 /// What both ends need: it stands in the clear for the client, and sealed for the server.
@@ -48,6 +50,8 @@ struct ConnectToken {
   uint64_t created_unix_s = 0;
   SealedToken sealed;
   ConnectionTerms terms;
+  /// It stands where netcode has padding, so it is zeros in a token from any other source.
+  ProbeTag probe_tag{};
 };
 
 struct TokenOrder {
@@ -62,5 +66,7 @@ struct TokenOrder {
 TokenBytes mint_token(const TokenOrder& order, const Key& key, const Cipher& cipher, Entropy& entropy);
 std::optional<ConnectToken> parse_token(Bytes bytes);
 std::optional<PrivateToken> open_token(const SealedToken& sealed, const Key& key, const Cipher& cipher);
+/// It needs all of `sealed` but its bytes.
+bool is_probe_tag(const ProbeTag& tag, const SealedToken& sealed, const Key& key, const Cipher& cipher);
 
 }  // namespace reckon

@@ -75,7 +75,22 @@ TEST(Channel, RefusesWhatItCannotHold) {
   EXPECT_FALSE(stream.send(Message(ReliableStream::kMaxMessageBytes + 1)));
   int queued = 0;
   while (stream.send(Message(1000))) ++queued;
-  EXPECT_EQ(queued, 65);
+  EXPECT_EQ(queued, 130);
+  while (stream.send_in_turn(Message(1000))) ++queued;
+  EXPECT_EQ(queued, 130 + 1079);
+}
+
+TEST(Channel, MessagesThatWaitTheirTurnKeepTheirOrderAndOthersOvertakeThem) {
+  for (uint64_t seed = 0; seed < 5; ++seed) {
+    Pair pair("rtt=100ms,loss=5%,duplicate=5%,reorder=5%", seed);
+    std::vector<Message> sent;
+    for (uint8_t i = 0; i < 100; ++i) ASSERT_TRUE(pair.a.channel.stream().send_in_turn(sent.emplace_back(3000, i)));
+    ASSERT_TRUE(pair.a.channel.stream().send(Message(1)));
+    for (int step = 0; step < 1000; ++step) pair.step();
+    ASSERT_EQ(pair.b.received.at(1), Message(1));
+    pair.b.received.erase(pair.b.received.begin() + 1);
+    EXPECT_TRUE(pair.b.received == sent) << "seed " << seed;
+  }
 }
 
 TEST(Channel, RttLeavesOutTheTimeThatTheOtherSideHeldThePacket) {

@@ -59,7 +59,8 @@ class Handshake : public ::testing::Test, public Listener::Events {
       client_->update(now_);
       for (auto& [to, datagram] : std::exchange(from_client_.sent, {})) {
         if (to != listening_) continue;
-        last_rejection_ = server_->receive(client_address, datagram, now_);
+        const std::optional<Rejection> rejection = server_->receive(client_address, datagram, now_);
+        if (datagram.front() != kProbePrefix) last_rejection_ = rejection;
         overheard_.push_back(std::move(datagram));
       }
       server_->update(now_, unix_s());
