@@ -60,6 +60,8 @@ struct ZoneStats {
   uint64_t rewrites_refused = 0;
   uint64_t commands_run = 0;
   uint64_t commands_dropped = 0;
+  /// Calls of ZoneAccess::send() that returned false.
+  uint64_t messages_refused = 0;
   uint64_t zones_sent = 0;
   uint64_t zones_received = 0;
   uint64_t moves_aborted = 0;

@@ -21,6 +21,7 @@ Zone::Zone(const Setup& setup, std::unique_ptr<RecordingSink> recording, RuleMon
       inbox_(sessions_, simulation_, replicator_, setup.stats),
       lifecycle_({id_, setup.server, sessions_, outbox_, simulation_, replicator_, terms_, setup.wire, setup.stats}) {
   if (setup.saved == nullptr) return;
+  outbox_.load(*setup.saved);
   for (const v1::SavedEntity& saved : setup.saved->entities()) {
     const EntityRecord* record = simulation_.entities().find(EntityId{saved.id()});
     if (record == nullptr || session_of(record->index) != nullptr || saved.has_player() != (record->avatar != nullptr))
@@ -28,11 +29,12 @@ Zone::Zone(const Setup& setup, std::unique_ptr<RecordingSink> recording, RuleMon
     const bool twice = record->avatar && session_of(PlayerId{saved.player().id()}) != nullptr;
     twice ? give_up(*record, false) : take_in(saved, *record, now);
   }
+  sessions_.ended().load(*setup.saved);
 }
 
 void Zone::simulate(Tick tick) {
   simulation_.run_tick(tick);
-  if (!simulation_.has_faulted()) outbox_.end_tick(simulation_.state());
+  if (!simulation_.has_faulted()) outbox_.end_tick(simulation_);
 }
 
 void Zone::replicate(const Clock& clock, uint32_t far_interval, PhaseTimer& timer) {
@@ -52,6 +54,8 @@ void Zone::save(SaveDepth depth, v1::Checkpoint& saved) const {
   saved.set_zone(static_cast<uint64_t>(id_));
   *saved.mutable_formats() = formats_;
   save_state(simulation_.state(), saved);
+  outbox_.save(saved);
+  sessions_.ended().save(model().rate().time_of(simulation_.tick()), saved);
   const Entities& entities = simulation_.entities();
   for (EntityIndex index = 0; index < entities.end(); ++index) {
     entities.prefetch(index);

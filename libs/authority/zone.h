@@ -46,6 +46,7 @@ class Zone {
   bool shorten_history() { return simulation_.shorten_history(); }
   void set_send(const SendConfig& send);
   void broadcast(std::string_view text) { outbox_.broadcast(text); }
+  void broadcast_once(uint64_t notice, std::string_view text) { outbox_.broadcast_once(notice, text); }
 
   void save(SaveDepth depth, v1::Checkpoint& saved) const;
   void save_entity(const EntityRecord& record, SaveDepth depth, v1::SavedEntity& saved) const;
@@ -75,6 +76,7 @@ class Zone {
 
   SessionLifecycle& lifecycle() { return lifecycle_; }
   SessionTable& session_table() { return sessions_; }
+  [[nodiscard]] const EndedSessions& ended_sessions() const { return sessions_.ended(); }
   [[nodiscard]] std::span<const PlayerId> players() const { return sessions_.players(); }
   [[nodiscard]] std::span<const std::unique_ptr<Session>> sessions() const { return sessions_.all(); }
   // Null if there is none.

@@ -23,7 +23,9 @@ constexpr Duration kLateFrameMemory = 1s;
 constexpr size_t kMaxGameBytesQueued = 52 * 1024;
 /// While this many wait for the game, messages stay in the reliable stream, and the zone holds back the rest.
 constexpr size_t kMaxEvents = 1024;
-constexpr std::string_view kUnsound = "The server sent something that this client cannot read.";
+
+Ending unreadable() { return {EndCode::kIncompatible, "The server sent something that this client cannot read."}; }
+Ending player_left() { return {EndCode::kLeft, "The player left."}; }
 
 }  // namespace
 
@@ -36,6 +38,7 @@ Client::Arrival Client::receive(const Address& from, Bytes datagram, Time arrive
   arrived = std::max(arrived + set_back_, now_);
   auto [move, body, rtt] = connection_.receive(from, datagram, arrived, now_);
   if (move) handle_move(*move);
+  if (connection_.ended()) read_last_messages();
   if (!body) return {};
   read_messages();
 
@@ -63,9 +66,25 @@ void Client::read_messages() {
     const Bytes message = connection_.stream().next_message();
     BitReader bits(message);
     if (!message.empty()) handle_message(bits);
-    if (!bits.ok() || connection_.stream().broken()) connection_.end(std::string(kUnsound), now_);
+    if (!bits.ok() || connection_.stream().broken()) connection_.end(unreadable(), now_);
     if (message.empty()) return;
   }
+}
+
+// The zone takes them as delivered, though the game had no room for them yet. The stream's limit bounds them.
+void Client::read_last_messages() {
+  if (end_code() == EndCode::kLeft) return;
+  for (Bytes message; !(message = connection_.stream().next_message()).empty();) {
+    BitReader bits(message);
+    const auto type = static_cast<ReliableType>(bits.read(8));
+    if (type == ReliableType::kGame || type == ReliableType::kNotice) add_message_event(type, bits);
+  }
+}
+
+void Client::add_message_event(ReliableType type, BitReader& bits) {
+  const Bytes message = bits.read_bytes(bits.bits_left() / 8);
+  events_.push_back({.type = type == ReliableType::kGame ? ClientEvent::Type::kMessage : ClientEvent::Type::kNotice,
+                     .message = {message.begin(), message.end()}});
 }
 
 void Client::handle_message(BitReader& bits) {
@@ -75,9 +94,9 @@ void Client::handle_message(BitReader& bits) {
   } else if (type == ReliableType::kCommandResult) {
     if (CommandResult result; world_.has_player() && decode(bits, result)) resolve(result);
   } else if (type == ReliableType::kGame || type == ReliableType::kNotice) {
-    const Bytes message = bits.read_bytes(bits.bits_left() / 8);
-    events_.push_back({.type = type == ReliableType::kGame ? ClientEvent::Type::kMessage : ClientEvent::Type::kNotice,
-                       .message = {message.begin(), message.end()}});
+    add_message_event(type, bits);
+  } else if (type == ReliableType::kMessagesLost) {
+    events_.push_back({.type = ClientEvent::Type::kRecovered});
   } else {
     connection_.handle_message(type, bits, now_);
     world_.handle_message(type, bits, input_clock_.at(now_));
@@ -88,7 +107,8 @@ void Client::welcome(const Welcome& message) {
   connection_.owe_answer();
   const Result<ClientWorld::Ticks> ticks = world_.welcome(message);
   if (!ticks) {
-    connection_.end("This client cannot play the server's game: " + ticks.error().message + ".", now_);
+    connection_.end(
+        {EndCode::kIncompatible, "This client cannot play the server's game: " + ticks.error().message + "."}, now_);
   } else if (*ticks == ClientWorld::Ticks::kRestart) {
     due_ = message.tick;
   }
@@ -105,7 +125,7 @@ void Client::read_snapshot(BitReader& bits, std::optional<Duration> rtt, Time ar
   const std::optional<SnapshotHeader> header = world_.read_snapshot(bits, input_clock_.at(now_));
   if (!header) {
     // The packet has been acknowledged, so a snapshot that cannot be read would leave the view wrong for good.
-    connection_.end(std::string(kUnsound), now_);
+    connection_.end(unreadable(), now_);
     return;
   }
   const Time tick_time = model().rate().time_of(header->tick);
@@ -119,6 +139,7 @@ void Client::update(Time now) {
   now_ = now + set_back_;
   read_messages();
   connection_.update(now_, world_.has_model() ? &model() : nullptr);
+  if (connection_.ended()) read_last_messages();
   if (!playing()) return;
 
   const TickRate& rate = model().rate();
@@ -157,10 +178,12 @@ void Client::tick(const Input& input) {
 bool Client::send_message(Bytes message) {
   ReliableStream& stream = connection_.stream();
   const bool sent = playing() && message.size() <= GameMessage::kMaxBytes && message_credit_.may_send() &&
-                    stream.position().unacked.size() + message.size() <= kMaxGameBytesQueued &&
+                    stream.backlog() + message.size() <= kMaxGameBytesQueued &&
                     enqueue(stream, GameMessage{}, [&](BitWriter& bits) { bits.write_bytes(message); });
-  if (sent) message_credit_.spend(1 + std::ssize(message));
-  return sent;
+  if (!sent) return false;
+  message_credit_.spend(1 + std::ssize(message));
+  last_message_ends_at_ = stream.bytes_acked() + static_cast<int64_t>(stream.backlog());
+  return true;
 }
 
 bool Client::wants_packet() {
@@ -182,7 +205,17 @@ void Client::flush() {
   ticked_since_sent_ = false;
 }
 
-void Client::disconnect() { connection_.end("The player left.", now_); }
+void Client::disconnect() {
+  if (connection_.ended()) return;
+  const ReliableStream& stream = connection_.stream();
+  const bool has_last_words = !stream.all_acked() && last_message_ends_at_ > stream.bytes_acked();
+  has_last_words ? connection_.leave(player_left(), now_) : connection_.end(player_left(), now_);
+}
+
+void Client::close() {
+  disconnect();
+  connection_.end(player_left(), now_);
+}
 
 std::optional<ClientEvent> Client::next_event() {
   if (events_.empty()) return std::nullopt;

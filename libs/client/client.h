@@ -17,6 +17,7 @@
 #include "client/prediction/prediction.h"
 #include "protocol/model/layout.h"
 #include "protocol/model/model.h"
+#include "protocol/packets/end_code.h"
 #include "protocol/packets/message_credit.h"
 #include "protocol/packets/messages.h"
 #include "protocol/stepping/stage.h"
@@ -93,7 +94,11 @@ class Client {
   /// Reliable and ordered. False if it is over 16 KiB, or too soon after others, or the client is not playing.
   [[nodiscard]] bool send_message(Bytes message);
   void flush();
+  /// The status is kEnded at once. Messages that were accepted go on being sent while leaving(), if frames go on.
   void disconnect();
+  /// The same for a client that will run no more frames: they are sent once more.
+  void close();
+  [[nodiscard]] bool leaving() const { return connection_.leaving(); }
 
   std::optional<ClientEvent> next_event();
   [[nodiscard]] Status status() const {
@@ -101,7 +106,8 @@ class Client {
     return world_.has_player() ? Status::kPlaying : Status::kConnecting;
   }
   /// Why it ended, in words that the player can be shown.
-  [[nodiscard]] const std::string& end_reason() const { return connection_.end_reason(); }
+  [[nodiscard]] const std::string& end_reason() const { return connection_.ending().reason; }
+  [[nodiscard]] EndCode end_code() const { return connection_.ending().code; }
   [[nodiscard]] LinkQuality link() const { return connection_.quality(); }
   /// It has lost touch with its zone, and is looking for it. The player can still move.
   [[nodiscard]] bool resuming() const { return playing() && connection_.searching(); }
@@ -145,7 +151,9 @@ class Client {
  private:
   void handle_move(const SessionConnection::Move& move);
   void read_messages();
+  void read_last_messages();
   void handle_message(BitReader& bits);
+  void add_message_event(ReliableType type, BitReader& bits);
   void welcome(const Welcome& message);
   void resolve(const CommandResult& result);
   void read_snapshot(BitReader& bits, std::optional<Duration> rtt, Time arrived);
@@ -166,6 +174,8 @@ class Client {
   std::optional<Time> late_frame_;
   bool ticked_since_sent_ = false;
   MessageCredit message_credit_;
+  /// Where in the stream the game's last message ends.
+  int64_t last_message_ends_at_ = 0;
   std::deque<ClientEvent> events_;
   std::vector<DrawnEntity> drawn_;
 };

@@ -14,7 +14,6 @@ constexpr Duration kLeastReportGap = 20ms;
 constexpr Duration kTickMargin = 4ms;
 constexpr Duration kRosterInterval = 1s;
 constexpr Duration kHistoryCheckInterval = 100ms;
-constexpr Duration kNoticeMemory = 1min;
 /// After the last zone has gone, payloads are still relayed and latecomers sent on.
 constexpr Duration kLingerAfterLastZone = 1s;
 /// A zone that nobody is in may still have a token out.
@@ -188,7 +187,7 @@ void Node::obey(const v1::LinkResponse& answer) {
   std::erase_if(probes_, [&](const auto& probe) { return std::ranges::count(answer.probe(), probe.first) == 0; });
   for (const std::string& server : answer.probe()) probes_.try_emplace(server);
   host_.port().revoke(answer.revocations(), now);
-  show_notices(answer, now);
+  show_notices(answer);
   if (answer.send().SerializeAsString() != send_.SerializeAsString()) send_applied_.clear();
   send_ = answer.send();
 }
@@ -222,12 +221,12 @@ void Node::close(ZoneId zone, Time now) {
   }
 }
 
-void Node::show_notices(const v1::LinkResponse& answer, Time now) {
-  std::erase_if(notices_shown_, [&](const auto& shown) { return now - shown.second > kNoticeMemory; });
+// Each is listed for some seconds, so a zone that is frozen or between servers gets it from a later answer.
+void Node::show_notices(const v1::LinkResponse& answer) {
   for (const v1::Notice& notice : answer.notices()) {
-    if (!notices_shown_.try_emplace(notice.id(), now).second) continue;
     for (const auto& [id, hosted] : host_.zones()) {
-      if (notice.zone() == 0 || ZoneId{notice.zone()} == id) hosted->zone().broadcast(notice.text());
+      if (!hosted->is_frozen() && (notice.zone() == 0 || ZoneId{notice.zone()} == id))
+        hosted->zone().broadcast_once(notice.id(), notice.text());
     }
   }
 }

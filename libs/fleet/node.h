@@ -58,7 +58,7 @@ class Node {
   void drop_faulted_zones();
   void shorten_a_history();
   void close(ZoneId zone, Time now);
-  void show_notices(const v1::LinkResponse& answer, Time now);
+  void show_notices(const v1::LinkResponse& answer);
   void apply_send_override();
 
   const Setup setup_;
@@ -80,7 +80,6 @@ class Node {
   Time next_history_check_;
   /// Nothing for one that has given no verdict yet.
   std::map<std::string, std::optional<bool>> probes_;
-  std::map<uint64_t, Time> notices_shown_;
   v1::SendPolicy send_;
   /// By zone: the epoch that send_ has been applied to.
   std::map<ZoneId, uint64_t> send_applied_;

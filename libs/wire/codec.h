@@ -49,6 +49,7 @@ class Encoder {
   }
 
   void require(bool condition) { valid_ = valid_ && condition; }
+  [[nodiscard]] static bool has_more() { return true; }
   [[nodiscard]] bool ok() const { return valid_ && bits_.ok(); }
 
  private:
@@ -100,6 +101,8 @@ class Decoder {
   void require(bool condition) {
     if (!condition) bits_.fail();
   }
+  /// Before a field that an earlier version does not write.
+  [[nodiscard]] bool has_more() const { return bits_.bits_left() >= 8; }
   [[nodiscard]] bool ok() const { return bits_.ok(); }
 
  private:

@@ -130,7 +130,7 @@ void Swarm::start_measuring(Time now) {
 Swarm::Status Swarm::status(Time now) const {
   Status status{summarise(options_.bots, bots_, troupe_, now - started_), measuring_, refusals_};
   for (const auto& bot : bots_) {
-    if (!bot || bot->client().status() != Client::Status::kEnded) continue;
+    if (!bot || bot->client().status() != Client::Status::kEnded || bot->has_finished()) continue;
     ++status.failures[(bot->has_played() ? "dropped: " : "could not connect: ") + bot->client().end_reason()];
   }
   status.busy = now - started_ < kProgressInterval ? 0 : 1 - to_seconds(slept_) / to_seconds(now - started_);

@@ -5,7 +5,7 @@ namespace reckon {
 void SwarmMetrics::update(const Swarm::Status& status) {
   const RunResult& result = status.result;
   running_ = true;
-  playing_ = result.connected - result.disconnects;
+  playing_ = result.connected - result.disconnects - result.finished;
   busy_ = status.busy;
   total_ = earlier_;
   total_.disconnects += result.disconnects;

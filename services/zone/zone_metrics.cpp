@@ -41,6 +41,8 @@ void collect_players(Scrape& scrape, const ZoneServerFigures& figures) {
   scrape.histogram("reckon_presumption_error_meters", "How far a presumed path was from the real one.",
                    stats.presumption_error);
   scrape.counter("reckon_rewrites_refused_total", "Late inputs that were past the limits.", stats.rewrites_refused);
+  scrape.counter("reckon_messages_refused_total", "Messages of the rules that were too long, or found no room.",
+                 stats.messages_refused);
   scrape.counters("reckon_commands_total", "Commands, by what became of them.", "outcome", std::array{"run", "dropped"},
                   std::array{stats.commands_run, stats.commands_dropped});
 }

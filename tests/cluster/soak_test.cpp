@@ -1,6 +1,7 @@
 // Players coming and going while servers are replaced, on virtual time.
 #include <gmock/gmock.h>
 
+#include "placement/leases/moving.h"
 #include "support/cluster/cluster.h"
 #include "support/heap/counting_heap.h"
 
@@ -35,6 +36,10 @@ int64_t heap_after(int minutes) {
       if (!victim.node) victim.start();
     }
   }
+  // Which server has two of the four zones is chance, and a zone outweighs any leak.
+  if (const HostedZones& zones = cluster.servers.front().node->host().zones(); zones.size() > 1)
+    (void)request_move(*cluster.replica, static_cast<uint64_t>(zones.begin()->first), "", cluster.now());
+  cluster.run(3s);
   EXPECT_THAT(cluster.complaints, ::testing::IsEmpty());
   EXPECT_EQ(cluster.servers.front().zone_count(), 1);
   heap_count() = {.counting = true};

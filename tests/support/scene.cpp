@@ -22,12 +22,14 @@ LinkedPeer::LinkedPeer(VirtualNetwork& network, std::string_view link_text, uint
 
 void LinkedPeer::arrive(const Address& from, Bytes datagram, Time time) {
   largest_datagram = std::max(largest_datagram, datagram.size());
+  if (datagram.size() > path_bytes) return;
   lose_down > 0 ? void(--lose_down) : down_.put(from, datagram, time);
 }
 
 void LinkedPeer::send(const Address& to, Bytes datagram) {
   ++packets_sent;
   largest_datagram = std::max(largest_datagram, datagram.size());
+  if (datagram.size() > path_bytes) return;
   lose_up > 0 ? void(--lose_up) : up_.put(to, datagram, network_.now());
 }
 
@@ -35,10 +37,13 @@ Time LinkedPeer::wake(Time now) {
   if (now >= next_frame_) {
     next_frame_ = now + frame_time;
     if (!paused) {
+      std::vector<std::pair<Address, std::vector<uint8_t>>> held;
       down_.drain(now, [&](const Address& from, Bytes datagram, Time) {
         bytes_received += datagram.size();
-        receive(from, datagram);
+        if (!reads_backwards) return receive(from, datagram);
+        held.emplace(held.begin(), from, std::vector(datagram.begin(), datagram.end()));
       });
+      for (const auto& [from, datagram] : held) receive(from, datagram);
       frame();
     }
   }

@@ -23,6 +23,10 @@ class LinkedPeer : public Peer, public DatagramSink {
   /// That many of its next datagrams are lost.
   int lose_up = 0;
   int lose_down = 0;
+  /// Larger datagrams are lost, in both directions.
+  size_t path_bytes = kMaxDatagramBytes;
+  /// The datagrams that it reads in one frame come last first.
+  bool reads_backwards = false;
   int packets_sent = 0;
   size_t bytes_received = 0;
   size_t largest_datagram = 0;

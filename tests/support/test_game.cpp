@@ -67,6 +67,7 @@ class ScriptedRules : public arena::ArenaRules {
   }
   void on_message(ZoneAccess& zone, EntityId player, std::span<const uint8_t> message) const override {
     before(Hook::kMessage, &zone, player);
+    if (script().on_message) return script().on_message(zone, message);
     zone.send(script().relay_to.value_or(player), message);
   }
   [[nodiscard]] bool hides_entities() const override { return true; }

@@ -32,6 +32,8 @@ struct Script {
   std::function<void(Hook, const ZoneAccess* zone, std::string_view player)> before;
   /// Gets every message, in place of its sender.
   std::optional<EntityId> relay_to;
+  /// In place of sending it back.
+  std::function<void(ZoneAccess&, std::span<const uint8_t>)> on_message;
   std::function<bool(const Entity& viewer, const Entity& entity)> visible;
 };
 

@@ -21,8 +21,15 @@ Replicator::Replicator(const Simulation& simulation, SessionTable& sessions, Cli
       snapshots_(publisher_, interest_, stats) {}
 
 void Replicator::send(Session& session, Time now, uint32_t far_interval) {
-  const Bytes payload = snapshots_.write(session, now, far_interval);
-  if (!payload.empty()) wire_.send(*session.connection, payload, now);
+  Bytes payload = snapshots_.write(session, now, far_interval);
+  if (payload.empty()) return;
+  wire_.send(*session.connection, payload, now);
+  ++session.ticks_unanswered;
+  while (!session.channel.stream().all_acked() && !(payload = snapshots_.write_backlog(session, now)).empty()) {
+    wire_.send(*session.connection, payload, now);
+    // After a failover, every session of the zone is welcomed at once.
+    if (session.phase == Session::Phase::kWelcoming) break;
+  }
 }
 
 void Replicator::replicate(const Clock& clock, Time now, uint32_t far_interval, PhaseTimer& timer) {
@@ -34,7 +41,7 @@ void Replicator::replicate(const Clock& clock, Time now, uint32_t far_interval, 
 
   lagging_ = throttled_ = 0;
   const double message_refill = Session::kMessagesPerSecond * simulation_.model().rate().seconds();
-  const int64_t most_unacknowledged =
+  const int64_t most_unanswered =
       simulation_.model().rate().ticks(simulation_.model().config().session.timeout + kDeafAfterTimeout);
   bool unsettled = in_order_.size() != sessions_.all().size();
   for (size_t i = 0; i < in_order_.size(); ++i) {
@@ -44,11 +51,10 @@ void Replicator::replicate(const Clock& clock, Time now, uint32_t far_interval, 
     session.packets.refill(Session::kPacketsPerTick);
     session.messages.refill(message_refill);
     session.message_credit.tick();
-    const Acks& acks = session.channel.acks();
-    if (acks.last_sent() - acks.resolved_through() > most_unacknowledged) session.ending = Departure::kBacklog;
+    if (session.ticks_unanswered > most_unanswered) session.ending = Departure::kBacklog;
     send(session, now, far_interval);
     lagging_ += session.has_player() && publisher_.place(session.player).status.lagging ? 1 : 0;
-    unsettled = unsettled || session.phase != Session::Phase::kPlaying || session.ending;
+    unsettled = unsettled || session.phase != Session::Phase::kPlaying || session.ending || session.leaving;
     throttled_ += session.budget.throttled() ? 1 : 0;
   }
   sessions_.set_unsettled(unsettled);

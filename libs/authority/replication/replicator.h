@@ -13,8 +13,6 @@ class Replicator {
 
   /// Far entities are updated once in `far_interval` snapshots, a power of two.
   void replicate(const Clock& clock, Time now, uint32_t far_interval, PhaseTimer& timer);
-  /// To one session, which must have a connection.
-  void send(Session& session, Time now, uint32_t far_interval);
   /// This player's view is empty, and cannot wait for its turn.
   void add_viewer(EntityIndex player) { new_viewers_.push_back(player); }
 
@@ -24,6 +22,7 @@ class Replicator {
   [[nodiscard]] int throttled() const { return throttled_; }
 
  private:
+  void send(Session& session, Time now, uint32_t far_interval);
   void order_sessions();
   void refresh_interest(uint32_t far_interval);
   void prefetch_after(size_t index) const;

@@ -11,8 +11,6 @@ constexpr Duration kQueueGrowth = 20ms;
 constexpr double kBackOff = 0.7;
 constexpr double kRecovery = 1.12;
 constexpr double kMinBytesPerS = 1500;
-/// Smaller datagrams would be mostly header.
-constexpr double kSmallestDatagram = 120;
 
 /// A fifth, and enough more than that for chance not to explain it.
 bool is_heavy_loss(int64_t lost, int64_t resolved) { return lost > resolved / 5 + 3; }
@@ -26,10 +24,10 @@ SendBudget::SendBudget(const Config& config, Time now)
       credit_(kMaxDatagramBytes),
       reviewed_at_(now) {}
 
-size_t SendBudget::allowance(const Acks& acks, Time now) {
+void SendBudget::refill(const Acks& acks, Time now, double seconds) {
   if (now - reviewed_at_ >= kReviewInterval && acks.resolved_through() > resolved_) review(acks, now);
-  credit_ = std::min<double>(credit_ + bytes_per_s_ * tick_seconds_, kMaxDatagramBytes);
-  return credit_ < kSmallestDatagram ? 0 : static_cast<size_t>(credit_);
+  const double earned = bytes_per_s_ * seconds;
+  credit_ = std::min(credit_ + earned, std::max<double>(earned, kMaxDatagramBytes));
 }
 
 void SendBudget::spend(size_t datagram_bytes) {
@@ -49,7 +47,10 @@ void SendBudget::review(const Acks& acks, Time now) {
 
   // A delay that is high and level is a longer route, not a queue, so it does not hold the rate down.
   if (is_heavy_loss(lost, resolved) || (queued && (growth > kQueueGrowth || lost > resolved / 5))) {
-    bytes_per_s_ = std::max(std::min(bytes_per_s_, sent_per_s) * kBackOff, kMinBytesPerS);
+    // A backlog can be sent at many times what a link takes, and then the share that arrived says more.
+    const double arrived = 1 - static_cast<double>(lost) / static_cast<double>(resolved);
+    const double share = sent_per_s * tick_seconds_ > kMaxDatagramBytes ? std::min(arrived, kBackOff) : kBackOff;
+    bytes_per_s_ = std::max(std::min(bytes_per_s_, sent_per_s) * share, kMinBytesPerS);
   } else if (!queued || growth > -kQueueGrowth) {
     bytes_per_s_ = std::min(bytes_per_s_ * kRecovery, max_bytes_per_s_);
   }

@@ -9,10 +9,19 @@ namespace reckon {
 /// again when not. A little random loss is no sign of a full link, and changes nothing.
 class SendBudget {
  public:
+  /// Smaller datagrams would be mostly header.
+  static constexpr size_t kSmallestDatagram = 120;
+
   SendBudget(const Config& config, Time now);
 
-  /// Call once a tick. The size of the datagram that may go now; zero while it must wait.
-  size_t allowance(const Acks& acks, Time now);
+  /// Call once a tick.
+  void refill(const Acks& acks, Time now) { refill(acks, now, tick_seconds_); }
+  /// For a caller with a period of its own.
+  void refill(const Acks& acks, Time now, double seconds);
+  /// The size of the datagram that may go now, up to `most`; zero while it must wait.
+  [[nodiscard]] size_t allowance(size_t most) const {
+    return credit_ < kSmallestDatagram ? 0 : std::min(static_cast<size_t>(credit_), most);
+  }
   void spend(size_t datagram_bytes);
 
   /// It is being held below the configured limit, and would have used more.

@@ -4,7 +4,7 @@ namespace reckon {
 namespace {
 
 constexpr size_t kReliableBytesBesideSnapshot = 320;
-constexpr size_t kReliableBytesAlone = kMaxPayloadBytes - 96;
+constexpr size_t kSmallestBacklogDatagram = 400;
 constexpr size_t kMinRecordBytes = 32;
 /// The checksum covers motion alone, so other fields that drifted apart are put right this often.
 constexpr Duration kOwnStateRefresh = 3s;
@@ -28,40 +28,53 @@ SnapshotWriter::SnapshotWriter(const Publisher& publisher, const Interest& inter
       records_(publisher, interest) {}
 
 Bytes SnapshotWriter::write(Session& session, Time now, uint32_t far_interval) {
-  Channel& channel = session.channel;
+  const Channel& channel = session.channel;
+  session.budget.refill(channel.acks(), now);
+  session.path.update(channel.acks(), now);
   const bool playing = session.phase == Session::Phase::kPlaying;
-  const size_t allowance = session.budget.allowance(channel.acks(), now);
-  if (allowance == 0 || (!playing && !session.announcing && !channel.wants_packet(now) && !channel.stream().owes_ack()))
-    return {};
+  const size_t allowance = session.budget.allowance(playing ? session.path.trial_limit(now) : session.path.limit());
+  if (allowance == 0) return {};
+  if (!playing) {
+    const bool is_due = session.announcing || channel.wants_packet(now) || channel.stream().owes_ack();
+    return is_due ? session.write_stream_payload(buffer_, allowance, now) : Bytes{};
+  }
 
   const size_t room = allowance - kPacketOverheadBytes;
   BitWriter bits(buffer_);
-  PayloadStart::of(session.announcing ? PayloadKind::kTakeover : PayloadKind::kSession, session.channel_id).write(bits);
-  if (session.announcing) encode(bits, session.takeover);
-  channel.write(bits, std::min(playing ? reliable_room(session) : kReliableBytesAlone, room), now);
-  bits.write_flag(playing);
-  if (playing) {
-    write_own(bits, session, now);
-    bits.limit_to(std::max(room, bits.written().size() + kMinRecordBytes));
-    const uint16_t waited = records_.write(bits, {session.view, session.player, channel.acks(), far_interval});
-    const double wait = waited * double{simulation_.model().rate().seconds()};
-    stats_.record_wait.add(wait);
-    stats_.longest_record_wait = std::max(stats_.longest_record_wait, wait);
-  }
-  assert(bits.ok());
-  session.budget.spend(bits.written().size() + kPacketOverheadBytes);
-  return bits.written();
+  session.write_channel(bits, reliable_room(session, room), now);
+  const size_t channel_bytes = bits.written().size();
+  bits.write_flag(true);
+  write_own(bits, session, now);
+  bits.limit_to(std::max(room, bits.written().size() + kMinRecordBytes));
+  const uint16_t waited = records_.write(bits, {session.view, session.player, channel.acks(), far_interval});
+  const double wait = waited * double{simulation_.model().rate().seconds()};
+  stats_.record_wait.add(wait);
+  stats_.longest_record_wait = std::max(stats_.longest_record_wait, wait);
+  session.snapshot_bytes = static_cast<uint16_t>(bits.written().size() - channel_bytes);
+  return session.finish_payload(bits, allowance, now);
 }
 
-// The own state cannot be cut short, so a player of very many fields and pushes leaves less for messages.
-size_t SnapshotWriter::reliable_room(const Session& session) const {
+Bytes SnapshotWriter::write_backlog(Session& session, Time now) {
+  // What the next snapshot has room for is not worth a datagram.
+  const size_t left_over = session.phase == Session::Phase::kPlaying ? kReliableBytesBesideSnapshot : 0;
+  // Losing one holds up all behind it, so these try no size beyond the handshake's.
+  const size_t most = std::max(session.path.limit(), std::min(session.path.trial_limit(now), kRequestBytes));
+  const size_t allowance = session.budget.allowance(most);
+  if (session.channel.stream().sendable() <= left_over || allowance < kSmallestBacklogDatagram) return {};
+  return session.write_stream_payload(buffer_, allowance, now);
+}
+
+// The own state cannot be cut short, so a player of very many fields and pushes leaves less for messages. They
+// take what the snapshot is unlikely to need, and otherwise a share: half of the room on a slow link.
+size_t SnapshotWriter::reliable_room(const Session& session, size_t room) const {
   constexpr size_t kOtherBytes = 96 + kMinRecordBytes;
   constexpr size_t kPushBytes = 8;
   static_assert(kOtherBytes + kMaxFields * number_bits(UINT32_MAX) / 8 + 1 + kMaxPushes * kPushBytes <
                 kMaxPayloadBytes);
   if (session.channel.stream().all_acked()) return 0;
   const size_t pushes = simulation_.entities()[session.player].avatar->timeline.pushes().size();
-  return std::min(kReliableBytesBesideSnapshot,
+  const size_t spare = room - std::min<size_t>(room, 2 * session.snapshot_bytes + kOtherBytes);
+  return std::min(std::max(spare, std::min(kReliableBytesBesideSnapshot, room / 2)),
                   kMaxPayloadBytes - kOtherBytes - own_state_bytes_ - pushes * kPushBytes);
 }
 

@@ -5,16 +5,18 @@
 
 namespace reckon {
 
-/// Writes the one payload that a session is sent in a tick.
+/// Writes the payloads that a session is sent in a tick: one with its snapshot, and then any for its backlog.
 class SnapshotWriter {
  public:
   SnapshotWriter(const Publisher& publisher, const Interest& interest, ZoneStats& stats);
 
   /// Valid until the next call. Empty if nothing is to be sent.
   Bytes write(Session& session, Time now, uint32_t far_interval);
+  /// After write(), until it is empty: what the budget has left goes to reliable messages.
+  Bytes write_backlog(Session& session, Time now);
 
  private:
-  [[nodiscard]] size_t reliable_room(const Session& session) const;
+  [[nodiscard]] size_t reliable_room(const Session& session, size_t room) const;
   void write_own(BitWriter& bits, Session& session, Time now) const;
 
   const Publisher& publisher_;

@@ -16,6 +16,8 @@ class ClientWire {
   virtual void assign(ConnectionId connection, ZoneId zone, Session& session) = 0;
   /// It stays open, and carries none.
   virtual void release(ConnectionId connection) = 0;
+  /// Takes over a parting session whose zone is going, to send the rest of its stream on the connection that it has.
+  virtual void see_off(std::unique_ptr<Session> session) = 0;
   virtual void disconnect(ConnectionId connection) = 0;
 };
 

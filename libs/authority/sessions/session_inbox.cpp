@@ -3,14 +3,6 @@
 namespace reckon {
 namespace {
 
-/// A new channel would take any payload for its first, so until it has had one, the tag is not proof enough.
-bool is_of_session(BitReader& bits, const Session& session) {
-  const PayloadStart start = PayloadStart::read(bits);
-  if (!session.has_channel() || start != PayloadStart::of(start.kind, session.channel_id)) return false;
-  if (start.kind == PayloadKind::kTakeover) return bits.read_u64() == session.channel_id;
-  return start.kind == PayloadKind::kSession && session.channel.acks().newest_received() > 0;
-}
-
 /// The round trip, the client's lead, and the most that it draws others behind.
 Duration plausible_rewind(const RttEstimate& rtt, const TickRate& rate) {
   return rtt.pessimistic() + 2 * rate.period() + std::max<Duration>(4 * rate.period(), 60ms);
@@ -25,16 +17,16 @@ SessionInbox::SessionInbox(SessionTable& sessions, Simulation& simulation, Repli
 
 std::optional<Rejection> SessionInbox::receive(Session& session, Bytes payload, Time now) {
   BitReader bits(payload);
-  if (!is_of_session(bits, session)) return Rejection::kNoSession;
+  if (!session.owns_payload(bits)) return take_goodbye(session, payload, now);
   if (!session.packets.take()) return Rejection::kRateLimited;
   const std::optional<Time> previous = std::exchange(session.last_packet, now);
   if (previous) stats_.send_interval.add(to_seconds(now - *previous));
   const Acks& acks = session.channel.acks();
   const int64_t lost_in = acks.lost_inbound();
   const int64_t lost_out = acks.lost_outbound();
-  const Channel::Arrival arrival = session.channel.read(bits, now);
+  const Channel::Arrival arrival = session.read_channel(bits, now);
+  if (arrival.late) read_messages(session);
   if (arrival.rejection) return arrival.rejection;
-  session.announcing = session.announcing && acks.resolved_through() <= session.announced_after;
   if (arrival.rtt) stats_.rtt.add(to_seconds(*arrival.rtt));
   // A client numbers its own packets, so a gap is believed only as far as there was time to send them.
   if (const int64_t gap = acks.lost_inbound() - lost_in; gap > 0)
@@ -56,6 +48,15 @@ std::optional<Rejection> SessionInbox::receive(Session& session, Bytes payload, 
   const Timeline::Verdict verdict = simulation_.receive_inputs(session.player, batch_);
   if (verdict.presumption_error_m) stats_.presumption_error.add(*verdict.presumption_error_m);
   if (verdict.refused) ++stats_.rewrites_refused;
+  return std::nullopt;
+}
+
+std::optional<Rejection> SessionInbox::take_goodbye(Session& session, Bytes payload, Time now) {
+  const std::optional<Goodbye> goodbye = read_goodbye(payload);
+  if (!goodbye) return Rejection::kNoSession;
+  if (!std::exchange(session.leaving, true)) session.deadline = now + Goodbye::kLongestWait;
+  session.leaves_after = goodbye->after_bytes;
+  sessions_.set_unsettled(true);
   return std::nullopt;
 }
 

@@ -6,7 +6,7 @@
 
 namespace reckon {
 
-/// Reads clients' payloads: acks, then reliable messages, then inputs.
+/// Reads clients' payloads: acks, then reliable messages, then inputs. A Goodbye comes here too.
 class SessionInbox {
  public:
   SessionInbox(SessionTable& sessions, Simulation& simulation, Replicator& replicator, ZoneStats& stats);
@@ -14,6 +14,7 @@ class SessionInbox {
   std::optional<Rejection> receive(Session& session, Bytes payload, Time now);
 
  private:
+  std::optional<Rejection> take_goodbye(Session& session, Bytes payload, Time now);
   void read_messages(Session& session);
   void handle_message(Session& session, Bytes message);
   void answer(Session& session, const NameRequest& request);

@@ -5,7 +5,14 @@
 namespace reckon {
 namespace {
 
-constexpr Duration kFarewellWait = 1s;
+constexpr const char* kExpiredReason = "The player was away for too long.";
+
+/// In the order of Departure.
+constexpr std::array kEndCodes = {
+    EndCode::kLeft,         EndCode::kExpired,   EndCode::kReplaced,   EndCode::kIncompatible, EndCode::kFlooding,
+    EndCode::kBacklog,      EndCode::kFull,      EndCode::kZoneClosed, EndCode::kKicked,       EndCode::kMatchOver,
+    EndCode::kEndedByRules, EndCode::kRuleFault, EndCode::kZoneReset};
+static_assert(kEndCodes.size() == kDepartureNames.size());
 
 /// Two zones may start one for the same client at the same moment. Its tag differs from that of the client's last, so
 /// that payloads still on their way cannot pass for new ones.
@@ -64,6 +71,8 @@ Session* SessionLifecycle::greet(ConnectionId connection, const Admission& admis
   session.reach.tokens = hello.tokens;
   take_over(session, connection, true, now);
   outbox_.welcome(session, simulation_.state(), hello.description);
+  // The grace is for one that has played.
+  if (hello.term == 0) session.deadline = now + simulation_.model().config().session.timeout;
   return &session;
 }
 
@@ -77,10 +86,14 @@ void SessionLifecycle::attach(Session& session, ConnectionId connection, Time no
   session.channel = Channel(Acks::continuing(acks.last_sent(), acks.newest_received(), acks.rtt()),
                             session.channel.stream().position());
   session.view = {};
+  session.snapshot_bytes = kMaxPayloadBytes;
   session.own_state_due = true;
   session.own_state_repeats = {};
   session.budget = SendBudget(simulation_.model().config(), now);
+  session.path = {};
+  session.ticks_unanswered = 0;
   session.meter = {};
+  outbox_.catch_up(session, simulation_.state());
   take_over(session, connection, false, now);
 }
 
@@ -98,25 +111,52 @@ void SessionLifecycle::take_over(Session& session, ConnectionId connection, bool
 }
 
 void SessionLifecycle::detach(Session& session, Time now) {
-  if (const auto connection = std::exchange(session.connection, std::nullopt)) wire_.release(*connection);
-  session.deadline = now + simulation_.model().config().session.timeout;
+  if (!session.has_player() && session.connection) {
+    auto parting = std::make_unique<Session>(session);
+    session.connection.reset();
+    wire_.see_off(std::move(parting));
+  }
+  release(session);
+  const SessionConfig& config = simulation_.model().config().session;
+  wait_for_client(session, config.timeout + config.grace, now);
+}
+
+void SessionLifecycle::lose_connection(Session& session, bool timed_out, Time now) {
+  if (!session.has_player()) {
+    erase(session);
+    return;
+  }
+  release(session);
+  // One that is still being welcomed has a deadline already.
+  const Time latest = session.phase == Session::Phase::kWelcoming ? session.deadline : Time::max();
+  const SessionConfig& config = simulation_.model().config().session;
+  wait_for_client(session, config.grace + (timed_out ? 0s : config.timeout), now);
+  session.deadline = std::min(session.deadline, latest);
+}
+
+void SessionLifecycle::wait_for_client(Session& session, Duration wait, Time now) {
+  if (!session.leaving) session.deadline = now + wait;
   session.last_packet.reset();
   sessions_.set_unsettled(true);
 }
 
 void SessionLifecycle::dismiss(Session& session, Departure why, const std::string& reason, Time now) {
+  const Ending ending{kEndCodes[static_cast<size_t>(why)], cut_reason(reason)};
   if (session.has_player()) {
-    sessions_.unbind(session);
+    // The rules may have a last message for it.
     simulation_.leave(session.player);
+    sessions_.unbind(session);
+    if (why != Departure::kLeft) sessions_.ended().add(session.admission, ending, now);
   }
-  sessions_.tell(session, Farewell{reason.substr(0, Farewell::kMaxBytes)});
-  session.deadline = now + (session.connection ? kFarewellWait : 0s);
+  sessions_.tell_in_turn(session, Farewell{ending.reason, ending.code});
+  session.deadline = now + (session.connection ? Session::kLongestParting : 0s);
+  session.stream_advanced = now;
   sessions_.set_unsettled(true);
   ++stats_.departures.of(why);
 }
 
-void SessionLifecycle::remove(Session& session, Departure why) {
-  if (session.has_player()) dismiss(session, why, "", {});
+void SessionLifecycle::remove(Session& session, Departure why, Time now) {
+  if (session.has_player()) dismiss(session, why, why == Departure::kTimedOut ? kExpiredReason : "", now);
   erase(session);
 }
 
@@ -136,27 +176,28 @@ void SessionLifecycle::end_by_rules(Time now) {
 void SessionLifecycle::end_overdue(Time now) {
   for (size_t i = sessions_.all().size(); i-- > 0;) {
     Session& session = *sessions_.all()[i];
-    if (session.phase == Session::Phase::kPlaying && session.connection && !session.ending) continue;
+    if (session.phase == Session::Phase::kPlaying && session.connection && !session.ending && !session.leaving)
+      continue;
     if (session.ending && session.has_player()) {
       const bool flooding = session.ending == Departure::kFlooding;
       dismiss(session, *session.ending, flooding ? "The client sent too much." : "The client fell too far behind.",
               now);
-    } else if (now >= session.deadline || (!session.has_player() && session.channel.stream().all_acked())) {
+    } else if (session.has_left() || (session.has_player() ? now >= session.deadline : session.has_parted(now))) {
       const std::optional<ConnectionId> connection = session.connection;
-      remove(session, Departure::kTimedOut);
+      remove(session, session.leaving ? Departure::kLeft : Departure::kTimedOut, now);
       if (connection) wire_.disconnect(*connection);
     }
   }
+  // An ending is not saved, so none may be left for a move or a handoff to lose.
+  end_by_rules(now);
 }
 
-void SessionLifecycle::close_all(const std::string& reason, Time now) {
+void SessionLifecycle::close_all(const std::string& reason, Time now, Departure why) {
   while (!sessions_.all().empty()) {
     Session& session = *sessions_.all().back();
-    if (session.has_player()) dismiss(session, Departure::kZoneClosed, reason, now);
-    const std::optional<ConnectionId> connection = session.connection;
-    if (connection) replicator_.send(session, now, 1);
+    if (session.has_player()) dismiss(session, why, reason, now);
+    detach(session, now);
     erase(session);
-    if (connection) wire_.disconnect(*connection);
   }
 }
 
@@ -166,6 +207,7 @@ void SessionLifecycle::restore(const v1::SavedPlayer& saved, EntityIndex entity,
   if (!saved.has_channel()) return;
   load_channel(saved.channel(), session);
   outbox_.bring_up_to_date(session, simulation_.state());
+  outbox_.note_backlog(session, simulation_);
 }
 
 void SessionLifecycle::forget(Session& session) {
@@ -173,8 +215,12 @@ void SessionLifecycle::forget(Session& session) {
   erase(session);
 }
 
+void SessionLifecycle::release(Session& session) {
+  if (const auto connection = std::exchange(session.connection, std::nullopt)) wire_.release(*connection);
+}
+
 void SessionLifecycle::erase(Session& session) {
-  if (session.connection) wire_.release(*session.connection);
+  release(session);
   sessions_.erase(session);
 }
 

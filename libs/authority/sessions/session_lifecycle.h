@@ -31,23 +31,27 @@ class SessionLifecycle {
   void restore(const v1::SavedPlayer& saved, EntityIndex entity, Time now);
   /// Carries it on at once, if its client connected here ahead of it.
   void attach_if_connected(Session& session, Time now);
-  /// The player waits for its client to come back.
+  /// The player waits for its client to come back. Of a parting session, the wire sends the rest.
   void detach(Session& session, Time now);
-  /// Removes the player, and tells the client why.
+  /// Its connection has closed. This leaves the simulation alone, so the zone may be frozen.
+  void lose_connection(Session& session, bool timed_out, Time now);
+  /// Removes the player. The client gets what it was sent before, and then why.
   void dismiss(Session& session, Departure why, const std::string& reason, Time now);
-  /// The connection has ended.
-  void remove(Session& session, Departure why);
+  /// Removes the player and the session, without a word to the client.
+  void remove(Session& session, Departure why, Time now);
   /// The session goes on in another zone. Neither the client nor the rules are told.
   void forget(Session& session);
   void end_overdue(Time now);
   /// Those whose player the simulation has given an ending.
   void end_by_rules(Time now);
-  /// Says goodbye to everyone, without waiting for an answer.
-  void close_all(const std::string& reason, Time now);
+  /// Dismisses everyone, and leaves their last messages to the wire, so the zone can go at once.
+  void close_all(const std::string& reason, Time now, Departure why = Departure::kZoneClosed);
 
  private:
   void attach(Session& session, ConnectionId connection, Time now);
   void take_over(Session& session, ConnectionId connection, bool afresh, Time now);
+  void wait_for_client(Session& session, Duration wait, Time now);
+  void release(Session& session);
   void erase(Session& session);
 
   ZoneId zone_;

@@ -9,6 +9,7 @@ Session& SessionTable::add(Admission admission, EntityIndex entity, const Config
   players_.push_back(session.admission.player);
   by_entity_.resize(std::max<size_t>(by_entity_.size(), entity + 1));
   by_entity_[entity] = &session;
+  ended_.forget(session.admission.player);
   unsettled_ = true;
   return session;
 }
@@ -21,6 +22,11 @@ void SessionTable::unbind(Session& session) {
   players_.pop_back();
   by_player_.erase(session.admission.player);
   session.phase = Session::Phase::kParting;
+}
+
+void SessionTable::note_overflow(Session& session) {
+  session.ending = Departure::kBacklog;
+  unsettled_ = true;
 }
 
 void SessionTable::erase(const Session& session) {

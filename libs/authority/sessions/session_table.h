@@ -2,6 +2,7 @@
 
 #include <unordered_map>
 
+#include "authority/sessions/ended_sessions.h"
 #include "authority/sessions/session.h"
 
 namespace reckon {
@@ -15,11 +16,15 @@ class SessionTable {
   /// The last session takes its place in all().
   void erase(const Session& session);
 
-  /// Queues a reliable message. A session that has no room for it is ended.
+  /// Queues a reliable message, ahead of any that are waiting their turn. A session that has no room for it is ended.
   void tell(Session& session, const auto& message, auto&&... append) {
-    if (!session.has_channel() || enqueue(session.channel.stream(), message, append...)) return;
-    session.ending = Departure::kBacklog;
-    unsettled_ = true;
+    if (session.has_channel() && !enqueue(session.channel.stream(), message, append...)) note_overflow(session);
+  }
+  /// The same, behind all others. The simulation keeps the game's messages within the room that there is.
+  void tell_in_turn(Session& session, const auto& message, Bytes rest = {}) {
+    const auto append = [&](BitWriter& bits) { bits.write_bytes(rest); };
+    const auto send = [&](Bytes bytes) { return session.channel.stream().send_in_turn(bytes); };
+    if (session.has_channel() && !pack_message(message, append, send)) note_overflow(session);
   }
 
   /// Those that are parting too.
@@ -33,6 +38,9 @@ class SessionTable {
   [[nodiscard]] Session* of(EntityIndex entity) const {
     return entity < by_entity_.size() ? by_entity_[entity] : nullptr;
   }
+
+  EndedSessions& ended() { return ended_; }
+  [[nodiscard]] const EndedSessions& ended() const { return ended_; }
 
   /// Some session is not simply playing, so the next tick must look them over.
   [[nodiscard]] bool is_unsettled() const { return unsettled_; }
@@ -48,12 +56,15 @@ class SessionTable {
     size_t player = 0;
   };
 
+  void note_overflow(Session& session);
+
   std::vector<std::unique_ptr<Session>> sessions_;
   std::vector<Session*> by_entity_;
   std::unordered_map<PlayerId, Session*> by_player_;
   /// The keys of by_player_ again, in one run of memory: they are reported several times a second.
   std::vector<PlayerId> players_;
   std::unordered_map<const Session*, Places> places_;
+  EndedSessions ended_;
   bool unsettled_ = false;
   bool reach_changed_ = false;
 };

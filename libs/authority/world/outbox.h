@@ -13,6 +13,7 @@ class Outbox {
   virtual void cooldowns_changed(const EntityRecord& /*player*/) {}
   virtual void shared_changed() {}
   virtual void message(const EntityRecord& /*player*/, Bytes /*message*/) {}
+  virtual void message_refused() {}
 };
 
 /// The zones that own a simulation's mirrors.

@@ -150,12 +150,14 @@ void RulesAccess::set_cooldown(EntityId player, CooldownGroup group, std::chrono
 
 bool RulesAccess::send(EntityId player, std::span<const uint8_t> message) {
   static_assert(kMaxMessageBytes == GameMessage::kMaxBytes);
-  if (message.size() > kMaxMessageBytes) return false;
+  const size_t room = send_room(player);
+  if (message.size() > std::min(room, kMaxMessageBytes) || room == 0) {
+    outbox_.message_refused();
+    return false;
+  }
   const EntityRecord* record = zone_.entities.find(player);
   if (record == nullptr || record->entity.kind != KindId::kPlayer) return true;
   if (record->avatar) {
-    const size_t room = send_room(player);
-    if (message.size() > room || room == 0) return false;
     record->avatar->backlog = kMaxBacklogBytes - room + message.size() + kMessageOverheadBytes;
     record->avatar->backlog_through = zone_.next_shown;
     outbox_.message(*record, message);
@@ -177,12 +179,11 @@ size_t RulesAccess::send_room(EntityId player) const {
 void RulesAccess::end_session(EntityId player, std::string_view reason) {
   EntityRecord* record = zone_.entities.find(player);
   if (record == nullptr || record->entity.kind != KindId::kPlayer) return;
-  reason = reason.substr(0, Farewell::kMaxBytes);
   if (record->avatar) {
-    zone_.end_session(*record, {EndCode::kEndedByRules, std::string(reason)});
+    zone_.end_session(*record, {EndCode::kEndedByRules, cut_reason(reason)});
   } else {
     v1::Edit edit;
-    edit.set_end_session(std::string(reason));
+    edit.set_end_session(cut_reason(reason));
     send_to_owner(*record, edit);
   }
 }

@@ -45,6 +45,12 @@ Simulation::Simulation(const std::shared_ptr<const Model>& model, std::unique_pt
 void Simulation::run_tick(Tick tick) {
   assert(tick > state_.now && !has_faulted());
   if (recorder_) recorder_->begin_tick(tick);
+  // A backlog outlasts the ticks that are skipped.
+  if (tick > state_.next_shown) {
+    state_.entities.each(KindId::kPlayer, [&](EntityRecord& player) {
+      if (player.avatar->backlog_through == state_.next_shown) player.avatar->backlog_through = tick;
+    });
+  }
   state_.now = state_.next_shown = tick;
   access_.forget_positions();
   advance_mirrors(state_);

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <utility>
 
+#include "protocol/packets/inputs.h"
 #include "transport/acks.h"
 #include "transport/connection.h"
 #include "transport/rtt.h"
@@ -17,27 +18,37 @@ constexpr Duration kAckSlack = 20ms;
 constexpr Duration kMaxJitterWait = 150ms;
 /// The zone repairs a lost snapshot when it hears of it, so a quiet client does not wait for its next packet.
 constexpr Duration kLossReportWait = 150ms;
-constexpr size_t kReliableBytesPerPacket = 600;
 constexpr Duration kLostAfter = 400ms;
 /// A server that answers but does not have the zone may be about to be given it.
 constexpr Duration kPatienceInLobby = 30s;
 
-std::string describe(Connection::Status status) {
+constexpr Duration kStall = 1s;
+constexpr Duration kGoodbyeInterval = 100ms;
+/// Few packets, so that all of them fit the caller's queue and the zone's limit on bursts.
+constexpr size_t kLastWordsPerPacket = 1000;
+
+Ending describe(Connection::Status status) {
   switch (status) {
     case Connection::Status::kDenied:
-      return "The server is full.";
+      return {EndCode::kFull, "The server is full."};
     case Connection::Status::kNoAnswer:
-      return "The server did not answer.";
+      return {EndCode::kNoAnswer, "The server did not answer."};
     case Connection::Status::kTimedOut:
-      return "The connection timed out.";
+      return {EndCode::kTimedOut, "The connection timed out."};
+    case Connection::Status::kNarrowPath:
+      return {EndCode::kNarrowPath,
+              "The network path to the server is too narrow: it drops large packets, and connecting needs datagrams of "
+              "1,078 bytes. A VPN or a low MTU may be the cause."};
     case Connection::Status::kTokenExpired:
-      return "The connect token expired.";
+      return {EndCode::kBadToken, "The connect token expired."};
     case Connection::Status::kTokenInvalid:
-      return "The connect token is not valid.";
+      return {EndCode::kBadToken, "The connect token is not valid."};
     default:
-      return "The server closed the connection.";
+      return {EndCode::kOther, "The server closed the connection."};
   }
 }
+
+Ending expired() { return {EndCode::kExpired, "The player was away for too long."}; }
 
 }  // namespace
 
@@ -47,12 +58,14 @@ SessionConnection::SessionConnection(const GameDefinition& game, Bytes connect_t
       game_version_(game.version),
       links_(connect_token, cipher, sink, now),
       last_sent_(now - kConnectingInterval),
-      last_heard_(now) {
-  if (game_name_.size() > kMaxNameBytes) end("The game's name is too long.", now);
+      last_heard_(now),
+      last_update_(now),
+      woke_(now) {
+  if (game_name_.size() > kMaxNameBytes) end({EndCode::kIncompatible, "The game's name is too long."}, now);
 }
 
 SessionConnection::Received SessionConnection::receive(const Address& from, Bytes datagram, Time arrived, Time now) {
-  if (ended()) return {};
+  if (phase_ == Phase::kEnded) return {};
   const auto [link, payload] = links_.receive(from, datagram, arrived);
   if (payload.empty()) return {};
   BitReader bits(payload);
@@ -66,6 +79,11 @@ SessionConnection::Received SessionConnection::receive(const Address& from, Byte
   if (start.kind == PayloadKind::kTakeover) {
     Takeover takeover;
     if (!decode(bits, takeover) || !accepts(takeover)) return {};
+    // A new channel has nothing of a leaving client's to deliver, and may have a new player for one that overslept.
+    if (takeover.channel_id != takeover_.channel_id && (leaving() || overslept())) {
+      end(expired(), now);
+      return {};
+    }
     if (takeover.term > takeover_.term) received.move = follow(*link, takeover);
   } else if (start.kind != PayloadKind::kSession) {
     return {};
@@ -73,11 +91,18 @@ SessionConnection::Received SessionConnection::receive(const Address& from, Byte
   if (!links_.is_active(link) || start != PayloadStart::of(start.kind, takeover_.channel_id)) return received;
 
   const Channel::Arrival header = channel_.read(bits, arrived);
-  if (header.rejection) return received;
+  // A snapshot leaves just ahead of a backlog's packets. If only those overtook it, it is still the newest.
+  const bool has_snapshot = BitReader(bits).read_flag();
+  const bool is_usable = header.late && (!has_snapshot || *header.late > newest_snapshot_packet_);
+  if (header.rejection && !is_usable) return received;
+  if (header.late) channel_.accept_late(*header.late);
+  if (has_snapshot) newest_snapshot_packet_ = header.late.value_or(channel_.acks().newest_received());
   last_heard_ = arrived;
+  stalled_for_ = {};
   const Acks& acks = channel_.acks();
   loss_up_.update(acks.resolved_through(), acks.lost_outbound(), arrived);
   loss_down_.update(acks.newest_received(), acks.lost_inbound(), arrived);
+  if (leaving()) return {};
   received.body = bits;
   received.rtt = header.rtt;
   return received;
@@ -86,7 +111,7 @@ SessionConnection::Received SessionConnection::receive(const Address& from, Byte
 void SessionConnection::read_lobby(Links::Link& link, LobbyType type, BitReader& bits, Time arrived, Time now) {
   if (!searching()) return;
   if (Turnaway turnaway; type == LobbyType::kTurnaway && decode(bits, turnaway)) {
-    end(std::move(turnaway.reason), now);
+    end(turnaway.ending(), now);
   } else if (RedirectPart part; type == LobbyType::kRedirectPart && decode(bits, part)) {
     links_.follow_redirect(link, std::move(part), arrived);
   }
@@ -105,6 +130,8 @@ SessionConnection::Move SessionConnection::follow(Links::Link& link, const Takeo
   takeover_ = takeover;
   links_.activate(link, takeover.server);
   owes_answer_ = true;
+  // No late snapshot of the last owner may pass for one of the new.
+  newest_snapshot_packet_ = INT64_MAX;
   if (!move.kept_channel) {
     channel_ = {};
     loss_up_ = loss_down_ = {};
@@ -116,7 +143,7 @@ SessionConnection::Move SessionConnection::follow(Links::Link& link, const Takeo
 
 void SessionConnection::handle_message(ReliableType type, BitReader& bits, Time now) {
   if (Farewell farewell; type == ReliableType::kFarewell && decode(bits, farewell)) {
-    end(std::move(farewell.reason), now);
+    end(farewell.ending(), now);
   } else if (ResumeToken token; type == ReliableType::kResumeToken && decode(bits, token)) {
     links_.keep(std::move(token), now);
   } else if (Wanted wanted; type == ReliableType::kWanted && decode(bits, wanted)) {
@@ -125,7 +152,9 @@ void SessionConnection::handle_message(ReliableType type, BitReader& bits, Time 
 }
 
 void SessionConnection::update(Time now, const Model* model) {
+  if (leaving()) update_leaving(now);
   if (ended()) return;
+  note_stall(now, model);
   const Duration lost_after = std::max<Duration>(kLostAfter, model != nullptr ? 5 * model->rate().period() : 0s);
   phase_ = !links_.has_active() || now - last_heard_ > lost_after ? Phase::kSearching : Phase::kInTouch;
   links_.update(now, searching());
@@ -136,9 +165,22 @@ void SessionConnection::update(Time now, const Model* model) {
   }
 }
 
+void SessionConnection::note_stall(Time now, const Model* model) {
+  const Duration stall = now - std::exchange(last_update_, now);
+  if (stall < kStall) return;
+  const bool too_long = model != nullptr && stall > model->config().session.timeout + model->config().session.grace;
+  slept_too_long_ = too_long || overslept();
+  woke_ = now;
+  stalled_for_ = std::min(stalled_for_ + stall - kStall, now - last_heard_);
+}
+
+// A clock that jumps looks the same, so it stops mattering once the session is heard to go on.
+bool SessionConnection::overslept() const { return slept_too_long_ && last_heard_ < woke_ + kStall; }
+
 void SessionConnection::update_in_touch(Time now) {
   const std::optional<Holding> news = links_.take_news();
-  if (news && !enqueue(channel_.stream(), *news)) end("The server is not taking the client's messages.", now);
+  if (news && !enqueue(channel_.stream(), *news))
+    end({EndCode::kBacklog, "The server is not taking the client's messages."}, now);
 }
 
 // A crash, a changed address and a bad link all look the same from here, so all are met in one way: by asking every
@@ -146,10 +188,11 @@ void SessionConnection::update_in_touch(Time now) {
 void SessionConnection::update_searching(Time now, const Model* model) {
   const Duration silence = now - last_heard_;
   const Duration timeout = model != nullptr ? model->config().session.timeout : kPatienceInLobby;
-  if (const auto ending = links_.exhausted()) {
-    end(describe(*ending), now);
-  } else if (silence > (links_.any_answering(now) ? std::max(timeout, kPatienceInLobby) : timeout)) {
-    end(describe(Connection::Status::kTimedOut), now);
+  const Duration patience = links_.any_answering(now) ? std::max(timeout, kPatienceInLobby) : timeout;
+  // The time for which the game stood still was not spent looking.
+  const Duration searched = silence - stalled_for_;
+  if (const auto ending = links_.exhausted(); ending || searched > patience) {
+    end(overslept() ? expired() : describe(ending.value_or(Connection::Status::kTimedOut)), now);
   } else {
     links_.send_hello(
         {kProtocolVersion, game_name_, game_version_, takeover_.zone, takeover_.term, takeover_.channel_id,
@@ -158,17 +201,53 @@ void SessionConnection::update_searching(Time now, const Model* model) {
   }
 }
 
-void SessionConnection::end(std::string reason, Time now) {
-  if (std::exchange(phase_, Phase::kEnded) == Phase::kEnded) return;
-  end_reason_ = std::move(reason);
-  links_.close(now);
+void SessionConnection::end(Ending ending, Time now) {
+  if (!ended()) ending_ = std::move(ending);
+  if (std::exchange(phase_, Phase::kEnded) != Phase::kEnded) links_.close(now);
 }
 
-void SessionConnection::write_start(BitWriter& bits, Time now) {
+// The game may never run another frame, so everything goes at once, and then a Goodbye that says how much there was.
+void SessionConnection::leave(Ending ending, Time now) {
+  if (ended()) return;
+  if (!links_.has_active()) {
+    end(std::move(ending), now);
+    return;
+  }
+  ending_ = std::move(ending);
+  phase_ = Phase::kLeaving;
+  left_ = now;
+  channel_.stream().go_back();
+  send_last_words(now);
+}
+
+void SessionConnection::update_leaving(Time now) {
+  links_.update(now, false);
+  if (channel_.stream().all_acked() || !links_.has_active() || now - left_ >= Goodbye::kLongestWait) {
+    end({}, now);
+  } else if (now - last_sent_ >= kGoodbyeInterval) {
+    send_last_words(now);
+  }
+}
+
+void SessionConnection::send_last_words(Time now) {
+  const ReliableStream& stream = channel_.stream();
+  do {
+    std::array<uint8_t, kPayloadBytes> buffer;
+    BitWriter bits(buffer);
+    write_start(bits, kLastWordsPerPacket, now);
+    write_inputs(bits, {}, false, {}, {});
+    send_payload(bits.written(), now);
+  } while (stream.sendable() > 0);
+  const Goodbye goodbye{stream.bytes_acked() + static_cast<int64_t>(stream.backlog())};
+  for (int copy = 0; copy < (now == left_ ? kDisconnectCopies : 1); ++copy)
+    send_in_lobby(goodbye, [&](Bytes payload) { links_.send(payload, now); });
+}
+
+void SessionConnection::write_start(BitWriter& bits, size_t max_reliable_bytes, Time now) {
   const bool is_new = channel_.acks().resolved_through() == 0;
   PayloadStart::of(is_new ? PayloadKind::kTakeover : PayloadKind::kSession, takeover_.channel_id).write(bits);
   if (is_new) bits.write_u64(takeover_.channel_id);
-  channel_.write(bits, kReliableBytesPerPacket, now);
+  channel_.write(bits, max_reliable_bytes, now);
 }
 
 void SessionConnection::send_payload(Bytes payload, Time now) {

@@ -8,6 +8,7 @@
 #include "client/connection/link_quality.h"
 #include "client/connection/links.h"
 #include "protocol/model/model.h"
+#include "protocol/packets/end_code.h"
 #include "protocol/packets/messages.h"
 #include "protocol/packets/payload.h"
 #include "reckon/game.h"
@@ -25,8 +26,11 @@ namespace reckon {
 /// the channel. What a payload carries after the channel is the caller's.
 ///
 ///   kSearching <--> kInTouch      update() decides, by how long the zone has been silent
+///        |             | leave()
+///        |             v
+///        |          kLeaving      the session has ended, and its last messages are on their way
 ///        |             |
-///        +--> kEnded <-+          only by end()
+///        +--> kEnded <-+          or from any of them, by end()
 class SessionConnection {
  public:
   /// How often a client that is not yet playing may send.
@@ -57,17 +61,19 @@ class SessionConnection {
   /// `model` is null until the zone has described its game.
   void update(Time now, const Model* model);
   /// Every ending comes here, whoever finds the cause. The first reason stands.
-  void end(std::string reason, Time now);
+  void end(Ending ending, Time now);
+  /// Ends it too, but update() goes on sending what is in the stream, for Goodbye::kLongestWait at most.
+  void leave(Ending ending, Time now);
 
   /// Sends one payload, which `write_body(bits)` completes.
   void send(Time now, auto&& write_body) {
-    std::array<uint8_t, kMaxPayloadBytes> buffer;
+    std::array<uint8_t, kPayloadBytes> buffer;
     BitWriter bits(buffer);
-    write_start(bits, now);
+    write_start(bits, kReliableBytesPerPacket, now);
     write_body(bits);
     send_payload(bits.written(), now);
   }
-  [[nodiscard]] bool can_send() const { return links_.has_active(); }
+  [[nodiscard]] bool can_send() const { return links_.has_active() && !ended(); }
   /// A new owner is waiting to hear that the client has followed.
   [[nodiscard]] bool owes_answer() const { return owes_answer_; }
   void owe_answer() { owes_answer_ = true; }
@@ -78,8 +84,9 @@ class SessionConnection {
   ReliableStream& stream() { return channel_.stream(); }
 
   [[nodiscard]] bool searching() const { return phase_ == Phase::kSearching; }
-  [[nodiscard]] bool ended() const { return phase_ == Phase::kEnded; }
-  [[nodiscard]] const std::string& end_reason() const { return end_reason_; }
+  [[nodiscard]] bool ended() const { return phase_ >= Phase::kLeaving; }
+  [[nodiscard]] bool leaving() const { return phase_ == Phase::kLeaving; }
+  [[nodiscard]] const Ending& ending() const { return ending_; }
   [[nodiscard]] ZoneId zone() const { return takeover_.zone; }
   [[nodiscard]] std::string url_of(const Address& server) const { return links_.url_of(server); }
   [[nodiscard]] LinkQuality quality() const;
@@ -87,21 +94,29 @@ class SessionConnection {
   [[nodiscard]] const LossMeter& loss_down() const { return loss_down_; }
 
  private:
-  enum class Phase : uint8_t { kSearching, kInTouch, kEnded };
+  enum class Phase : uint8_t { kSearching, kInTouch, kLeaving, kEnded };
+  /// No datagram is larger than the handshake's, which the path is known to carry.
+  static constexpr size_t kPayloadBytes = kRequestBytes - kPacketOverheadBytes;
+  static constexpr size_t kReliableBytesPerPacket = 600;
 
+  void note_stall(Time now, const Model* model);
+  /// It has just woken from a stall that was longer than its zone keeps a player.
+  [[nodiscard]] bool overslept() const;
+  void update_leaving(Time now);
+  void send_last_words(Time now);
   void update_in_touch(Time now);
   void update_searching(Time now, const Model* model);
   void read_lobby(Links::Link& link, LobbyType type, BitReader& bits, Time arrived, Time now);
   /// It is the current takeover again, or a newer one that can be followed.
   [[nodiscard]] bool accepts(const Takeover& takeover) const;
   Move follow(Links::Link& link, const Takeover& takeover);
-  void write_start(BitWriter& bits, Time now);
+  void write_start(BitWriter& bits, size_t max_reliable_bytes, Time now);
   void send_payload(Bytes payload, Time now);
 
   std::string game_name_;
   uint32_t game_version_;
   Phase phase_ = Phase::kSearching;
-  std::string end_reason_;
+  Ending ending_;
   Links links_;
   /// The newest that was followed.
   Takeover takeover_;
@@ -109,10 +124,18 @@ class SessionConnection {
   LossMeter loss_up_;
   LossMeter loss_down_;
   int64_t losses_reported_ = 0;
+  int64_t newest_snapshot_packet_ = 0;
   bool owes_answer_ = false;
   Time last_sent_;
   /// Lobby payloads do not count.
   Time last_heard_;
+  Time last_update_;
+  /// The end of the last stall, in which the game made no call.
+  Time woke_;
+  /// How much of the silence since `last_heard_` was spent in stalls.
+  Duration stalled_for_{};
+  bool slept_too_long_ = false;
+  Time left_;
 };
 
 }  // namespace reckon

@@ -13,6 +13,7 @@ constexpr Duration kTimeToHearWhy = 2s;
 constexpr double kRelaysPerSecond = 150;
 /// A client that still wants the connection, as beside a border, is given a token for another.
 constexpr Duration kLongestInLobby = 5min;
+constexpr double kUpdateSeconds = 0.1;
 
 }  // namespace
 
@@ -57,6 +58,22 @@ void ClientPort::update(Time now, uint64_t unix_s) {
     const bool in_lobby = std::holds_alternative<ConnectionTable::Waiting>(state) ||
                           std::holds_alternative<ConnectionTable::TurnedAway>(state);
     if (in_lobby && has_outstayed(ConnectionId{index}, now)) connections_.disconnect(ConnectionId{index});
+    if (Session* parting = connections_.parting(ConnectionId{index})) send_last_messages(*parting, now);
+  }
+}
+
+void ClientPort::send_last_messages(Session& session, Time now) {
+  if (session.has_parted(now)) {
+    connections_.disconnect(*session.connection);
+    return;
+  }
+  session.budget.refill(session.channel.acks(), now, kUpdateSeconds);
+  session.path.update(session.channel.acks(), now);
+  std::array<uint8_t, kMaxPayloadBytes> buffer;
+  // The first goes in any case, so that the client does not start looking for its zone.
+  for (size_t size = 0; (size = session.budget.allowance(session.path.limit())) > 0;) {
+    listener_.send(*session.connection, session.write_stream_payload(buffer, size, now), now);
+    if (session.channel.stream().sendable() == 0) break;
   }
 }
 
@@ -85,15 +102,22 @@ void ClientPort::on_connected(ConnectionId connection, const UserData& user_data
 }
 
 std::optional<Rejection> ClientPort::on_payload(ConnectionId connection, Bytes payload, Time now) {
-  const auto [hosted, session] = connections_.playing(connection);
   BitReader bits(payload);
   const PayloadStart start = PayloadStart::read(bits);
-  if (start.kind == PayloadKind::kLobby) {
-    if (static_cast<LobbyType>(start.tag) == LobbyType::kHello) lobby_.take_hello(connection, bits, now);
-    if (static_cast<LobbyType>(start.tag) == LobbyType::kGoodbye) take_goodbye(connection);
-    return std::nullopt;
+  if (start.kind != PayloadKind::kLobby) return pass_on(connection, payload, now);
+  if (static_cast<LobbyType>(start.tag) == LobbyType::kHello) lobby_.take_hello(connection, bits, now);
+  if (static_cast<LobbyType>(start.tag) == LobbyType::kGoodbye) take_goodbye(connection, payload, now);
+  return std::nullopt;
+}
+
+std::optional<Rejection> ClientPort::pass_on(ConnectionId connection, Bytes payload, Time now) {
+  const auto [hosted, session] = connections_.playing(connection);
+  if (session != nullptr && (!hosted->is_frozen() || !session->has_player()))
+    return hosted->zone().receive(*session, payload, now);
+  if (Session* parting = connections_.parting(connection)) {
+    BitReader bits(payload);
+    return parting->owns_payload(bits) ? parting->read_channel(bits, now).rejection : Rejection::kNoSession;
   }
-  if (session != nullptr && !hosted->is_frozen()) return hosted->zone().receive(*session, payload, now);
 
   // The session has left, or is about to. What the client sent before it knew goes after it.
   const auto& last = connections_[connection].last_session;
@@ -103,11 +127,14 @@ std::optional<Rejection> ClientPort::on_payload(ConnectionId connection, Bytes p
   return relayed ? std::nullopt : std::optional(Rejection::kNoSession);
 }
 
-void ClientPort::take_goodbye(ConnectionId connection) {
-  if (const auto [hosted, session] = connections_.playing(connection); session != nullptr)
-    hosted->zone().lifecycle().remove(*session, Departure::kLeft);
+void ClientPort::take_goodbye(ConnectionId connection, Bytes payload, Time now) {
   // Its resume tokens would otherwise bring it back, with a new player.
-  revocations_.add_goodbye(connections_[connection].admission, clock_.now());
+  revocations_.add_goodbye(connections_[connection].admission, now);
+  pass_on(connection, payload, now);
+  const auto [hosted, session] = connections_.playing(connection);
+  // A client that has sent last messages waits for the tick, and for the disconnect that comes with it.
+  if (session != nullptr && !hosted->is_frozen() && session->leaving && session->leaves_after == 0)
+    hosted->zone().lifecycle().remove(*session, Departure::kLeft, now);
 }
 
 bool ClientPort::relay(ConnectionId connection, ZoneId zone, uint64_t channel_id, Bytes payload) {
@@ -132,12 +159,8 @@ bool ClientPort::relay(ConnectionId connection, ZoneId zone, uint64_t channel_id
 }
 
 void ClientPort::on_disconnected(ConnectionId connection, bool timed_out) {
-  if (const auto [hosted, session] = connections_.playing(connection); session != nullptr) {
-    SessionLifecycle& sessions = hosted->zone().lifecycle();
-    // The client may have been taken up by another server, which may yet fail.
-    timed_out || !session->has_player() ? sessions.remove(*session, Departure::kTimedOut)
-                                        : sessions.detach(*session, clock_.now());
-  }
+  if (const auto [hosted, session] = connections_.playing(connection); session != nullptr)
+    hosted->zone().lifecycle().lose_connection(*session, timed_out, clock_.now());
   connections_.forget(connection);
 }
 
@@ -147,10 +170,11 @@ void ClientPort::revoke(const google::protobuf::RepeatedPtrField<v1::Revocation>
                      {revocation.for_rule_fault() ? EndCode::kRuleFault : EndCode::kKicked, revocation.reason()}, now);
   if (revocations.empty()) return;
   for (const auto& [id, hosted] : zones_) {
+    // Every answer lists them, so the next reaches it here or on its new server.
     if (hosted->is_frozen()) continue;
     for (const auto& session : hosted->zone().sessions()) {
       const Ending* ending = session->has_player() ? revocations_.ending_of(session->admission) : nullptr;
-      if (ending == nullptr) continue;
+      if (ending == nullptr || ending->code == EndCode::kLeft) continue;
       const Departure why = ending->code == EndCode::kRuleFault ? Departure::kRuleFault : Departure::kKicked;
       hosted->zone().lifecycle().dismiss(*session, why, ending->reason, now);
     }

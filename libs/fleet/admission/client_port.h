@@ -35,7 +35,10 @@ class ClientPort final : private Listener::Events {
 
   /// Of a connection in the lobby.
   [[nodiscard]] bool has_outstayed(ConnectionId connection, Time now);
-  void take_goodbye(ConnectionId connection);
+  void send_last_messages(Session& session, Time now);
+  void take_goodbye(ConnectionId connection, Bytes payload, Time now);
+  /// To wherever the connection's session is, or will be once its zone runs again.
+  std::optional<Rejection> pass_on(ConnectionId connection, Bytes payload, Time now);
   bool relay(ConnectionId connection, ZoneId zone, uint64_t channel_id, Bytes payload);
 
   std::optional<Rejection> refuses(const UserData& user_data) override;

@@ -61,6 +61,12 @@ void ConnectionTable::release(ConnectionId connection) {
   states_[static_cast<size_t>(connection)] = Waiting{};
 }
 
+void ConnectionTable::see_off(std::unique_ptr<Session> session) {
+  const ConnectionId connection = *session->connection;
+  release(connection);
+  states_[static_cast<size_t>(connection)] = Parting{std::move(session)};
+}
+
 void ConnectionTable::disconnect(ConnectionId connection) {
   listener_.disconnect(connection);
   forget(connection);

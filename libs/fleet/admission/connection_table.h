@@ -12,12 +12,13 @@ namespace reckon {
 ///
 ///            assign()               release()
 ///   Waiting ----------> Playing --------------> Waiting
-///      |                   ^
-///      v  turn_away()      | assign()
-///   TurnedAway ------------+
+///      |                 ^     |
+///      v  turn_away()    |     v  see_off()
+///   TurnedAway ----------+   Parting
+///              assign()
 ///
-/// One that is not Playing is in the lobby: its client is joining, looking for its zone, waiting for a move, or has
-/// just been moved away.
+/// One that is Waiting or TurnedAway is in the lobby: its client is joining, looking for its zone, waiting for a move,
+/// or has just been moved away.
 class ConnectionTable final : public ClientWire {
  public:
   struct Closed {};
@@ -30,7 +31,11 @@ class ConnectionTable final : public ClientWire {
   struct TurnedAway {
     Time since;
   };
-  using State = std::variant<Closed, Waiting, Playing, TurnedAway>;
+  /// Its session has ended and its zone has gone, and the last messages are still on their way.
+  struct Parting {
+    std::unique_ptr<Session> session;
+  };
+  using State = std::variant<Closed, Waiting, Playing, TurnedAway, Parting>;
 
   struct LastSession {
     ZoneId zone{};
@@ -66,6 +71,11 @@ class ConnectionTable final : public ClientWire {
     const Playing* playing = std::get_if<Playing>(&state(connection));
     return playing != nullptr ? *playing : Playing{};
   }
+  /// Null in any other state.
+  [[nodiscard]] Session* parting(ConnectionId connection) const {
+    const Parting* parting = std::get_if<Parting>(&state(connection));
+    return parting != nullptr ? parting->session.get() : nullptr;
+  }
   [[nodiscard]] const Entry& operator[](ConnectionId connection) const {
     return entries_[static_cast<size_t>(connection)];
   }
@@ -77,6 +87,7 @@ class ConnectionTable final : public ClientWire {
   [[nodiscard]] std::optional<ConnectionId> connection_of(const Admission& admission) const override;
   void assign(ConnectionId connection, ZoneId zone, Session& session) override;
   void release(ConnectionId connection) override;
+  void see_off(std::unique_ptr<Session> session) override;
   void disconnect(ConnectionId connection) override;
 
  private:

@@ -59,6 +59,8 @@ JoinVerdict judge_join(const ConnectionTable::Entry& client, const HostedZone& h
   }
   const bool has_seat =
       client.is_newcomer() && unix_ms(now) <= admission.generation + (config.session.token_lifetime + kJoinGrace) / 1ms;
+  const Ending* ending = hosted.zone().ended_sessions().ending_of(admission);
+  if (ending != nullptr && !(has_seat && ending->code == EndCode::kExpired)) return JoinRefusal{*ending};
   const bool was_lost =
       hosted.borders().may_have_lost(admission.generation, now) ||
       (searched > kWaitAfterACrash && hosted.borders().instance_may_have_lost(admission.generation, now));

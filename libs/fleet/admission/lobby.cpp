@@ -33,6 +33,8 @@ void Lobby::take_hello(ConnectionId connection, BitReader& bits, Time now) {
   Search& search = search_of(connection);
   if (now - search.last_hello < kLeastHelloGap) return;
   if (now - std::exchange(search.last_hello, now) > kSearchEndsAfter) search.first_hello = now;
+  // It is about to hear why its session ended.
+  if (std::holds_alternative<ConnectionTable::Parting>(connections_.state(connection))) return;
   Hello hello;
   // Another version of the protocol may go on differently.
   if (!decode(bits, hello) && hello.protocol_version == kProtocolVersion) return;
@@ -119,9 +121,10 @@ void Lobby::admit(ConnectionId connection, HostedZone& hosted, const Hello& hell
   hosted.borders().ownership().note_arrival(session, session.takeover.afresh);
   ZoneStats& stats = host_.stats;
   if (hello.term == 0) {
-    // A newcomer has its resume tokens before it plays. Any other is not kept waiting for them.
-    host_.tokens.supply(zone, session, {}, now);
+    // A newcomer has a resume token for each server before it plays. Nobody is kept waiting for the spares.
+    host_.tokens.supply(zone, session, {}, now, 1);
     session.welcome_ends_at = session.channel.stream().bytes_queued_ever();
+    host_.tokens.supply(zone, session, {}, now);
     return;
   }
   ++stats.resumes;
@@ -176,7 +179,7 @@ void Lobby::send_token(ConnectionId connection, const ServerInfo& server, ZoneId
 
 void Lobby::turn_away(ConnectionId connection, const JoinRefusal& refusal, Time now) {
   if (connections_.turn_away(connection, now) && refusal.counted_as) ++host_.stats.departures.of(*refusal.counted_as);
-  send_in_lobby(Turnaway{refusal.ending.reason.substr(0, Farewell::kMaxBytes)},
+  send_in_lobby(Turnaway{{cut_reason(refusal.ending.reason), refusal.ending.code}},
                 [&](Bytes payload) { listener_.send(connection, payload, now); });
 }
 

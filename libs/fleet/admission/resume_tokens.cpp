@@ -38,7 +38,8 @@ bool ResumeTokens::allows_in_lobby(const Admission& admission, Time now) {
   return allowance.mintings.take();
 }
 
-void ResumeTokens::supply(Zone& zone, Session& session, std::span<const ServerInfo* const> wanted, Time now) const {
+void ResumeTokens::supply(Zone& zone, Session& session, std::span<const ServerInfo* const> wanted, Time now,
+                          int per_server) const {
   Session::Reach& reach = session.reach;
   const auto give = [&](const ServerInfo* server, int count) {
     if (server == nullptr || std::ranges::count(reach.tokens, server->key()) >= count) return;
@@ -60,7 +61,7 @@ void ResumeTokens::supply(Zone& zone, Session& session, std::span<const ServerIn
   for (const ServerInfo* server : wanted) {
     if (std::ranges::count(reach.connected, server->key()) == 0) give(server, 1);
   }
-  for (int count = 1; count <= kResumeTokensPerServer; ++count) {
+  for (int count = 1; count <= per_server; ++count) {
     give(directory_.standby(), count);
     give(&directory_.self(), count);
   }

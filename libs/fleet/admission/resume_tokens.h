@@ -24,8 +24,9 @@ class ResumeTokens {
   /// Whether one may be minted for a connection that carries no session. Each buys a new connection, so the allowance
   /// is the player's.
   [[nodiscard]] bool allows_in_lobby(const Admission& admission, Time now);
-  /// Also tells the client to connect to `wanted`.
-  void supply(Zone& zone, Session& session, std::span<const ServerInfo* const> wanted, Time now) const;
+  /// Up to `per_server` for this server and for the standby. Also tells the client to connect to `wanted`.
+  void supply(Zone& zone, Session& session, std::span<const ServerInfo* const> wanted, Time now,
+              int per_server = kResumeTokensPerServer) const;
 
  private:
   struct Allowance {

@@ -95,12 +95,12 @@ void Bot::start_measuring(Time now) {
 
 void Bot::stop_measuring(Time now) {
   down_.drain(now, [&](const Address& from, Bytes datagram, Time time) { receive(from, datagram, time); });
-  note_gap(now);
+  if (!has_finished()) note_gap(now);
 }
 
 void Bot::leave() {
   leaving_ = true;
-  client_.disconnect();
+  client_.close();
 }
 
 RunResult summarise(int asked_for, std::span<const std::unique_ptr<Bot>> bots, const Bot::Troupe& troupe,
@@ -109,7 +109,8 @@ RunResult summarise(int asked_for, std::span<const std::unique_ptr<Bot>> bots, c
   for (const auto& bot : bots) {
     if (!bot || !bot->has_played()) continue;
     ++result.connected;
-    result.disconnects += bot->client().status() == Client::Status::kEnded ? 1 : 0;
+    if (bot->client().status() == Client::Status::kEnded)
+      ++(bot->has_finished() ? result.finished : result.disconnects);
   }
   return result;
 }

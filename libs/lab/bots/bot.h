@@ -42,6 +42,10 @@ class Bot final : public Peer, private BotSenses, private DatagramSink {
   [[nodiscard]] bool has_played() const { return has_played_; }
   /// It has played, or never will.
   [[nodiscard]] bool is_in() const { return has_played_ || client_.status() == Client::Status::kEnded; }
+  /// The game ended its session, which is play and no failure.
+  [[nodiscard]] bool has_finished() const {
+    return has_played_ && (client_.end_code() == EndCode::kEndedByRules || client_.end_code() == EndCode::kMatchOver);
+  }
   Client& client() { return client_; }
   [[nodiscard]] const Client& client() const { return client_; }
 

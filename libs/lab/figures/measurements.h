@@ -45,6 +45,8 @@ struct RunResult {
   int disconnects = 0;
   Duration duration{};
   Measurements measured;
+  /// Bots whose session the game ended, by its rules or with the match. They are not among the disconnects.
+  int finished = 0;
 
   [[nodiscard]] double per_bot_second(uint64_t total) const {
     return connected == 0 || duration <= Duration::zero()

@@ -42,6 +42,8 @@ SessionConfig read_session(SettingsReader& settings) {
   SessionConfig session;
   // An idle client is heard once a second, which sets the lower limits.
   session.timeout = milliseconds("timeout_ms", 10000, 2000, 120000);
+  // Whoever has chosen a time-out relies on a silent player going then.
+  session.grace = milliseconds("grace_ms", session.timeout == 10s ? 20000 : 0, 0, 120000);
   session.token_lifetime = milliseconds("token_lifetime_ms", 30000, 1000, 600000);
   session.freeze_after = milliseconds("freeze_after_ms", 1500, 1100, 5000);
   session.max_rewrite = milliseconds("max_rewrite_ms", 250, 0, 5000);

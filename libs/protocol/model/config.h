@@ -43,6 +43,8 @@ struct SendConfig {
 
 struct SessionConfig {
   Duration timeout{};
+  /// How much longer than that a silent client's player stays.
+  Duration grace{};
   Duration token_lifetime{};
   Duration freeze_after{};
   Duration max_rewrite{};

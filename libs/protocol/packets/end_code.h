@@ -1,7 +1,9 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <string>
+#include <string_view>
 
 namespace reckon {
 
@@ -29,7 +31,26 @@ enum class EndCode : uint8_t {
   kRuleFault = 16,
   /// Its zone's state was set aside, after a fault or by an operator.
   kZoneReset = 17,
+  /// The path to the server drops datagrams as large as the handshake's.
+  kNarrowPath = 18,
+  /// The game's code threw in the client, or its memory ran out.
+  kClientFault = 19,
 };
+inline constexpr EndCode kLastEndCode = EndCode::kClientFault;
+inline constexpr size_t kMaxReasonBytes = 512;
+
+/// A code that came from another build.
+constexpr EndCode known_end_code(uint32_t number) {
+  return number == 0 || number > static_cast<uint32_t>(kLastEndCode) ? EndCode::kOther : static_cast<EndCode>(number);
+}
+
+/// As much of it as the wire takes, without splitting a UTF-8 character.
+inline std::string cut_reason(std::string_view reason) {
+  if (reason.size() <= kMaxReasonBytes) return std::string(reason);
+  size_t size = kMaxReasonBytes;
+  while (size > kMaxReasonBytes - 3 && (static_cast<uint8_t>(reason[size]) & 0xC0) == 0x80) --size;
+  return std::string(reason.substr(0, size));
+}
 
 struct Ending {
   EndCode code{};

@@ -5,9 +5,9 @@
 
 namespace reckon {
 
-/// How much of the game's messages a client may send: half the rate at which another can be sent them, so that rules
-/// that pass them on cannot be made to fill that other's backlog. An honest client counts it too, and refuses at once,
-/// so that nothing waits behind messages that the zone is not yet reading.
+/// How much of the game's messages a client may send: a small share of what another can be sent, since rules may pass
+/// on those of many. An honest client counts it too, and refuses at once, so that nothing waits behind messages that
+/// the zone is not yet reading.
 class MessageCredit {
  public:
   static constexpr int64_t kBytesPerTick = 160;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "protocol/model/model.h"
+#include "protocol/packets/end_code.h"
 #include "transport/reliable_stream.h"
 #include "transport/token.h"
 #include "wire/codec.h"
@@ -26,15 +27,20 @@ enum class ReliableType : uint8_t {
   kResumeToken,
   kWanted,
   kHolding,
+  kMessagesLost,
 };
 
-/// Why the zone is about to disconnect, in words that the player can be shown.
+/// Why the zone is about to disconnect.
 struct Farewell {
   static constexpr ReliableType kType = ReliableType::kFarewell;
-  static constexpr size_t kMaxBytes = 512;
   std::string reason;
+  EndCode end_code = EndCode::kOther;
 
-  static void code(auto& io, auto& self) { io.text(self.reason, kMaxBytes); }
+  static void code(auto& io, auto& self) {
+    io.text(self.reason, kMaxReasonBytes);
+    if (io.has_more()) io.fixed(self.end_code);
+  }
+  [[nodiscard]] Ending ending() const { return {known_end_code(static_cast<uint32_t>(end_code)), reason}; }
 };
 
 struct Welcome {
@@ -216,15 +222,28 @@ struct Holding {
   }
 };
 
-/// `append(bits)` may add to the message. False if the stream has no room.
+/// The session went to a server that could not take all of its backlog.
+struct MessagesLost {
+  static constexpr ReliableType kType = ReliableType::kMessagesLost;
+
+  static void code(auto& /*io*/, auto& /*self*/) {}
+};
+
+/// Returns `send(bytes)`, or false if the message is not valid. `append(bits)` may add to it.
 template <class Message>
-[[nodiscard]] bool enqueue(ReliableStream& stream, const Message& message, auto&& append) {
+[[nodiscard]] bool pack_message(const Message& message, auto&& append, auto&& send) {
   std::array<uint8_t, ReliableStream::kMaxMessageBytes> buffer;
   BitWriter bits(buffer);
   bits.write(static_cast<uint8_t>(Message::kType), 8);
   const bool valid = encode(bits, message);
   append(bits);
-  return valid && bits.ok() && stream.send(bits.written());
+  return valid && bits.ok() && send(bits.written());
+}
+
+/// False if the stream has no room.
+template <class Message>
+[[nodiscard]] bool enqueue(ReliableStream& stream, const Message& message, auto&& append) {
+  return pack_message(message, append, [&](Bytes bytes) { return stream.send(bytes); });
 }
 
 template <class Message>

@@ -88,12 +88,9 @@ struct Hello {
   }
 };
 
-/// Why a Hello will get no session, in words that the player can be shown.
-struct Turnaway {
+/// Why a Hello will get no session.
+struct Turnaway : Farewell {
   static constexpr LobbyType kType = LobbyType::kTurnaway;
-  std::string reason;
-
-  static void code(auto& io, auto& self) { io.text(self.reason, Farewell::kMaxBytes); }
 };
 
 /// A part of a ResumeToken, which is too long for one datagram. One that names a zone says "it is on that server".
@@ -118,9 +115,24 @@ struct RedirectPart {
 /// The player is leaving. A disconnect alone does not say so: a client also closes connections that it has no use for.
 struct Goodbye {
   static constexpr LobbyType kType = LobbyType::kGoodbye;
+  /// The longest that either end waits for the client's last messages to arrive.
+  static constexpr Duration kLongestWait = 5s;
+  /// The zone is to read the client's stream this far first. Zero for at once.
+  int64_t after_bytes = 0;
 
-  static void code(auto& /*io*/, auto& /*self*/) {}
+  static void code(auto& io, auto& self) {
+    if (io.has_more()) io.fixed(self.after_bytes);
+  }
 };
+
+/// Nothing if the payload is anything else.
+inline std::optional<Goodbye> read_goodbye(Bytes payload) {
+  BitReader bits(payload);
+  if (PayloadStart::read(bits) != PayloadStart{PayloadKind::kLobby, static_cast<uint8_t>(Goodbye::kType)})
+    return std::nullopt;
+  Goodbye goodbye;
+  return decode(bits, goodbye) ? goodbye : Goodbye{};
+}
 
 /// Calls `send(payload)`, unless the message is too long.
 template <class Message>

@@ -23,7 +23,7 @@ struct SwarmFlags {
 
 std::string progress(const Swarm::Status& status) {
   const RunResult& result = status.result;
-  const int playing = result.connected - result.disconnects;
+  const int playing = result.connected - result.disconnects - result.finished;
   if (!status.measuring) return fmt::format("joining: {} of {} in", playing, result.bots);
   return fmt::format(
       "{:4.0f} s | {} of {} playing | RTT {:.0f} ms | up {:.1f} packets/s | down {:.1f} kB/s | swarm {:.0f}% busy",

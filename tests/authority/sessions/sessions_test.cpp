@@ -48,7 +48,7 @@ TEST(Sessions, AClosingZoneSaysWhy) {
 }
 
 TEST(Sessions, ASilentPlayerIsShownAsLaggingAndThenTimesOut) {
-  Scene scene;
+  Scene scene({{"session.grace_ms", 0.0}});
   TestPlayer& viewer = scene.add({10, 10, 0});
   TestPlayer& silent = scene.add({20, 10, 0});
   silent.paused = true;
@@ -146,18 +146,6 @@ TEST(Sessions, AnHonestClientThatSendsAllThatItMayKeepsItsRateOfFire) {
   scene.run(60s);
   EXPECT_NEAR(sent * 201, 70 * 30 * MessageCredit::kBytesPerTick + MessageCredit::kBurstBytes, 1000);
   EXPECT_GE(scene.in_zone(player).shots - shots, 195);
-}
-
-TEST(Sessions, AStalledClientIsDroppedWhenItsBacklogIsFull) {
-  Scene scene;
-  TestPlayer& deaf = scene.add({10, 10, 0});
-  deaf.paused = true;
-  scene.in_zone([&](ZoneAccess& zone) {
-    for (int i = 0; i < 5; ++i) zone.send(deaf.client.entity(), std::vector<uint8_t>(16000));
-  });
-  scene.run(2s);
-  EXPECT_EQ(scene.stats().departures.of(Departure::kBacklog), 1);
-  EXPECT_EQ(scene.simulation().player_count(), 0);
 }
 
 TEST(Sessions, TheZonesMetricsAgreeWithTheLinkAndTheWire) {

@@ -46,7 +46,8 @@ TEST(Prediction, APushReachesAQuietPlayerInTheNextSnapshot) {
   const Timeline& timeline = scene.simulation().entities().find(player.client.entity())->avatar->timeline;
   scene.run_until([&] { return scene.simulation().tick() - timeline.confirmed() == 20; });
   shove(scene, player, {2, 0, 0});
-  EXPECT_LE(scene.run_until([&] { return player.predicted().position.x == 12; }), 50ms + player.frame_time);
+  // It is looked at every 5 ms.
+  EXPECT_LT(scene.run_until([&] { return player.predicted().position.x == 12; }), 55ms + player.frame_time);
   scene.run(2s);
   EXPECT_EQ(scene.in_zone(player).position.x, 12);
   EXPECT_EQ(player.client.corrections().count, 1);

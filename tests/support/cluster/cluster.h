@@ -24,7 +24,9 @@ class ClusterPlayer final : private DatagramSink {
                 std::string_view link_text, uint64_t seed);
 
   void step(Time now);
-  void arrive(const Address& from, Bytes datagram) { down_.put(from, datagram, now_); }
+  void arrive(const Address& from, Bytes datagram) {
+    if (datagram.size() <= path_bytes) down_.put(from, datagram, now_);
+  }
   /// As when a NAT forgets it.
   void change_port();
   /// Forgets the gaps, corrections and events so far.
@@ -49,9 +51,17 @@ class ClusterPlayer final : private DatagramSink {
   int recoveries = 0;
   uint32_t echoes = 0;
   std::vector<std::string> notices;
+  /// Those that are not echoes.
+  std::vector<std::vector<uint8_t>> messages;
+  /// Its game makes no call.
+  bool stalled = false;
+  /// Larger datagrams are lost, in both directions.
+  size_t path_bytes = kMaxDatagramBytes;
 
  private:
-  void send(const Address& to, Bytes datagram) override { up_.put(to, datagram, now_); }
+  void send(const Address& to, Bytes datagram) override {
+    if (datagram.size() <= path_bytes) up_.put(to, datagram, now_);
+  }
   void frame();
   void take(const ClientEvent& event);
 

@@ -39,6 +39,7 @@ void ClusterPlayer::start_measuring() {
 
 void ClusterPlayer::step(Time now) {
   now_ = now;
+  if (stalled) return;
   down_.drain(now, [&](const Address& from, Bytes datagram, Time time) {
     if (client.receive(from, datagram, time).snapshot) last_snapshot_ = now;
   });
@@ -75,6 +76,10 @@ void ClusterPlayer::take(const ClientEvent& event) {
     next_echo_.reset();
   }
   if (event.type != ClientEvent::Type::kMessage) return;
+  if (event.message.size() != sizeof messages_sent_) {
+    messages.push_back(event.message);
+    return;
+  }
   const auto number = static_cast<uint32_t>(BitReader(event.message).read(32));
   if (number != next_echo_.value_or(number))
     cluster_.complain(fmt::format("{} got message {} in place of {}", name, number, *next_echo_));
