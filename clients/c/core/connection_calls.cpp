@@ -82,12 +82,16 @@ reckon_result reckon_disconnect(reckon_client client) {
 }
 
 reckon_result reckon_destroy(reckon_client client) {
-  if (reckon_disconnect(client) == RECKON_ERROR_HANDLE) return RECKON_ERROR_HANDLE;
+  const reckon_result closed = with_session(client, [](Session& session) -> reckon_result {
+    session.client().close();
+    return RECKON_OK;
+  });
+  if (closed == RECKON_ERROR_HANDLE) return RECKON_ERROR_HANDLE;
   close_session(client);
   return RECKON_OK;
 }
 
-// These two answer even for a client that has been abandoned, so that a game's loop ends in its usual way.
+// These four answer even for a client that has been abandoned, so that a game's loop ends in its usual way.
 
 reckon_result reckon_get_state(reckon_client client, reckon_state* state) {
   const Session* session = find_session(client);
@@ -100,6 +104,23 @@ reckon_result reckon_get_end_reason(reckon_client client, const char** reason) {
   if (session == nullptr) return RECKON_ERROR_HANDLE;
   if (reason == nullptr) return RECKON_ERROR_ARGUMENT;
   *reason = session->status() == RECKON_STATUS_ENDED ? session->end_reason() : "";
+  return RECKON_OK;
+}
+
+reckon_result reckon_get_end_code(reckon_client client, uint32_t* code) {
+  static_assert(RECKON_END_CLIENT_FAULT == static_cast<int>(kLastEndCode));
+  const Session* session = find_session(client);
+  if (session == nullptr) return RECKON_ERROR_HANDLE;
+  if (code == nullptr) return RECKON_ERROR_ARGUMENT;
+  *code = static_cast<uint32_t>(session->end_code());
+  return RECKON_OK;
+}
+
+reckon_result reckon_is_leaving(reckon_client client, uint32_t* leaving) {
+  const Session* session = find_session(client);
+  if (session == nullptr) return RECKON_ERROR_HANDLE;
+  if (leaving == nullptr) return RECKON_ERROR_ARGUMENT;
+  *leaving = session->leaving() ? 1 : 0;
   return RECKON_OK;
 }
 

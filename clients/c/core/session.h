@@ -30,6 +30,8 @@ class Session final : private DatagramSink {
   [[nodiscard]] uint32_t status() const;
   [[nodiscard]] bool abandoned() const { return abandoned_; }
   [[nodiscard]] const char* end_reason() const;
+  [[nodiscard]] EndCode end_code() const { return abandoned_ ? EndCode::kClientFault : client_.end_code(); }
+  [[nodiscard]] bool leaving() const { return !abandoned_ && client_.leaving(); }
   [[nodiscard]] reckon_state state() const;
   [[nodiscard]] reckon_link link() const;
   [[nodiscard]] const Drawn& self() const { return self_; }

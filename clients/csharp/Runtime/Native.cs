@@ -110,6 +110,10 @@ namespace Reckon
         [DllImport(Library, CallingConvention = C)]
         internal static extern int reckon_get_end_reason(uint client, out IntPtr reason);
         [DllImport(Library, CallingConvention = C)]
+        internal static extern int reckon_get_end_code(uint client, out EndCode code);
+        [DllImport(Library, CallingConvention = C)]
+        internal static extern int reckon_is_leaving(uint client, out uint leaving);
+        [DllImport(Library, CallingConvention = C)]
         internal static extern int reckon_set_input(uint client, Field field, double value);
         [DllImport(Library, CallingConvention = C)]
         internal static extern int reckon_send_command(uint client, Command command, int argument, out uint serial);

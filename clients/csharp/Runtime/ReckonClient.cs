@@ -50,6 +50,19 @@ namespace Reckon
         /// <summary>Why it ended, in words that the player can be shown. Empty until then.</summary>
         public string EndReason => Text(Native.reckon_get_end_reason(handle, out IntPtr reason), reason);
 
+        /// <summary>Why it ended, for the program. None until then.</summary>
+        public EndCode EndCode
+        {
+            get
+            {
+                Check(Native.reckon_get_end_code(handle, out EndCode code));
+                return code;
+            }
+        }
+
+        /// <summary>From <see cref="Disconnect"/> until its last messages have arrived: 5 seconds at most.</summary>
+        public bool IsLeaving => Check(Native.reckon_is_leaving(handle, out uint leaving)) && leaving != 0;
+
         /// <summary>The player, as predicted. It throws unless <see cref="IsPlaying"/>.</summary>
         public Entity Self => Fetch(Entity.SelfIndex);
         /// <summary>Empty unless <see cref="IsPlaying"/>.</summary>
@@ -129,7 +142,7 @@ namespace Reckon
             return result != (int)ErrorCode.NotPlaying && result != (int)ErrorCode.Full && Check(result);
         }
 
-        /// <summary>Take them all on each frame: the zone drops a player whose messages pile up.</summary>
+        /// <summary>Take them all on each frame: while 1,024 wait, the zone's messages are held back.</summary>
         public bool TryNextEvent(out ClientEvent next)
         {
             next = default(ClientEvent);
@@ -161,10 +174,13 @@ namespace Reckon
         public string GetSetting(string key) =>
             Text(Native.reckon_get_setting(handle, Native.ToUtf8(key), out IntPtr json), json);
 
-        /// <summary>Tells the zone that the player has left.</summary>
+        /// <summary>
+        /// Tells the zone that the player has left. Go on calling <see cref="Update"/> while <see cref="IsLeaving"/>, so
+        /// that messages that are still on their way are sure to arrive.
+        /// </summary>
         public void Disconnect() => Refresh(Native.reckon_disconnect(handle));
 
-        /// <summary>Disconnects, and closes the socket.</summary>
+        /// <summary>Disconnects without waiting, and closes the socket.</summary>
         public void Dispose()
         {
             Native.reckon_destroy(handle);

@@ -157,7 +157,10 @@ internal static class ClientTests
     private static void LeavesAndIsDisposed()
     {
         uint gone = bob.Self.Id;
+        Expect(bob.EndCode == EndCode.None && bob.TrySendMessage(new byte[3000]), "it has last words");
         bob.Disconnect();
+        Expect(bob.EndCode == EndCode.Left && bob.IsLeaving, "it has a code, and is still sending");
+        PlayUntil(() => !bob.IsLeaving, "its last words arrive");
         Expect(bob.Status == ClientStatus.Ended && bob.EndReason == "The player left.", "it says why it ended");
         PlayUntil(() => ada.Others.All(other => other.Id != gone), "the other sees it go");
         ada.Dispose();

@@ -5,12 +5,13 @@ import { readFrame, takeEvents } from './frame.js';
 import { checkedImpairment, ImpairedLink } from './impaired_link.js';
 import type { Admission } from './join.js';
 import { Sockets, type Datagram } from './sockets.js';
-import { readAddress, readLink, readOptions, readState, writeAddress, writeOptions } from './structs.js';
+import { readAddress, readEndCode, readLink, readOptions, readState, writeAddress, writeOptions } from './structs.js';
 import type {
   ClientEvent,
   ClientOptions,
   ClientStatus,
   Declaration,
+  EndCode,
   Frame,
   Impairment,
   LinkStatistics,
@@ -32,7 +33,10 @@ export class Client<D extends Declaration> {
   readonly #inbound = new ImpairedLink<Datagram>();
   readonly #outbound = new ImpairedLink<Datagram>();
   #impairment = checkedImpairment({ lagMs: 0, jitterMs: 0, loss: 0 });
+  /** Zero once it is closed, so that every call fails. */
   #handle: number;
+  /** The same handle, for carrying datagrams. It outlives close() while the last messages are on their way. */
+  #carrier: number;
   #timer: ReturnType<typeof setTimeout> | undefined;
   #framed = performance.now();
   readonly #pulse: ReturnType<typeof setInterval>;
@@ -43,14 +47,14 @@ export class Client<D extends Declaration> {
   constructor(core: Core, catalogue: Catalogue, { token, wsUrl }: Admission) {
     const bytes = typeof token === 'string' ? new TextEncoder().encode(token) : token;
     core.check(core.api.reckon_create(core.put(bytes), bytes.length, this.#framed / 1000, core.first));
-    this.#handle = core.u32(core.first);
+    this.#handle = this.#carrier = core.u32(core.first);
     this.#core = core;
     this.#catalogue = catalogue;
     let firstServer: string | undefined;
     this.#sockets = new Sockets({
       urlOf: (server) => {
         const address = writeAddress(core, core.struct(), server);
-        const url = this.#text(core.api.reckon_get_server_url(this.#handle, address, core.first));
+        const url = this.#text(core.api.reckon_get_server_url(this.#carrier, address, core.first));
         // A token may list further servers, whose URLs do not come with it.
         firstServer ??= server;
         return url || (server === firstServer ? wsUrl : '');
@@ -71,6 +75,14 @@ export class Client<D extends Declaration> {
   /** Why it ended, in words that the player can be shown. Empty until then. */
   get endReason(): string {
     return this.#unreachable || this.#text(this.#core.api.reckon_get_end_reason(this.#handle, this.#core.first));
+  }
+
+  /** Why it ended, for the program. Undefined until then. */
+  get endCode(): EndCode | undefined {
+    if (this.status !== 'ended') return undefined;
+    if (this.#unreachable) return 'noAnswer';
+    const result = this.#core.api.reckon_get_end_code?.(this.#handle, this.#core.first);
+    return result === 0 ? readEndCode(this.#core, this.#core.first) : 'other';
   }
 
   get link(): LinkStatistics {
@@ -169,16 +181,34 @@ export class Client<D extends Declaration> {
     return json ? (JSON.parse(json) as Setting) : undefined;
   }
 
-  /** Tells the zone that the player has left, and frees the client. */
+  /**
+   * Tells the zone that the player has left, and frees the client. Messages that are still on their way go on being sent
+   * in the background, for 5 seconds at most.
+   */
   close(): void {
     if (this.#handle === 0) return;
     this.#core.api.reckon_disconnect(this.#handle);
+    this.#handle = 0;
+    this.#flush();
+  }
+
+  #finishLeaving(): void {
+    if (this.#carrier === 0) return;
+    this.#advance();
+    this.#flush();
+  }
+
+  /** After close(): sends what waits without added lag, and frees everything once there is no more to send. */
+  #flush(): void {
+    const core = this.#core;
+    for (const { item } of this.#outbound.take(Number.MAX_VALUE)) this.#sockets.send(item);
     for (const datagram of this.#takeDatagrams()) this.#sockets.send(datagram);
     clearTimeout(this.#timer);
+    if (core.api.reckon_is_leaving?.(this.#carrier, core.first) === 0 && core.u32(core.first) !== 0) return;
     clearInterval(this.#pulse);
     this.#sockets.close();
-    this.#core.api.reckon_destroy(this.#handle);
-    this.#handle = 0;
+    core.api.reckon_destroy(this.#carrier);
+    this.#carrier = 0;
   }
 
   #text(result: number): string {
@@ -191,7 +221,8 @@ export class Client<D extends Declaration> {
   }
 
   #advanceIfUnattended(): void {
-    if (this.status === 'ended') clearInterval(this.#pulse);
+    if (this.#handle === 0) this.#finishLeaving();
+    else if (this.status === 'ended') clearInterval(this.#pulse);
     else if (performance.now() - this.#framed > UNATTENDED_MS) this.#advance();
   }
 
@@ -207,9 +238,9 @@ export class Client<D extends Declaration> {
     const now = performance.now();
     for (const { due, item } of this.#inbound.take(now)) {
       const from = writeAddress(core, core.struct(), item.server);
-      core.check(core.api.reckon_receive(this.#handle, from, core.put(item.bytes), item.bytes.length, due / 1000));
+      core.check(core.api.reckon_receive(this.#carrier, from, core.put(item.bytes), item.bytes.length, due / 1000));
     }
-    core.check(core.api.reckon_advance(this.#handle, now / 1000));
+    core.check(core.api.reckon_advance(this.#carrier, now / 1000));
     for (const datagram of this.#takeDatagrams()) this.#outbound.put(datagram, now, this.#impairment);
     this.#sendDue();
   }
@@ -218,7 +249,7 @@ export class Client<D extends Declaration> {
     const core = this.#core;
     const datagrams: Datagram[] = [];
     const to = core.struct();
-    while (core.check(core.api.reckon_next_datagram(this.#handle, to, core.first, core.second))) {
+    while (core.check(core.api.reckon_next_datagram(this.#carrier, to, core.first, core.second))) {
       const bytes = core.bytes(core.u32(core.first), core.u32(core.second)).slice();
       datagrams.push({ server: readAddress(core, to), bytes });
     }

@@ -42,6 +42,9 @@ interface Exports {
   reckon_destroy(client: Handle): Result;
   reckon_get_state(client: Handle, state: Pointer): Result;
   reckon_get_end_reason(client: Handle, reason: Pointer): Result;
+  // A module of release 1.0.0 lacks these two.
+  reckon_get_end_code?(client: Handle, code: Pointer): Result;
+  reckon_is_leaving?(client: Handle, leaving: Pointer): Result;
   reckon_set_input(client: Handle, field: number, value: number): Result;
   reckon_send_command(client: Handle, command: number, argument: number, serial: Pointer): Result;
   reckon_get_cooldown_seconds(client: Handle, command: number, seconds: Pointer): Result;

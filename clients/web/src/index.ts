@@ -7,6 +7,7 @@ export type {
   ClientOptions,
   ClientStatus,
   Declaration,
+  EndCode,
   Entity,
   Frame,
   Impairment,

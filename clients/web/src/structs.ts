@@ -1,16 +1,42 @@
 // Where each member of the C API's structs lies. Members are only ever added at the end.
 import type { Core } from './core.js';
-import type { ClientOptions, ClientStatus, LinkStatistics, Vec3 } from './types.js';
+import type { ClientOptions, ClientStatus, EndCode, LinkStatistics, Vec3 } from './types.js';
 
 // In the order of their numbers.
 const SMOOTHINGS: readonly ClientOptions['smoothing'][] = ['snap', 'decay', 'blend'];
 const SEND_POLICIES: readonly ClientOptions['sendPolicy'][] = ['asConfigured', 'bounded', 'fixed', 'paper'];
 const STATUSES: readonly ClientStatus[] = ['connecting', 'playing', 'ended'];
+// From 1.
+const END_CODES: readonly EndCode[] = [
+  'other',
+  'left',
+  'timedOut',
+  'noAnswer',
+  'badToken',
+  'full',
+  'incompatible',
+  'replaced',
+  'kicked',
+  'flooding',
+  'backlog',
+  'matchOver',
+  'zoneClosed',
+  'expired',
+  'endedByRules',
+  'ruleFault',
+  'zoneReset',
+  'narrowPath',
+  'clientFault',
+];
 
 const ADDRESS_BYTES = 20;
 
 function vector(core: Core, at: number): Vec3 {
   return { x: core.f32(at), y: core.f32(at + 4), z: core.f32(at + 8) };
+}
+
+export function readEndCode(core: Core, at: number): EndCode {
+  return END_CODES[core.u32(at) - 1] ?? 'other';
 }
 
 export function readState(core: Core, at: number) {

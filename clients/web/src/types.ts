@@ -54,6 +54,28 @@ export interface Frame<D extends Declaration> {
 
 export type ClientStatus = 'connecting' | 'playing' | 'ended';
 
+/** Why a session ended. Treat a code that you do not know as `other`: a later version may have more. */
+export type EndCode =
+  | 'other'
+  | 'left'
+  | 'timedOut'
+  | 'noAnswer'
+  | 'badToken'
+  | 'full'
+  | 'incompatible'
+  | 'replaced'
+  | 'kicked'
+  | 'flooding'
+  | 'backlog'
+  | 'matchOver'
+  | 'zoneClosed'
+  | 'expired'
+  | 'endedByRules'
+  | 'ruleFault'
+  | 'zoneReset'
+  | 'narrowPath'
+  | 'clientFault';
+
 /** Ignore a type that you do not know: a later version may have more. */
 export type ClientEvent<D extends Declaration> =
   | { readonly type: 'message'; readonly data: Uint8Array }

@@ -97,6 +97,32 @@ test("a page joins with a credential, and shows an operator's notice and the rea
   assert.match(await tab.problem(), /<i>Too good<\/i>/);
 });
 
+test('a client has a code for its end, and leaves once its last message has arrived', async (t) => {
+  const fleet = new Fleet(t);
+  const server = await fleet.addZoneServer();
+  const kicked = await Tab.playing(t, await fleet.url({ player: 'ada' }));
+  assert.equal(await kicked.page.evaluate(() => globalThis.reckon?.client.endCode), undefined);
+  // Without frames, the page does not close its client when it ends.
+  await kicked.page.evaluate(() => void (globalThis.requestAnimationFrame = () => 0));
+  await fleet.admin('kick', 'ada');
+  assert.equal(
+    await eventually('a code', () => kicked.page.evaluate(() => globalThis.reckon?.client.endCode)),
+    'kicked',
+  );
+
+  const leaver = await Tab.playing(t, await fleet.url({ player: 'bob' }));
+  await leaver.page.evaluate(() => void (globalThis.requestAnimationFrame = () => 0));
+  const closed = leaver.page.evaluate(async () => {
+    await new Promise((resolve) => setTimeout(resolve, 100));
+    const client = globalThis.reckon?.client;
+    const sent = client?.sendMessage(new Uint8Array(16_000));
+    client?.close();
+    return sent;
+  });
+  assert.equal(await closed, true);
+  await eventually('the player to leave', async () => (await server.metric('reckon_players')) === 0);
+});
+
 test('the page says why it cannot connect', async (t) => {
   const tab = await Tab.blank(t);
   const expectReason = async (fleet: Fleet, reason: RegExp, player = 'ada') => {

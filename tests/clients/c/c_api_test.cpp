@@ -86,6 +86,12 @@ class CApi : public ::testing::Test {
     return reason;
   }
 
+  [[nodiscard]] uint32_t end_code() const {
+    uint32_t code = 99;
+    reckon_get_end_code(client_, &code);
+    return code;
+  }
+
   std::optional<Scene> scene_;
   std::optional<CPlayer> player_;
   reckon_client client_ = 0;
@@ -262,6 +268,7 @@ TEST_F(CApi, AnotherGameOrVersionIsRefusedWithAReasonForThePlayer) {
   game.definition.name = "ships";
   join(game);
   EXPECT_EQ(end_reason(), "This server runs another game: ships.");
+  EXPECT_EQ(end_code(), RECKON_END_INCOMPATIBLE);
 }
 
 TEST_F(CApi, BeforeAndAfterPlayThereIsNothingToRead) {
@@ -277,6 +284,23 @@ TEST_F(CApi, BeforeAndAfterPlayThereIsNothingToRead) {
   EXPECT_EQ(end_reason(), "The player left.");
   scene_->run(300ms);
   EXPECT_EQ(scene_->simulation().entities().find(was), nullptr);
+}
+
+TEST_F(CApi, AMessageSentJustBeforeLeavingArrivesThoughItsFirstCopyIsLost) {
+  join();
+  int heard = 0;
+  script().on_message = [&](ZoneAccess&, std::span<const uint8_t>) { ++heard; };
+  EXPECT_EQ(end_code(), RECKON_END_NONE);
+  ASSERT_EQ(reckon_send_message(client_, "bye", 3), RECKON_OK);
+  player_->lose_up = 1;
+  ASSERT_EQ(reckon_disconnect(client_), RECKON_OK);
+  EXPECT_EQ(end_code(), RECKON_END_LEFT);
+  uint32_t leaving = 0;
+  const auto has_left = [&] { return reckon_is_leaving(client_, &leaving) == RECKON_OK && leaving == 0; };
+  EXPECT_FALSE(has_left());
+  EXPECT_LT(scene_->run_until(has_left), 1s);
+  EXPECT_EQ(heard, 1);
+  EXPECT_EQ(scene_->simulation().player_count(), 0);
 }
 
 TEST_F(CApi, NullAndStaleHandlesAreErrorsInEveryCall) {
@@ -302,6 +326,8 @@ TEST_F(CApi, NullAndStaleHandlesAreErrorsInEveryCall) {
                                  reckon_destroy(bad),
                                  reckon_get_state(bad, &state),
                                  reckon_get_end_reason(bad, &text),
+                                 reckon_get_end_code(bad, nullptr),
+                                 reckon_is_leaving(bad, nullptr),
                                  reckon_set_input(bad, 1, 0),
                                  reckon_send_command(bad, 0, 0, &size),
                                  reckon_get_cooldown_seconds(bad, 0, &value),
@@ -435,6 +461,8 @@ TEST_F(CApi, NullPointersAndWildSizesAreErrors) {
                                reckon_get_server_url(client_, nullptr, &text),
                                reckon_get_state(client_, &oversized),
                                reckon_get_end_reason(client_, nullptr),
+                               reckon_get_end_code(client_, nullptr),
+                               reckon_is_leaving(client_, nullptr),
                                reckon_get_other(client_, 0, nullptr),
                                reckon_read_other(client_, 0, 1, nullptr),
                                reckon_read_shared(client_, 1, nullptr),
@@ -494,6 +522,7 @@ TEST_F(CApi, AnExceptionInTheGameEndsTheClientAndDoesNotCross) {
   EXPECT_EQ(reckon_advance(client_, player_->now() + 0.2), RECKON_ERROR_INTERNAL);
   EXPECT_EQ(player_->state().status, RECKON_STATUS_ENDED);
   EXPECT_EQ(end_reason(), "The game ran into an error.");
+  EXPECT_EQ(end_code(), RECKON_END_CLIENT_FAULT);
   EXPECT_EQ(reckon_destroy(client_), RECKON_OK);
 }
 

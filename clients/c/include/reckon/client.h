@@ -127,9 +127,12 @@ RECKON_API reckon_result reckon_get_server_url(reckon_client client, const recko
 
 // ---- Either sort of client
 
-/// Tells the zone that the player has left. The handle stays valid.
+/// Tells the zone that the player has left, and ends the client. The handle stays valid. Messages that are still on
+/// their way reach the rules before the player leaves: go on running frames, so that any that are lost are sent again.
 RECKON_API reckon_result reckon_disconnect(reckon_client client);
-/// Disconnects and frees it. Every later use of the handle returns RECKON_ERROR_HANDLE.
+/// 1 from reckon_disconnect() until those messages have arrived, which is given 5 seconds at most.
+RECKON_API reckon_result reckon_is_leaving(reckon_client client, uint32_t* leaving);
+/// Disconnects and frees it, without waiting. Every later use of the handle returns RECKON_ERROR_HANDLE.
 RECKON_API reckon_result reckon_destroy(reckon_client client);
 
 enum { RECKON_STATUS_CONNECTING = 0, RECKON_STATUS_PLAYING = 1, RECKON_STATUS_ENDED = 2 };
@@ -153,6 +156,53 @@ typedef struct reckon_state {
 RECKON_API reckon_result reckon_get_state(reckon_client client, reckon_state* state);
 /// Why it ended, in words that the player can be shown; empty until then. Valid until the client is destroyed.
 RECKON_API reckon_result reckon_get_end_reason(reckon_client client, const char** reason);
+
+/// Treat a code that you do not know as RECKON_END_OTHER.
+enum {
+  /// It has not ended.
+  RECKON_END_NONE = 0,
+  /// The server gave no code, or one that this library does not know.
+  RECKON_END_OTHER = 1,
+  /// The game disconnected.
+  RECKON_END_LEFT = 2,
+  /// The zone went silent, and could not be found again.
+  RECKON_END_TIMED_OUT = 3,
+  /// No server answered the token.
+  RECKON_END_NO_ANSWER = 4,
+  /// The token is not valid, or has expired.
+  RECKON_END_BAD_TOKEN = 5,
+  /// The server or the zone has no room.
+  RECKON_END_FULL = 6,
+  /// The server runs another game, version or protocol.
+  RECKON_END_INCOMPATIBLE = 7,
+  /// The same player connected from somewhere else.
+  RECKON_END_REPLACED = 8,
+  /// An operator kicked or banned the player.
+  RECKON_END_KICKED = 9,
+  /// The client sent too much.
+  RECKON_END_FLOODING = 10,
+  /// One end stopped acknowledging what the other sent.
+  RECKON_END_BACKLOG = 11,
+  /// The match has ended.
+  RECKON_END_MATCH_OVER = 12,
+  /// The zone was closed, or never opened.
+  RECKON_END_ZONE_CLOSED = 13,
+  /// The client was away for so long that its player is gone.
+  RECKON_END_EXPIRED = 14,
+  /// The game's rules ended the session, and the reason is theirs.
+  RECKON_END_BY_RULES = 15,
+  /// The game's rules failed while they served this player.
+  RECKON_END_RULE_FAULT = 16,
+  /// The zone's state was set aside.
+  RECKON_END_ZONE_RESET = 17,
+  /// The path to the server drops datagrams as large as the handshake's.
+  RECKON_END_NARROW_PATH = 18,
+  /// The game's code threw in this client, or its memory ran out.
+  RECKON_END_CLIENT_FAULT = 19
+};
+
+/// Why it ended, for the program: RECKON_END_..., which is 0 until then.
+RECKON_API reckon_result reckon_get_end_code(reckon_client client, uint32_t* code);
 
 /// The value holds for every tick until it is set again, and is clamped and rounded as the game declares. An action
 /// holds for the next tick alone, and a 0 set before that tick does not cancel it. RECKON_ERROR_NOT_FOUND if the field
@@ -228,7 +278,7 @@ typedef struct reckon_event {
 } reckon_event;
 
 /// `data`, which may be null, gets the event's bytes, valid until the next event is taken. Take them all on each frame:
-/// while 1,024 wait, the zone's messages are held back, and in the end it drops the player.
+/// while 1,024 wait, the zone's messages are held back. Those sent before an end can still be taken after it.
 RECKON_API reckon_result reckon_next_event(reckon_client client, reckon_event* event, const uint8_t** data);
 
 typedef struct reckon_link {
