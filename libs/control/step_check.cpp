@@ -4,17 +4,21 @@
 
 namespace reckon {
 
-v1::StepHashes step_hashes_of(const Model& model, uint64_t settings) {
-  v1::StepHashes message;
-  try {
-    for (const auto& [field, hash] : hash_steps(model)) {
-      message.add_fields(key_of(*field));
-      message.add_hashes(hash);
+v1::StepHashes step_hashes_of(const Model& model, uint64_t settings, const Sandbox& sandbox) {
+  const auto run = [&] {
+    v1::StepHashes hashes;
+    try {
+      for (const auto& [field, hash] : hash_steps(model)) {
+        hashes.add_fields(key_of(*field));
+        hashes.add_hashes(hash);
+      }
+    } catch (...) {
+      hashes.Clear();
     }
-  } catch (...) {
-    // The run has states that play may never reach, so a throw proves nothing.
-    message.Clear();
-  }
+    return hashes.SerializeAsString();
+  };
+  v1::StepHashes message;
+  if (!message.ParseFromString(sandbox ? sandbox(run) : run())) message.Clear();
   message.set_settings(settings);
   return message;
 }

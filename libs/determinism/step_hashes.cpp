@@ -9,17 +9,16 @@ namespace {
 constexpr uint64_t kRuns = 96;
 constexpr int kTicksPerRun = 24;
 
-/// Each plain field is 0, 1 or 50, as near as its range allows: in the first runs all alike, and then each by its id.
+/// Each plain field is 0 or 1, as near as its range allows: in the first runs all alike, and then each by its id. A
+/// larger value might be an index past the end of a table, or be inside the range of only one of two builds.
 State starting_state(const Layout& layout, uint64_t run) {
-  constexpr std::array<double, 3> kValues = {0, 1, 50};
   State state;
   for (size_t index = 0; index < layout.fields().size(); ++index) {
     const FieldAccess& field = layout.fields()[index];
     const Field& declared = layout.kind().fields[index];
     if (field.role != Field::Role::kPlain) continue;
     const uint64_t choice = run < kRuns / 2 ? run / 2 : Random(run << 32 | declared.id).next() >> 32;
-    const double value =
-        field.type == Field::Type::kFlag ? static_cast<double>(choice % 2) : kValues[choice % kValues.size()];
+    const auto value = static_cast<double>(choice % 2);
     // A range may be widened without a new version, so one that is too narrow for the value gives zero, not its end.
     const double fitting = value >= declared.range.min && value <= declared.range.max
                                ? value

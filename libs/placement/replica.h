@@ -2,6 +2,7 @@
 
 #include <mutex>
 
+#include "control/step_check.h"
 #include "placement/fleet_view.h"
 #include "protocol/model/model.h"
 #include "transport/crypto.h"
@@ -23,6 +24,7 @@ class Replica {
     Entropy& entropy;
     /// A cell whose state has been set aside stays closed until an operator opens it.
     bool holds_faulted_cells = false;
+    Sandbox sandbox;
   };
 
   /// After a start, an outage or a store that has come back empty, owners get this long to report their zones.

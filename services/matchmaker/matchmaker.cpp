@@ -4,6 +4,7 @@
 #include "matchmaker/api/web.h"
 #include "matchmaker/load_tests.h"
 #include "net/net_address.h"
+#include "os/child.h"
 #include "os/failure.h"
 #include "os/log.h"
 #include "os/system.h"
@@ -84,7 +85,7 @@ Matchmaker::Matchmaker(const Options& options, std::unique_ptr<Store> store)
       time_(system_clock(), clock_of(*store)),
       store_(std::move(store)),
       replica_({store_, options.model, options.keys.first(KeyUse::kToken).id, options.keys.first(KeyUse::kToken).secret,
-                sodium_cipher(), system_entropy(), options.holds_faulted_cells}),
+                sodium_cipher(), system_entropy(), options.holds_faulted_cells, run_in_child}),
       api_{replica_, queues_, gate_, meters_, time_},
       keeper_(replica_, queues_),
       grpc_(options.grpc, options.grpc_tls, api_),

@@ -1,5 +1,6 @@
 #include "zone/zone_server.h"
 
+#include "os/child.h"
 #include "os/failure.h"
 #include "os/log.h"
 #include "os/system.h"
@@ -97,6 +98,7 @@ Node::Setup ZoneServer::node_setup(const Options& options) {
                     .region = options.region,
                     .callbacks = logging_callbacks(),
                     .build = build_id()};
+  setup.callbacks.sandbox = run_in_child;
   for (const NamedKey& key : keys_.all(KeyUse::kToken)) {
     setup.host.token_keys.push_back(key.secret);
     setup.token_key_ids.push_back(key.id);

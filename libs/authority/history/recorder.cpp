@@ -20,7 +20,8 @@ void Recorder::add(const auto& event) {
   add(event, [](BitWriter&) {});
 }
 
-std::unique_ptr<Recorder> Recorder::make(const ZoneState& zone, const ZoneSeed& seed, const v1::Checkpoint* saved, std::unique_ptr<RecordingSink> sink, bool wants_history) {
+std::unique_ptr<Recorder> Recorder::make(const ZoneState& zone, const ZoneSeed& seed, const v1::Checkpoint* saved,
+                                         std::unique_ptr<RecordingSink> sink, bool wants_history) {
   if (!sink && !wants_history) return nullptr;
   auto recorder = std::make_unique<Recorder>(zone);
   recorder->event_.resize(kMaxEventBytes);
@@ -54,7 +55,9 @@ void Recorder::cross(const v1::Crossing& crossing) {
 }
 
 void Recorder::rejoin(EntityIndex player) { add(PlayerEvent<EventType::kRejoin>{player}); }
-void Recorder::leave(EntityIndex player) { add(PlayerEvent<EventType::kLeave>{player}); }
+void Recorder::leave(EntityIndex player, bool tells_the_rules) {
+  tells_the_rules ? add(PlayerEvent<EventType::kLeave>{player}) : add(PlayerEvent<EventType::kRemove>{player});
+}
 
 void Recorder::inputs(EntityIndex player, const InputBatch& batch) {
   add(PlayerEvent<EventType::kInputs>{player},

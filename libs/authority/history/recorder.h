@@ -11,17 +11,19 @@ class RecordingSink {
   virtual void append(Bytes bytes) = 0;
 };
 
-/// Writes the format in recording.h, to a sink, to a recent history or to both. Tell it of each call as it is made on the simulation.
+/// Writes the format in recording.h, to a sink, to a recent history or to both. Tell it of each call as it is made on
+/// the simulation.
 class Recorder {
  public:
   /// Null if there is no sink, and no history is wanted.
-  static std::unique_ptr<Recorder> make(const ZoneState& zone, const ZoneSeed& seed, const v1::Checkpoint* saved, std::unique_ptr<RecordingSink> sink, bool wants_history);
+  static std::unique_ptr<Recorder> make(const ZoneState& zone, const ZoneSeed& seed, const v1::Checkpoint* saved,
+                                        std::unique_ptr<RecordingSink> sink, bool wants_history);
   explicit Recorder(const ZoneState& zone) : zone_(zone) {}
   ~Recorder();
 
   void join(const PlayerInfo& player);
   void rejoin(EntityIndex player);
-  void leave(EntityIndex player);
+  void leave(EntityIndex player, bool tells_the_rules);
   void inputs(EntityIndex player, const InputBatch& batch);
   void command(EntityIndex player, const CommandRequest& request, Duration plausible_rewind);
   void message(EntityIndex player, Bytes message);

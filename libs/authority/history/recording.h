@@ -5,12 +5,13 @@
 //
 // The first frame holds the start event. Each later one ends with a tick event, and the last holds only the end event.
 //
-// A fault's recording starts a little before the fault, from an exact state. Its first frame also holds the fault, and its second holds all the calls up to the one that failed, with no hashes.
+// A fault's recording starts a little before the fault, from an exact state. Its first frame also holds the fault, and
+// its second holds all the calls up to the one that failed, with no hashes.
 #pragma once
 
+#include "authority/rules/hook.h"
 #include "authority/world/zone_state.h"
 #include "wire/hash.h"
-#include "authority/rules/hook.h"
 
 namespace reckon::recording {
 
@@ -36,6 +37,7 @@ enum class EventType : uint8_t {
   kUnhashedTick,
   kProbe,
   kFault,
+  kRemove,
 };
 
 struct Start {

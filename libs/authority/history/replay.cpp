@@ -112,8 +112,8 @@ class Player {
     if (!bits.ok() || player >= entities.end() || !entities[player].avatar) return false;
     if (type == EventType::kRejoin) {
       simulation_.rejoin(player);
-    } else if (type == EventType::kLeave) {
-      simulation_.leave(player);
+    } else if (type == EventType::kLeave || type == EventType::kRemove) {
+      simulation_.leave(player, type == EventType::kLeave);
     } else if (type == EventType::kInputs) {
       if (!read_inputs(bits, simulation_.model().input(), simulation_.tick(), batch_)) return false;
       simulation_.receive_inputs(player, batch_);

@@ -140,11 +140,12 @@ void SessionLifecycle::wait_for_client(Session& session, Duration wait, Time now
   sessions_.set_unsettled(true);
 }
 
-void SessionLifecycle::dismiss(Session& session, Departure why, const std::string& reason, Time now) {
+void SessionLifecycle::dismiss(Session& session, Departure why, const std::string& reason, Time now,
+                               bool tells_the_rules) {
   const Ending ending{kEndCodes[static_cast<size_t>(why)], cut_reason(reason)};
   if (session.has_player()) {
     // The rules may have a last message for it.
-    simulation_.leave(session.player);
+    simulation_.leave(session.player, tells_the_rules);
     sessions_.unbind(session);
     if (why != Departure::kLeft) sessions_.ended().add(session.admission, ending, now);
   }

@@ -36,7 +36,7 @@ class SessionLifecycle {
   /// Its connection has closed. This leaves the simulation alone, so the zone may be frozen.
   void lose_connection(Session& session, bool timed_out, Time now);
   /// Removes the player. The client gets what it was sent before, and then why.
-  void dismiss(Session& session, Departure why, const std::string& reason, Time now);
+  void dismiss(Session& session, Departure why, const std::string& reason, Time now, bool tells_the_rules = true);
   /// Removes the player and the session, without a word to the client.
   void remove(Session& session, Departure why, Time now);
   /// The session goes on in another zone. Neither the client nor the rules are told.

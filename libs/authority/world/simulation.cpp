@@ -33,6 +33,7 @@ Simulation::Simulation(const std::shared_ptr<const Model>& model, std::unique_pt
       recorder_(Recorder::make(state_, seed, saved, std::move(observers.recording),
                                observers.monitor != nullptr && observers.monitor->wants_history())),
       guard_(state_, observers.monitor, recorder_.get()) {
+  guard_.for_zone(Hook::kStart, [&] { hides_entities_ = rules_->hides_entities(); });
   if (saved != nullptr) {
     saved->has_exact() ? restore_exactly(state_, *saved) : restore_state(state_, *saved);
     return;
@@ -139,9 +140,11 @@ void Simulation::rejoin(EntityIndex player) {
   record_at(player).avatar->commands.forget_client();
 }
 
-void Simulation::leave(EntityIndex player) {
-  if (recorder_) recorder_->leave(player);
-  guard_.for_player(Hook::kLeave, entities()[player], [&] { rules_->on_leave(access_, entities()[player].entity.id); });
+void Simulation::leave(EntityIndex player, bool tells_the_rules) {
+  if (recorder_) recorder_->leave(player, tells_the_rules);
+  if (tells_the_rules)
+    guard_.for_player(Hook::kLeave, entities()[player],
+                      [&] { rules_->on_leave(access_, entities()[player].entity.id); });
   state_.entities.remove(record_at(player));
   --state_.players;
 }

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "authority/history/recorder.h"
-#include "authority/world/rules_access.h"
 #include "authority/rules/rule_guard.h"
+#include "authority/world/rules_access.h"
 
 namespace reckon {
 
@@ -28,7 +28,7 @@ class Simulation {
   const EntityRecord* join(const PlayerInfo& player);
   /// A new client takes over a player that is already here.
   void rejoin(EntityIndex player);
-  void leave(EntityIndex player);
+  void leave(EntityIndex player, bool tells_the_rules = true);
   Timeline::Verdict receive_inputs(EntityIndex player, const InputBatch& batch);
   void receive_command(EntityIndex player, const CommandRequest& request, Duration plausible_rewind);
   void receive_message(EntityIndex player, Bytes message);
@@ -60,7 +60,7 @@ class Simulation {
   [[nodiscard]] uint64_t state_hash() const { return state_.hash(); }
   [[nodiscard]] std::string_view name_of(const EntityRecord& record) const { return access_.name_of(record); }
 
-  [[nodiscard]] bool hides_entities() const { return rules_->hides_entities(); }
+  [[nodiscard]] bool hides_entities() const { return hides_entities_; }
   [[nodiscard]] bool visible(EntityIndex viewer, EntityIndex entity) const;
   /// Where the player will be after that many more ticks: see Timeline::foresee().
   [[nodiscard]] Motion foresee(const EntityRecord& player, int64_t ticks) const;
@@ -81,6 +81,7 @@ class Simulation {
   /// Null if nothing is recorded.
   std::unique_ptr<Recorder> recorder_;
   mutable RuleGuard guard_;
+  bool hides_entities_ = false;
 };
 
 }  // namespace reckon

@@ -176,7 +176,10 @@ void ClientPort::revoke(const google::protobuf::RepeatedPtrField<v1::Revocation>
       const Ending* ending = session->has_player() ? revocations_.ending_of(session->admission) : nullptr;
       if (ending == nullptr || ending->code == EndCode::kLeft) continue;
       const Departure why = ending->code == EndCode::kRuleFault ? Departure::kRuleFault : Departure::kKicked;
-      hosted->zone().lifecycle().dismiss(*session, why, ending->reason, now);
+      const bool skips_on_leave = std::ranges::any_of(revocations, [&](const v1::Revocation& each) {
+        return each.skips_on_leave() && PlayerId{each.player()} == session->admission.player;
+      });
+      hosted->zone().lifecycle().dismiss(*session, why, ending->reason, now, !skips_on_leave);
     }
   }
 }

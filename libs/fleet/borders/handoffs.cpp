@@ -61,7 +61,17 @@ void Handoffs::send_parcels(Time now) {
   taken_.forget_settled(tick - rate.ticks(kKeepTakenFor));
 }
 
+// An entity that crossed before a reset shares the fate of the cell's others. It may be what made the rules fail.
+void Handoffs::forget_those_reset() {
+  std::erase_if(sent_, [&](const auto& entry) {
+    const v1::SentEntity& kept = entry.second.kept;
+    const uint64_t reset_at = sender_.host().directory.reset_unix_ms(sender_.zone_of(kept.cell()));
+    return unix_ms(zone_.model().rate().time_of(Tick{kept.tick()})) < reset_at;
+  });
+}
+
 void Handoffs::review_sent() {
+  forget_those_reset();
   // While no checkpoints can be saved, entities must go on crossing.
   if (sent_.size() > kMaxSent / 2) {
     std::erase_if(sent_, [&](const auto& entry) {
@@ -150,6 +160,7 @@ void Handoffs::resend(Sent& sent) {
 }
 
 void Handoffs::send_again(uint32_t cell) {
+  forget_those_reset();
   for (auto& [key, sent] : sent_) {
     if (sent.kept.cell() != cell) continue;
     sent.received_in.reset();

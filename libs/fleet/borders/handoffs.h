@@ -47,6 +47,7 @@ class Handoffs {
 
   [[nodiscard]] bool is_ready(const EntityRecord& record, uint32_t cell, Time now);
   void hand_over(const EntityRecord& record, uint32_t cell, Time now);
+  void forget_those_reset();
   void review_sent();
   [[nodiscard]] bool is_late(const Sent& sent) const;
   void resend(Sent& sent);

@@ -34,7 +34,7 @@ void SettingsCheck::check(Time now) {
   const Result<std::shared_ptr<const Model>> model = factory_.try_settings(description_);
   model_ = model ? *model : nullptr;
   const uint64_t settings = hash_of(bytes_of(description_));
-  step_ = model ? step_hashes_of(*model_, settings) : v1::StepHashes();
+  step_ = model ? step_hashes_of(*model_, settings, callbacks_.sandbox) : v1::StepHashes();
   step_.set_settings(settings);
   const std::string problem = model ? "" : printable(model.error().message, kMaxProblemBytes);
   if (std::exchange(problem_, problem) == problem) return;

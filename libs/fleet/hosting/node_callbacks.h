@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "authority/history/recorder.h"
+#include "control/step_check.h"
 #include "reckon/v1/fleet.pb.h"
 
 namespace reckon {
@@ -24,6 +25,7 @@ struct NodeCallbacks {
   /// What the rules say through ZoneAccess::log().
   std::function<void(LogLevel, ZoneId, Tick, std::string_view)> log_rules = [](LogLevel, ZoneId, Tick,
                                                                                std::string_view) {};
+  Sandbox sandbox;
 };
 
 }  // namespace reckon

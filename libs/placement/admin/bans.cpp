@@ -19,9 +19,7 @@ std::optional<Refusal> check_removal(const auto& request) {
 }
 
 std::optional<Refusal> revoke(Replica& replica, PlayerId player, const std::string& reason, size_t limit, Time now,
-                              bool for_rule_fault = false) {
-  v1::Revocation revocation;
-  revocation.set_for_rule_fault(for_rule_fault);
+                              v1::Revocation revocation = {}) {
   revocation.set_player(static_cast<uint64_t>(player));
   revocation.set_before_unix_ms(unix_ms(now) + 1);
   revocation.set_reason(reason);
@@ -94,7 +92,8 @@ Answer<v1::BanResponse> ban(Replica& replica, const v1::BanRequest& request, con
   return response;
 }
 
-void ban_for_fault(Replica& replica, const std::string& name, const std::string& by, Duration length, Time now) {
+void ban_for_fault(Replica& replica, const std::string& name, const std::string& by, Duration length,
+                   bool skips_on_leave, Time now) {
   const PlayerId player = player_id(name);
   v1::BannedPlayer entry;
   entry.set_player(name);
@@ -106,7 +105,10 @@ void ban_for_fault(Replica& replica, const std::string& name, const std::string&
   banning.require(tables::ban(player), std::nullopt);
   banning.put(tables::ban(player), entry.SerializeAsString(), length);
   replica.store().commit(banning, now);
-  revoke(replica, player, entry.reason(), kMaxRevocations, now, true);
+  v1::Revocation revocation;
+  revocation.set_for_rule_fault(true);
+  revocation.set_skips_on_leave(skips_on_leave);
+  revoke(replica, player, entry.reason(), kMaxRevocations, now, revocation);
 }
 
 Answer<v1::UnbanResponse> unban(Replica& replica, const v1::UnbanRequest& request, Time now) {

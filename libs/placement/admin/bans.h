@@ -11,7 +11,8 @@ Answer<v1::KickResponse> kick(Replica& replica, const v1::KickRequest& request, 
 /// `by` is the operator.
 Answer<v1::BanResponse> ban(Replica& replica, const v1::BanRequest& request, const std::string& by, Time now);
 /// For a player that the rules were serving when they took a server down.
-void ban_for_fault(Replica& replica, const std::string& name, const std::string& by, Duration length, Time now);
+void ban_for_fault(Replica& replica, const std::string& name, const std::string& by, Duration length,
+                   bool skips_on_leave, Time now);
 Answer<v1::UnbanResponse> unban(Replica& replica, const v1::UnbanRequest& request, Time now);
 
 /// What a banned player is told. `stored` is its entry in the store.

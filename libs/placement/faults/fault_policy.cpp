@@ -1,5 +1,7 @@
 #include "placement/faults/fault_policy.h"
 
+#include <set>
+
 #include "control/printable.h"
 #include "placement/admin/bans.h"
 #include "placement/api_values.h"
@@ -12,12 +14,15 @@ namespace {
 
 /// Only another replica's change to the same lease makes one fail.
 constexpr int kAttempts = 3;
-/// A second crash within this time is not put down to chance.
-constexpr Duration kCrashMemory = 10min;
+/// A second crash within this time is not put down to chance. It outlasts the longest wait for a retry.
+constexpr Duration kCrashMemory = 20min;
 /// A zone that fails this soon on the build that it went back to has cleared the other.
 constexpr Duration kClearsBuildWithin = 1min;
 constexpr Duration kLongestRetry = 10min;
 constexpr uint32_t kMaxMatchReleases = 2;
+/// One player may have found an old bug. A new build is to blame once it has failed this many.
+constexpr size_t kPlayersToBlameACrash = 2;
+constexpr size_t kPlayersToBlameAThrow = 3;
 constexpr Duration kFirstBan = 5min;
 constexpr Duration kLongestBan = 7 * 24h;
 constexpr size_t kMaxMessageBytes = 1024;
@@ -51,11 +56,40 @@ bool is_fatal(const v1::Fault& fault) {
 void shut_out_player(Replica& replica, const v1::Fault& fault, Time now) {
   const Ref ref = tables::player_crashes(player_id(fault.player()));
   auto crashes = tables::parse<v1::PlayerCrashes>(replica.store().get_one(ref, now));
-  ban_for_fault(replica, fault.player(), "fault " + fault.id(), growing(kFirstBan, crashes.count(), kLongestBan), now);
+  ban_for_fault(replica, fault.player(), "fault " + fault.id(), growing(kFirstBan, crashes.count(), kLongestBan),
+                fault.hook() == "on_leave", now);
   crashes.set_count(crashes.count() + 1);
   Transaction counting;
   counting.put(ref, crashes.SerializeAsString(), kLongestBan + tables::kPlayerCrashesLifetime);
   replica.store().commit(counting, now);
+}
+
+bool is_on_trial(const v1::Lease& lease, Time now) { return unix_ms(now) < lease.trial_until_unix_ms(); }
+
+/// How many players this build has lately failed in the same hook, this one included.
+size_t players_failed(Store& store, const v1::Fault& fault, Time now) {
+  std::set<std::string> players = {fault.player()};
+  for (const v1::Fault& other : read_faults(store, now)) {
+    const bool is_alike = other.build() == fault.build() && other.hook() == fault.hook() && !other.player().empty();
+    if (is_alike && now - Time(to_duration(other.time())) < kCrashMemory) players.insert(other.player());
+  }
+  return players.size();
+}
+
+bool bar_build(Store& store, const v1::Fault& fault, Transaction& transaction, Time now) {
+  if (fault.build().empty() || store.count({tables::kBarredBuilds}, now).front() >= tables::kMaxBarredBuilds)
+    return false;
+  transaction.put(tables::barred_build(fault.build()), fault.id(), tables::kFaultLifetime);
+  return true;
+}
+
+void note_players_throw(Store& store, const v1::FaultReport& report, v1::Fault& fault, Time now) {
+  Transaction noting;
+  const bool bars = is_on_trial(report.lease(), now) && !store.get_one(tables::barred_build(fault.build()), now) &&
+                    players_failed(store, fault, now) >= kPlayersToBlameAThrow && bar_build(store, fault, noting, now);
+  fault.set_outcome(bars ? v1::FAULT_OUTCOME_BUILD_BARRED : v1::FAULT_OUTCOME_PLAYER_REMOVED);
+  write_fault(store, fault, report.recording(), noting, now);
+  store.commit(noting, now);
 }
 
 /// One attempt at a fault that has stopped its zone.
@@ -92,7 +126,10 @@ class ZoneFault {
     if (fault_.kind() == v1::FAULT_KIND_SETUP) return go_on_elsewhere(v1::FAULT_OUTCOME_RETRIED);
 
     const bool crashed_before = is_within(kCrashMemory, history.crashed_unix_ms());
-    const bool was_sound = !crashed_before && history.set_aside_unix_ms() == 0;
+    const bool is_the_builds = fault_.player().empty()
+                                   ? !crashed_before
+                                   : players_failed(replica_.store(), fault_, now_) >= kPlayersToBlameACrash;
+    const bool was_sound = is_the_builds && history.set_aside_unix_ms() == 0;
     if (blames_build(was_sound)) return go_on_elsewhere(v1::FAULT_OUTCOME_BUILD_BARRED);
     if (is_fatal(fault_)) history.set_crashed_unix_ms(unix_ms(now_));
     if (is_fatal(fault_) && !crashed_before) {
@@ -108,14 +145,14 @@ class ZoneFault {
     const std::string& build = fault_.build();
     if (build.empty()) return false;
     if (replica_.store().get_one(tables::barred_build(build), now_)) return true;
-    if (is_within(kClearsBuildWithin, history.barred_unix_ms()) && history.barred_build() != build) {
+    const bool has_just_come_back = build == history.build_before() && is_on_trial(report_.lease(), now_);
+    if ((has_just_come_back || is_within(kClearsBuildWithin, history.barred_unix_ms())) &&
+        history.barred_build() != build) {
       change_.transaction().erase(tables::barred_build(history.barred_build()));
       return false;
     }
-    const bool has_room = replica_.store().count({tables::kBarredBuilds}, now_).front() < tables::kMaxBarredBuilds;
-    if (!was_sound || !has_room || unix_ms(now_) >= report_.lease().trial_until_unix_ms()) return false;
-    change_.transaction().put(tables::barred_build(build), fault_.id(), tables::kFaultLifetime);
-    return true;
+    return was_sound && is_on_trial(report_.lease(), now_) &&
+           bar_build(replica_.store(), fault_, change_.transaction(), now_);
   }
 
   v1::FaultOutcome go_on_elsewhere(v1::FaultOutcome outcome) {
@@ -123,6 +160,7 @@ class ZoneFault {
     // Its clients have given up by then.
     if (is_match(ZoneId{change_.lease().zone()}) && history.releases() >= kMaxMatchReleases) return give_up();
     if (outcome == v1::FAULT_OUTCOME_BUILD_BARRED) {
+      if (history.barred_build().empty()) history.set_build_before(report_.lease().build_before());
       history.set_barred_build(fault_.build());
       history.set_barred_unix_ms(unix_ms(now_));
     }
@@ -137,8 +175,11 @@ class ZoneFault {
     }
     // With no room to set it aside, the state stays where it is, and nothing may run over it.
     const bool holds = !change_.set_aside(fault_) || replica_.setup.holds_faulted_cells;
+    // The state was not the cause, so every further try would cost another server.
+    const bool kills_afresh = is_fatal(fault_) && is_within(kCrashMemory, change_.history().set_aside_unix_ms());
     change_.end_sessions();
-    change_.release(holds ? ZoneChange::kUntilReset : ZoneChange::kLeastClosure, next_retry());
+    change_.release(holds ? ZoneChange::kUntilReset : ZoneChange::kLeastClosure,
+                    kills_afresh ? kLongestRetry : next_retry());
     return holds ? v1::FAULT_OUTCOME_HELD_CLOSED : v1::FAULT_OUTCOME_SET_ASIDE;
   }
 
@@ -162,10 +203,7 @@ void take_fault(Replica& replica, const v1::ServerStatus& server, const v1::Faul
     v1::Fault fault = describe(server, report, now);
     if (replica.store().get_one(tables::fault(fault.id()), now)) return;
     if (fault.kind() == v1::FAULT_KIND_THROW && !fault.player().empty()) {
-      fault.set_outcome(v1::FAULT_OUTCOME_PLAYER_REMOVED);
-      Transaction noting;
-      write_fault(replica.store(), fault, report.recording(), noting, now);
-      replica.store().commit(noting, now);
+      note_players_throw(replica.store(), report, fault, now);
       return;
     }
     // First, so that no server can start the zone again without knowing of it.

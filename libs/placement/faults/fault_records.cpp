@@ -16,6 +16,20 @@ Duration lifetime_of(const v1::Fault& fault) {
   return fault.has_state() ? tables::kSetAsideLifetime : tables::kFaultLifetime;
 }
 
+/// Faults that have a state are never pushed out, so the older of them give up their recordings.
+void trim_recordings_of_states(std::vector<v1::Fault>& oldest_first, Transaction& transaction) {
+  size_t bytes = 0;
+  for (auto fault = oldest_first.rbegin(); fault != oldest_first.rend(); ++fault) {
+    if (!fault->has_state() || fault->recording_bytes() == 0) continue;
+    if ((bytes += fault->recording_bytes()) <= kMaxRecordingBytes / 2) continue;
+    const Ref ref = tables::fault(fault->id());
+    transaction.require(ref, fault->SerializeAsString());
+    fault->clear_recording_bytes();
+    transaction.put(ref, fault->SerializeAsString(), lifetime_of(*fault));
+    transaction.erase(tables::fault_recording(fault->id()));
+  }
+}
+
 }  // namespace
 
 std::vector<v1::Fault> read_faults(Store& store, Time now) {
@@ -34,14 +48,20 @@ Answer<v1::Fault> find_fault(Store& store, const std::string& field, const std::
 
 void write_fault(Store& store, v1::Fault& fault, const std::string& recording, Transaction& transaction, Time now) {
   std::vector<v1::Fault> others = read_faults(store, now);
+  if (!is_a_players(fault)) trim_recordings_of_states(others, transaction);
   size_t bytes = 0;
-  for (const v1::Fault& other : others) bytes += other.recording_bytes();
+  size_t lasting_bytes = 0;
+  for (const v1::Fault& other : others) {
+    bytes += other.recording_bytes();
+    if (other.has_state() || (is_a_players(fault) && !is_a_players(other))) lasting_bytes += other.recording_bytes();
+  }
+  const bool can_fit = lasting_bytes + recording.size() <= kMaxRecordingBytes;
   std::erase_if(others, std::mem_fn(&v1::Fault::has_state));
   // Players can cause faults of their own at will, so those go first, and never push out any other.
   const auto rest = std::ranges::stable_partition(others, is_a_players).begin();
   size_t count = others.size();
   for (auto other = others.begin(); other != (is_a_players(fault) ? rest : others.end()); ++other, --count) {
-    if (count < kMaxFaults && bytes + recording.size() <= kMaxRecordingBytes) break;
+    if (count < kMaxFaults && (!can_fit || bytes + recording.size() <= kMaxRecordingBytes)) break;
     erase_fault(other->id(), transaction);
     bytes -= other->recording_bytes();
   }

@@ -19,7 +19,9 @@ bool close_if_idle(Replica& replica, uint32_t instance, Time now) {
   for (const auto& [lease, stored, seats] : view->zones) {
     if (!lease.queue().empty()) break;
     if (lease.instance() != instance) continue;
-    if (seats > 0 || lease.has_successor()) return false;
+    // A cell that waits after a fault has no server, and one that is silent may have players by now.
+    const v1::ServerRecord* server = view->server(lease.server());
+    if (seats > 0 || lease.has_successor() || server == nullptr || view->is_suspect(*server)) return false;
     closing.require(tables::lease(lease), stored);
     closing.require_empty(tables::seats(lease.zone()));
     closing.erase(tables::lease(lease));
@@ -41,8 +43,10 @@ v1::Lease next_lease(const v1::Lease& lease, const v1::ServerRecord& server, Tim
   next.clear_opens_unix_ms();
   next.clear_retries_unix_ms();
   next.set_build(server.status().build());
-  if (!lease.server().empty() && next.build() != lease.build())
+  if (!lease.server().empty() && next.build() != lease.build()) {
     next.set_trial_until_unix_ms(unix_ms(now + kBuildTrial));
+    next.set_build_before(lease.build());
+  }
   next.set_server(server.status().id());
   next.set_epoch(
       std::max({unix_ms(now), lease.epoch() + 1, lease.successor().epoch() + 1, lease.failed_move().epoch() + 1}));

@@ -54,7 +54,9 @@ std::optional<Refusal> ServerLink::check_step(const v1::LinkRequest& request) co
   });
   const bool is_first = peer == view->servers.end();
   const auto field = first_step_difference(
-      theirs, is_first ? step_hashes_of(model, theirs.settings()) : peer->second.status().step(), model);
+      theirs,
+      is_first ? step_hashes_of(model, theirs.settings(), replica_.setup.sandbox) : peer->second.status().step(),
+      model);
   if (!field) return std::nullopt;
   return Refusal{Refusal::Code::kWrongState,
                  fmt::format("its determinism hash differs: step() or act() gives player.{} other values than in {}, "

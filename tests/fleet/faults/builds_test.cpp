@@ -52,6 +52,32 @@ TEST_F(Rollout, OfABuildThatCrashesEverywhereStopsToo) {
   expect_nothing_lost();
 }
 
+TEST_F(Rollout, OfABuildThatThrowsForEveryPlayerStopsToo) {
+  for (int extra = 0; extra < 2; ++extra) cluster_.add(Vec3{17, 15, 0});
+  script().before = [&](Hook hook, const ZoneAccess*, std::string_view) {
+    if (hook == Hook::kMessage && cluster_.running->build == "new") fail(HookFailure::Kind::kThrow);
+  };
+  Cluster::Server& fresh = cluster_.add_server(test_game(), "new");
+  cluster_.run(1s);
+  granted(request_move(*cluster_.replica, static_cast<uint64_t>(kBadCell), fresh.id(), cluster_.now()));
+  cluster_.run(5s);
+  EXPECT_FALSE(fresh.node->is_fit());
+  EXPECT_EQ(fresh.zone_count(), 0);
+}
+
+TEST_F(Rollout, OnePlayersCrashBarsNoBuild) {
+  Cluster::Server& fresh = cluster_.add_server(test_game(), "new");
+  cluster_.run(1s);
+  granted(request_move(*cluster_.replica, static_cast<uint64_t>(kBadCell), fresh.id(), cluster_.now()));
+  cluster_.run(2s);
+  script().before = [&](Hook hook, const ZoneAccess*, std::string_view name) {
+    if (hook == Hook::kMessage && name == player(0).name) fail(HookFailure::Kind::kCrash);
+  };
+  cluster_.run(4s);
+  EXPECT_EQ(faults().at(0).outcome(), v1::FAULT_OUTCOME_RETRIED);
+  EXPECT_THAT(cluster_.replica->view()->barred_builds, ::testing::IsEmpty());
+}
+
 TEST_F(Rollout, AZoneGoesBackWithAllThatItHadWhenItMoved) {
   break_the_new_build();
   Cluster::Server& fresh = cluster_.add_server(test_game(), "new");

@@ -123,6 +123,41 @@ TEST_F(FaultyFleet, ACellThatAlwaysThrowsOpensEverMoreSeldom) {
   for (int number = 1; number < 4; ++number) expect_playing_as_before(player(number));
 }
 
+TEST_F(FaultyFleet, ACellThatCrashesEvenWhenFreshIsLeftClosedWhileServersRemain) {
+  script().before = [&](Hook hook, const ZoneAccess* zone, std::string_view) {
+    if (hook == Hook::kTick && is_bad_cell(zone)) fail(Failing::kCrash);
+  };
+  cluster_.run(40s);
+  EXPECT_EQ(servers_alive(), 1);
+  for (int number = 1; number < 4; ++number) expect_playing_as_before(player(number));
+}
+
+TEST_F(FaultyFleet, ACrashInOnLeaveIsNotRepeatedForThatPlayer) {
+  ClusterPlayer& ann = cluster_.add(Vec3{17, 15, 0});
+  script().before = [&](Hook hook, const ZoneAccess*, std::string_view name) {
+    if (hook == Hook::kLeave && name == ann.name) fail(Failing::kCrash);
+  };
+  ann.client.disconnect();
+  cluster_.run(6s);
+  EXPECT_EQ(servers_alive(), 3);
+  EXPECT_THAT(cluster_.homes_of(ann), ::testing::IsEmpty());
+  expect_playing_as_before(player(0));
+}
+
+TEST_F(FaultyFleet, AnEntityThatFaultsTheCellItEntersIsNotSentToItAgain) {
+  script().before = [&](Hook hook, const ZoneAccess* zone, std::string_view) {
+    if (hook != Hook::kTick || !is_bad_cell(zone)) return;
+    const HostedZone& cell = *cluster_.running->node->host().find(kBadCell);
+    if (cell.zone().session_of(player(1).id) != nullptr) fail(Failing::kThrow);
+  };
+  player(1).on_tick = [&] { player(1).head_for({20, 15, 0}); };
+  cluster_.run_until([&] { return !faults().empty(); });
+  player(1).client.disconnect();
+  cluster_.run(10s);
+  EXPECT_EQ(faults().size(), 1);
+  EXPECT_NE(cluster_.owner_of(kBadCell), nullptr);
+}
+
 TEST_F(FaultyFleet, AFaultWaitsForAMatchmakerThatIsAway) {
   cluster_.matchmaker_is_down = true;
   poison_the_cell(Failing::kThrow);

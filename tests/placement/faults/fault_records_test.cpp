@@ -12,7 +12,6 @@ namespace {
 
 class FaultRecords : public ::testing::Test {
  protected:
-
   Store& store() { return fleet_.replica->store(); }
   void report(const std::string& player, const std::string& message = "oops", size_t recording_bytes = 0) {
     v1::FaultReport fault;
@@ -45,6 +44,20 @@ TEST_F(FaultRecords, OfPlayersAreLimitedAndPushOutNoOther) {
   EXPECT_LE(faults.size(), 201);
   EXPECT_TRUE(faults.front().has_state());
   EXPECT_EQ(store().count({tables::fault_recording("").table}, fleet_.now).front(), 1 + 6);
+}
+
+TEST_F(FaultRecords, OfOldStatesGiveUpTheirRecordingsForNewOnes) {
+  for (int again = 0; again < 8; ++again) {
+    fleet_.now += 11min;
+    fleet_.run(3s);
+    save_a_checkpoint();
+    report("", "oops", 10 << 20);
+  }
+  const std::vector<v1::Fault> faults = read_faults(store(), fleet_.now);
+  ASSERT_EQ(faults.size(), 8);
+  EXPECT_TRUE(faults.front().has_state());
+  EXPECT_EQ(faults.front().recording_bytes(), 0);
+  EXPECT_EQ(faults.back().recording_bytes(), 10 << 20);
 }
 
 TEST_F(FaultRecords, HoldOnlyPrintableText) {
