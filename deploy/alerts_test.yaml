@@ -286,3 +286,25 @@ tests:
             exp_annotations:
               summary: Zone servers are barred, and are given no zones.
               runbook_url: docs/alerts.md#reckonserversunusable
+
+  - interval: 1m
+    input_series:
+      - {series: 'reckon_fleet_silent_servers{fleet="f"}', values: 0x4 1 0x4 2x9}
+      - {series: 'reckon_fleet_unreachable_server{fleet="f",server="s",address="192.0.2.1:7410"}', values: _x10 1x9}
+    alert_rule_test:
+      - {alertname: ReckonServersSilent, eval_time: 7m}
+      - {alertname: ReckonServerUnreachable, eval_time: 7m}
+      - alertname: ReckonServersSilent
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: {severity: warning, fleet: f}
+            exp_annotations:
+              summary: Zone servers do not report, and are not known to be dead.
+              runbook_url: docs/alerts.md#reckonserverssilent
+      - alertname: ReckonServerUnreachable
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: {severity: warning, fleet: f, server: s, address: "192.0.2.1:7410"}
+            exp_annotations:
+              summary: Players cannot reach zone server s at 192.0.2.1:7410.
+              runbook_url: docs/alerts.md#reckonserverunreachable

@@ -18,7 +18,7 @@ target_link_libraries(reckon_support PUBLIC reckon_rig reckon_placement)
 
 file(GLOB sources CONFIGURE_DEPENDS support/programs/*.cpp)
 add_library(reckon_support_programs STATIC ${sources})
-target_link_libraries(reckon_support_programs PUBLIC reckon_support reckon_config reckon_matchmaker reckon_websocket)
+target_link_libraries(reckon_support_programs PUBLIC reckon_support reckon_config reckon_matchmaker reckon_zone)
 
 add_subdirectory(fuzz)
 

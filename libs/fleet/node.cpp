@@ -26,7 +26,7 @@ Node::Node(Setup setup)
       clock_(setup_.host.clock),
       host_(setup_.host),
       factory_(setup_.host.game, host_, setup_.callbacks),
-      mover_(host_, factory_, clock_, setup_.callbacks),
+      mover_(host_, factory_, trials_, clock_, setup_.callbacks),
       checkpointer_(host_, factory_, setup_.callbacks),
       settings_(factory_, setup_.callbacks) {
   host_.faults().callbacks = setup_.callbacks;
@@ -41,18 +41,15 @@ void Node::run(uint64_t unix_s) {
   shorten_a_history();
   const Time now = clock_.now();
   if (!host_.zones().empty()) last_had_zones_ = now;
-  for (auto& [server, verdict] : probes_) {
-    const std::optional<bool> latest = host_.peers().probe(server, now);
-    if (latest && std::exchange(verdict, latest) != latest) has_news_ = true;
-  }
+  if (prober_.update(now)) has_news_ = true;
+  isolation_.update(now);
 }
 
 bool Node::wants_report() const {
-  if (awaiting_answer_) return false;
+  if (last_settled_ < reports_) return false;
   const Time now = clock_.now();
   const Duration since = now - reported_at_;
-  const bool is_alert =
-      std::ranges::any_of(probes_, [](const auto& probe) { return probe.second != true; }) || terminated_at_;
+  const bool is_alert = prober_.is_in_doubt() || terminated_at_;
   const bool has_news = has_news_ || mover_.has_news() || host_.faults().has_news() || checkpointer_.is_behind() ||
                         host_.directory().has_new_lookups();
   const Duration interval = linked_ && has_news   ? kLeastReportGap
@@ -86,11 +83,7 @@ v1::LinkRequest Node::identify() const {
   for (const std::string& id : setup_.token_key_ids) report.add_token_key_ids(id);
 
   v1::ServerStatus& status = *report.mutable_server();
-  const ServerInfo& self = setup_.host.self;
-  status.set_id(self.id);
-  for (const Address& address : self.addresses) *status.add_addresses() = to_message(address);
-  *status.mutable_peer_address() = to_message(self.peer_address);
-  status.set_ws_url(self.ws_url);
+  setup_.host.self.write(status);
   status.set_region(setup_.region);
   status.set_first_linked_unix_ms(unix_ms(first_linked_));
   status.set_build(setup_.build);
@@ -101,6 +94,10 @@ v1::LinkRequest Node::describe() {
   const Time now = clock_.now();
   v1::LinkRequest report = identify();
   v1::ServerStatus& status = *report.mutable_server();
+  status.set_report_number(++reports_);
+  report.set_last_answered(last_taken_);
+  report.set_fleet_hash(host_.directory().fleet_hash());
+  status.set_has_clients(host_.port().connection_count() > 0);
   status.set_terminating(is_terminating());
   status.set_busy(host_.overload().busy());
   status.set_refusing(host_.overload().level() == Overload::Level::kRefusing);
@@ -122,13 +119,11 @@ v1::LinkRequest Node::describe() {
     status.set_players(status.players() + reported.players_size());
     status.set_lagging(status.lagging() + zone.census().lagging);
   }
-  for (const auto& [server, verdict] : probes_) {
-    if (!verdict) continue;
-    v1::Probe& probe = *report.add_probes();
-    probe.set_server(server);
-    probe.set_answered(*verdict);
-  }
+  prober_.write_report(report, now);
+  trials_.write_report(report);
   mover_.write_report(report);
+  for (const v1::Lease& lease : report.handed_on()) memory_.note_successor(lease, now);
+  memory_.write_report(report);
   settings_.write_report(report);
   host_.faults().write_report(report);
   host_.directory().write_lookups(report, now);
@@ -141,7 +136,6 @@ v1::LinkRequest Node::report() {
   // With nobody to take them, checkpoints would be work for nothing.
   if (linked_) checkpointer_.write_report(report, false, reported_at_);
   host_.add_work(TickPhase::kCheckpoint, clock_.now() - reported_at_);
-  awaiting_answer_ = true;
   has_news_ = false;
   return report;
 }
@@ -160,14 +154,20 @@ v1::LinkRequest Node::dying_report() {
   return report;
 }
 
-void Node::miss_answer() { awaiting_answer_ = linked_ = false; }
+void Node::miss_answer() {
+  last_settled_ = reports_;
+  linked_ = false;
+}
 
 void Node::obey(const v1::LinkResponse& answer) {
   const Time now = clock_.now();
-  awaiting_answer_ = false;
+  last_settled_ = reports_;
   if (!std::exchange(linked_, true)) has_news_ = true;
+  if (memory_.on_answered(answer, now)) has_news_ = true;
+  if (answer.wants_memories()) return;
   if (settings_.on_answered(answer, now)) has_news_ = true;
   if (answer.registering()) return;
+  last_taken_ = reports_;
   if (std::exchange(barred_, answer.barred()) != barred_)
     setup_.callbacks.log({barred_, barred_ ? "this build is barred" : "this build is allowed again", {}, setup_.build});
   // Not at once: the store may be a moment younger than its first answer.
@@ -179,13 +179,14 @@ void Node::obey(const v1::LinkResponse& answer) {
   host_.faults().on_answered();
   checkpointer_.on_answered(answer);
 
-  for (const uint64_t zone : answer.close()) close(ZoneId{zone}, now);
+  for (const uint64_t zone : answer.close()) close(ZoneId{zone}, answer, now);
   for (const v1::Grant& grant : answer.open()) open(grant, now);
   drop_faulted_zones();
   for (const v1::Grant& grant : answer.move()) mover_.send_away(grant);
 
-  std::erase_if(probes_, [&](const auto& probe) { return std::ranges::count(answer.probe(), probe.first) == 0; });
-  for (const std::string& server : answer.probe()) probes_.try_emplace(server);
+  prober_.on_answered(answer);
+  isolation_.on_answered(now);
+  trials_.on_answered(answer, now);
   host_.port().revoke(answer.revocations(), now);
   show_notices(answer);
   if (answer.send().SerializeAsString() != send_.SerializeAsString()) send_applied_.clear();
@@ -194,7 +195,7 @@ void Node::obey(const v1::LinkResponse& answer) {
 
 void Node::open(const v1::Grant& grant, Time now) {
   const HostedZone* running = host_.find(ZoneId{grant.lease().zone()});
-  if ((running != nullptr && running->lease().epoch() >= grant.lease().epoch()) ||
+  if ((running != nullptr && running->lease().epoch() >= grant.lease().epoch()) || memory_.objects_to(grant.lease()) ||
       host_.faults().holds_back(grant.lease()) || !host_.directory().learn(grant.lease(), now))
     return;
   if (!mover_.start_offered(grant.lease())) checkpointer_.open(grant, now);
@@ -203,18 +204,21 @@ void Node::open(const v1::Grant& grant, Time now) {
 }
 
 // The order is about the lease that was reported. The zone may have gone and come back since, under a newer one.
-void Node::close(ZoneId zone, Time now) {
+void Node::close(ZoneId zone, const v1::LinkResponse& answer, Time now) {
   HostedZone* hosted = host_.find(zone);
   if (hosted == nullptr || hosted->lease().epoch() != reported_epochs_[zone]) return;
   const Directory::Entry known = *host_.directory().find(zone);
   if (is_match(zone) && known.epoch == hosted->lease().epoch()) {
     // Farewells get their moment to arrive.
     if (hosted->result() && !hosted->zone().sessions().empty()) return;
+    if (hosted->result()) memory_.note_result(*hosted->result(), now);
     host_.directory().learn(zone, {"", known.epoch + 1, 0, now});
     host_.close_zone(zone, kMatchOverReason);
     setup_.callbacks.log({false, "match closed", zone});
   } else {
     const bool idle = known.epoch == hosted->lease().epoch() && hosted->zone().players().empty();
+    const auto successor = std::ranges::find(answer.directory(), static_cast<uint64_t>(zone), &v1::Lease::zone);
+    if (successor != answer.directory().end()) memory_.note_successor(*successor, now);
     host_.move_out(zone);
     setup_.callbacks.log({!idle, idle ? "zone closed" : "stood down", zone,
                           idle ? "its instance is idle" : "the zone has a newer lease"});

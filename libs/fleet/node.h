@@ -2,6 +2,10 @@
 
 #include "fleet/faults/settings_check.h"
 #include "fleet/hosting/host.h"
+#include "fleet/link/fleet_memory.h"
+#include "fleet/link/isolation.h"
+#include "fleet/link/prober.h"
+#include "fleet/link/reach_trials.h"
 #include "fleet/standby/checkpointer.h"
 #include "fleet/standby/mover.h"
 
@@ -49,6 +53,8 @@ class Node {
   [[nodiscard]] bool is_terminating() const { return terminated_at_.has_value(); }
   /// Datagrams should not be left waiting.
   [[nodiscard]] bool is_urgent() const { return mover_.is_urgent(); }
+  [[nodiscard]] bool is_cut_off() const { return isolation_.is_cut_off(); }
+  Prober& prober() { return prober_; }
   [[nodiscard]] const Checkpointer& checkpointer() const { return checkpointer_; }
 
  private:
@@ -57,7 +63,7 @@ class Node {
   void open(const v1::Grant& grant, Time now);
   void drop_faulted_zones();
   void shorten_a_history();
-  void close(ZoneId zone, Time now);
+  void close(ZoneId zone, const v1::LinkResponse& answer, Time now);
   void show_notices(const v1::LinkResponse& answer);
   void apply_send_override();
 
@@ -65,11 +71,18 @@ class Node {
   const Clock& clock_;
   Host host_;
   ZoneFactory factory_;
+  ReachTrials trials_{host_, setup_.callbacks};
   Mover mover_;
   Checkpointer checkpointer_;
   SettingsCheck settings_;
+  Prober prober_{host_};
+  Isolation isolation_{host_, setup_.callbacks};
+  FleetMemory memory_{host_.directory()};
 
-  bool awaiting_answer_ = false;
+  /// The number of the last report, of the last that was answered or given up, and of the last that was taken.
+  uint64_t reports_ = 0;
+  uint64_t last_settled_ = 0;
+  uint64_t last_taken_ = 0;
   bool linked_ = false;
   bool barred_ = false;
   bool has_news_ = true;
@@ -78,8 +91,6 @@ class Node {
   std::map<ZoneId, uint64_t> reported_epochs_;
   Time next_roster_;
   Time next_history_check_;
-  /// Nothing for one that has given no verdict yet.
-  std::map<std::string, std::optional<bool>> probes_;
   v1::SendPolicy send_;
   /// By zone: the epoch that send_ has been applied to.
   std::map<ZoneId, uint64_t> send_applied_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "placement/store/fault_tables.h"
+#include "wire/hash.h"
 
 namespace reckon {
 
@@ -15,6 +16,7 @@ FleetView FleetView::read(Store& store, Time now) {
   }
   for (const auto& [id, stored] : store.list(tables::kServers, now)) {
     view.servers[id] = tables::parse<v1::ServerRecord>(stored);
+    view.fleet_hash += hash_of(bytes_of(id));
   }
   for (const auto& [id, stored] : store.list(tables::kMarks, now))
     view.marks[id] = tables::parse<v1::ServerMark>(stored);
@@ -23,13 +25,18 @@ FleetView FleetView::read(Store& store, Time now) {
   }
   for (const auto& [id, stored] : store.list(tables::kNotices, now))
     view.notices.push_back(tables::parse<v1::Notice>(stored));
-  const std::vector<size_t> seldom_used =
-      store.count({tables::kResets, tables::kBarredBuilds, tables::kRecentFaults}, now);
+  const std::vector<size_t> seldom_used = store.count(
+      {tables::kResets, tables::kBarredBuilds, tables::kRecentFaults, tables::kUnreachable, tables::kFreshResults},
+      now);
   view.recent_faults = seldom_used[2];
   for (const auto& [id, stored] : seldom_used[0] > 0 ? store.list(tables::kResets, now) : Store::Entries())
     view.resets.push_back(tables::parse<v1::ZoneReset>(stored));
   for (const auto& [build, fault] : seldom_used[1] > 0 ? store.list(tables::kBarredBuilds, now) : Store::Entries())
     view.barred_builds.insert(build);
+  for (const auto& [id, empty] : seldom_used[3] > 0 ? store.list(tables::kUnreachable, now) : Store::Entries())
+    view.unreachable.insert(id);
+  for (const auto& [id, stored] : seldom_used[4] > 0 ? store.list(tables::kFreshResults, now) : Store::Entries())
+    view.fresh_results.push_back(tables::parse<v1::FreshResult>(stored));
   view.has_allowed_build = std::ranges::any_of(view.servers, [&](const auto& server) {
     return !view.is_barred(server.second.status()) && view.takes_zones(server.second);
   });
@@ -42,6 +49,13 @@ FleetView FleetView::read(Store& store, Time now) {
   view.settled_tickets = counts[0];
   view.ended_matches = counts[1];
   for (size_t i = 0; i < view.zones.size(); ++i) view.zones[i].seats = counts[2 + i];
+  view.doubted = view.unreachable;
+  for (const Zone& zone : view.zones) {
+    const v1::ServerRecord* server = zone.seats > 0 ? view.server_of(zone) : nullptr;
+    if (server != nullptr && !view.is_suspect(*server) && server->status().players() == 0 &&
+        !server->status().has_clients())
+      view.doubted.insert(zone.lease.server());
+  }
   return view;
 }
 
@@ -57,8 +71,8 @@ const v1::ServerRecord* FleetView::server(const std::string& id) const {
 
 bool FleetView::is_draining(const v1::ServerRecord& server) const {
   const auto mark = marks.find(server.status().id());
-  return server.status().terminating() || (has_allowed_build && is_barred(server.status())) ||
-         (mark != marks.end() && mark->second.drained());
+  return server.status().terminating() || is_unreachable(server.status()) ||
+         (has_allowed_build && is_barred(server.status())) || (mark != marks.end() && mark->second.drained());
 }
 
 bool FleetView::takes_zones(const v1::ServerRecord& server) const {

@@ -15,6 +15,9 @@ struct FleetView {
   /// A server that has been silent for this long is probed.
   static constexpr Duration kSuspectAfter = 700ms;
 
+  /// One that has been silent for this long is sent no newcomers.
+  static constexpr Duration kTakesPlayersFor = 3s;
+
   struct Zone {
     v1::Lease lease;
     /// As it is stored, for conditions.
@@ -30,7 +33,14 @@ struct FleetView {
   std::vector<v1::Revocation> revocations;
   std::vector<v1::Notice> notices;
   std::vector<v1::ZoneReset> resets;
+  std::vector<v1::FreshResult> fresh_results;
   std::set<std::string> barred_builds;
+  /// Servers that clients have failed to connect to.
+  std::set<std::string> unreachable;
+  /// Those, and the ones that have given out seats and have no client.
+  std::set<std::string> doubted;
+  /// Of the servers' ids.
+  uint64_t fleet_hash = 0;
   /// Some server of a build that is not barred takes zones. While none does, a barred one is better than none.
   bool has_allowed_build = false;
   v1::SendPolicy send;
@@ -45,9 +55,11 @@ struct FleetView {
   [[nodiscard]] const v1::ServerRecord* server(const std::string& id) const;
   [[nodiscard]] const v1::ServerRecord* server_of(const Zone& zone) const { return server(zone.lease.server()); }
 
-  [[nodiscard]] static bool takes_players(const v1::ServerRecord* server) {
-    return server != nullptr && server->linked() && !server->status().refusing();
+  [[nodiscard]] bool takes_players(const v1::ServerRecord* server) const {
+    return server != nullptr && server->linked() && silence(*server) <= kTakesPlayersFor &&
+           !server->status().refusing() && !is_unreachable(server->status());
   }
+  [[nodiscard]] bool is_unreachable(const v1::ServerStatus& server) const { return unreachable.contains(server.id()); }
   [[nodiscard]] Duration silence(const v1::ServerRecord& server) const {
     return taken - from_unix_ms(server.heard_unix_ms());
   }
@@ -55,7 +67,7 @@ struct FleetView {
     return !server.linked() || silence(server) > kSuspectAfter;
   }
   [[nodiscard]] bool is_barred(const v1::ServerStatus& server) const { return barred_builds.contains(server.build()); }
-  /// It is stopping, an operator wants it empty, or its build is barred.
+  /// It is stopping, an operator wants it empty, its build is barred, or players cannot reach it.
   [[nodiscard]] bool is_draining(const v1::ServerRecord& server) const;
   [[nodiscard]] bool takes_zones(const v1::ServerRecord& server) const;
   /// The next server after this one that could take its zones, in its own region if there is one. Or null.

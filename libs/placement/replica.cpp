@@ -8,18 +8,15 @@ constexpr Duration kContactLost = 1s;
 
 /// Longer than a zone server takes to get past two replicas that hang.
 constexpr Duration kWaitForStragglers = 4s;
-/// An outage that is any longer may have let servers' records lapse, and counts as a loss.
-constexpr Duration kIncarnationLifetime = tables::kServerLifetime / 2;
 
-/// Names this life of the store, and starts with its time in milliseconds. It changes only when the store has lost what
-/// it held.
+/// It changes only when the store has lost something that it held.
 std::string read_incarnation(Store& store, Entropy& entropy, Time now) {
-  const Ref ref{"meta", "incarnation"};
+  const Ref ref = tables::incarnation();
   const std::optional<std::string> stored = store.get_one(ref, now);
   std::string incarnation = stored.value_or(fmt::format("{}-{}", unix_ms(now), tables::hex(entropy.draw<uint64_t>())));
   Transaction renewal;
   renewal.require(ref, stored);
-  renewal.put(ref, incarnation, kIncarnationLifetime);
+  renewal.put(ref, incarnation, tables::kServerLifetime);
   store.commit(renewal, now);
   return incarnation;
 }
@@ -58,13 +55,23 @@ bool Replica::settled(Time now) const {
   return refreshed_at_ >= settled_at_ && now - refreshed_at_ <= kContactLost;
 }
 
-// A server that was linked before the store began is a sign of a running fleet, some of which may be slower to find it.
+uint64_t Replica::born_unix_ms() const {
+  const std::lock_guard lock(mutex_);
+  return std::strtoull(incarnation_.c_str(), nullptr, 10);
+}
+
+// Servers of release 1.0.0 do not tell of each other. One that was linked before the store began is the only sign of a
+// running fleet, some of which may be slower to find it.
 bool Replica::may_lease(Time now) const {
   if (!settled(now)) return false;
-  const std::lock_guard lock(mutex_);
-  const uint64_t born = std::strtoull(incarnation_.c_str(), nullptr, 10);
+  const uint64_t born = born_unix_ms();
+  const std::shared_ptr<const FleetView> fleet = view();
+  const auto is_yet_to_tell = [&](const auto& server) {
+    return server.second.heard_unix_ms() < born || server.second.recalling();
+  };
+  if (std::ranges::any_of(fleet->servers, is_yet_to_tell)) return false;
   return now - from_unix_ms(born) >= kWaitForStragglers ||
-         std::ranges::none_of(view_->servers, [&](const auto& server) {
+         std::ranges::none_of(fleet->servers, [&](const auto& server) {
            const uint64_t first_linked = server.second.status().first_linked_unix_ms();
            return first_linked != 0 && first_linked < born;
          });

@@ -46,6 +46,13 @@ void collect_faults(Scrape& scrape, const FleetView& view) {
   scrape.gauge("reckon_fleet_unusable_servers", "Zone servers that are given no zones because of their game.",
                count(view.servers, [](const auto& server) { return !server.second.status().unfit().empty(); }),
                {{"cause", "unfit"}});
+  scrape.gauge("reckon_fleet_silent_servers", "Zone servers that do not report, and are not known to be dead.",
+               count(view.servers, [&](const auto& server) { return view.is_suspect(server.second); }));
+  for (const auto& [id, server] : view.servers) {
+    if (!view.is_unreachable(server.status()) || addresses_of(server.status()).empty()) continue;
+    scrape.gauge("reckon_fleet_unreachable_server", "1 for each zone server that clients cannot connect to.", 1,
+                 {{"server", id}, {"address", to_string(addresses_of(server.status()).front())}});
+  }
 }
 
 /// A store in memory has one replica, whose clock is the store's.

@@ -70,6 +70,8 @@ void collect_moves(Scrape& scrape, const ZoneServerFigures& figures) {
   scrape.counters("reckon_migrations_total", "Live moves of whole zones.", "outcome",
                   std::array{"sent", "received", "aborted"},
                   std::array{stats.zones_sent, stats.zones_received, stats.moves_aborted});
+  scrape.gauge("reckon_cut_off", "1 while it hears from neither the matchmaker nor most other servers.",
+               figures.cut_off ? 1 : 0);
   scrape.counter("reckon_failovers_total", "Zones that this server started from a checkpoint.", stats.failovers);
   scrape.counters("reckon_handoffs_total", "Players that crossed a border.", "direction", kDirections,
                   std::array{stats.handoffs_in, stats.handoffs_out});

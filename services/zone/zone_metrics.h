@@ -23,6 +23,7 @@ struct ZoneServerFigures {
   Duration clock_skew{};
   Duration wall_clock_skew{};
   bool terminating = false;
+  bool cut_off = false;
   Time published;
 };
 

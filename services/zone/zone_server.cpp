@@ -156,7 +156,10 @@ void ZoneServer::talk_to_matchmaker() {
     const bool is_idle = node_.host().zones().empty();
     clock_.follow(link_->clock_offset(), is_idle ? FleetClock::Pace::kBrisk : FleetClock::Pace::kGentle);
   }
-  if (node_.wants_report()) link_->send(node_.report());
+  if (!node_.wants_report()) return;
+  for (const Address& closed : closed_ports_.check(node_.prober().unanswered()))
+    node_.prober().note_refused(closed, clock_.now());
+  link_->send(node_.report());
 }
 
 size_t ZoneServer::receive() {
@@ -201,6 +204,7 @@ void ZoneServer::publish(Time now) {
     figures.recordings_stopped = recordings_ ? recordings_->stopped() : 0;
     figures.clock_skew = clock_.skew();
     figures.wall_clock_skew = wall_time() - clock_.followed().value_or(clock_.now());
+    figures.cut_off = node_.is_cut_off();
     figures.terminating = node_.is_terminating();
     figures.published = now;
   });

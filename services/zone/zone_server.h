@@ -4,6 +4,7 @@
 #include "net/udp_socket.h"
 #include "os/fleet_clock.h"
 #include "zone/browser_port.h"
+#include "zone/closed_ports.h"
 #include "zone/event_loop.h"
 #include "zone/fleet_link.h"
 #include "zone/hook_watchdog.h"
@@ -78,6 +79,7 @@ class ZoneServer {
   BrowserPort browsers_;
   std::optional<RecordingWriter> recordings_;
   Node node_;
+  ClosedPorts closed_ports_;
   HookWatchdog watchdog_;
   Time next_publish_;
   Guarded<ZoneServerFigures> figures_;

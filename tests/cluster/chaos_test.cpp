@@ -1,6 +1,7 @@
 // The whole cluster under seeded faults. RECKON_SEEDS=FIRST-LAST runs other seeds, and prints the log of a single one.
 #include <gmock/gmock.h>
 
+#include "cluster/seeds.h"
 #include "placement/leases/moving.h"
 #include "support/cluster/cluster.h"
 
@@ -223,13 +224,7 @@ class Chaos {
 class SeededFaults : public ::testing::TestWithParam<int> {};
 
 TEST_P(SeededFaults, BreakNoInvariantAndEveryonePlaysAgain) {
-  uint64_t first = 1;
-  uint64_t last = kShards * kSeedsPerShard;
-  if (const char* range = std::getenv("RECKON_SEEDS")) {
-    char* rest = nullptr;
-    last = first = std::strtoull(range, &rest, 10);
-    if (*rest == '-') last = std::strtoull(rest + 1, nullptr, 10);
-  }
+  const auto [first, last] = seed_range(kShards * kSeedsPerShard);
   for (uint64_t seed = first + GetParam(); seed <= last; seed += kShards) {
     Chaos chaos(seed);
     const std::vector<std::string> complaints = chaos.run();

@@ -112,6 +112,18 @@ void make_orders(PaperFleet& fleet) {
   mark_server(replica, "server-1", Marking::kCordoned, fleet.now);
 }
 
+void make_a_lost_server(PaperFleet& fleet) {
+  v1::LinkRequest report = fleet.servers[0].report;
+  report.clear_zones();
+  report.clear_refused();
+  report.mutable_server()->set_id("server-gone");
+  report.set_leaving(true);
+  granted(ServerLink(*fleet.replica).report(report, fleet.now));
+  Transaction marking;
+  marking.put(tables::unreachable("server-hidden"), "", tables::kUnreachableLifetime);
+  fleet.store->commit(marking, fleet.now);
+}
+
 void make_load_tests(PaperFleet& fleet) {
   v1::ReportRequest report;
   report.mutable_worker()->set_id("worker-0");
@@ -140,6 +152,8 @@ const std::map<std::string, const Message*>& kinds_of_table() {
       {"closed-leases", &v1::Lease::default_instance()},
       {"ended-matches", &v1::Match::default_instance()},
       {"endings", nullptr},
+      {"fresh-results", &v1::FreshResult::default_instance()},
+      {"gone-servers", &v1::GoneServer::default_instance()},
       {"instances-in-use", nullptr},
       {"leases", &v1::Lease::default_instance()},
       {"load-tests", &v1::LoadTest::default_instance()},
@@ -159,6 +173,7 @@ const std::map<std::string, const Message*>& kinds_of_table() {
       {"seats", nullptr},
       {"servers", &v1::ServerRecord::default_instance()},
       {"tickets", &v1::TicketRecord::default_instance()},
+      {"unreachable-servers", nullptr},
       {"worker-orders", &v1::ReportResponse::default_instance()},
       {"workers", &v1::ReportRequest::default_instance()},
       {"workers-heard", &v1::Worker::default_instance()}};
@@ -328,7 +343,7 @@ TEST(StoreSamples, EveryOneThatWasFrozenReadsBackWhole) {
 TEST(StoreSamples, ANewOneHoldsEveryKindOfRecordAndReadsBack) {
   const Redis redis;
   PaperFleet fleet(kSettings, {"eu", "eu"}, std::make_unique<RedisStore>(*RedisLocation::parse(redis.url())));
-  for (const auto make : {make_a_world, make_tickets, make_orders, make_load_tests}) make(fleet);
+  for (const auto make : {make_a_world, make_tickets, make_orders, make_a_lost_server, make_load_tests}) make(fleet);
   std::set<std::string> listed;
   for (const auto& [kind, type] : kinds_of_table()) listed.insert(kind);
   EXPECT_THAT(read_whole(redis, *fleet.store, fleet.now), ::testing::ContainerEq(listed))

@@ -133,6 +133,21 @@ groups:
           summary: Zone servers are {{ $labels.cause }}, and are given no zones.
           runbook_url: docs/alerts.md#reckonserversunusable
 
+      - alert: ReckonServersSilent
+        expr: min by (fleet) (reckon_fleet_silent_servers{fleet=~".*"}) > 0
+        for: 2m
+        labels: {severity: warning}
+        annotations:
+          summary: Zone servers do not report, and are not known to be dead.
+          runbook_url: docs/alerts.md#reckonserverssilent
+
+      - alert: ReckonServerUnreachable
+        expr: max by (fleet, server, address) (reckon_fleet_unreachable_server{fleet=~".*"}) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: Players cannot reach zone server {{ $labels.server }} at {{ $labels.address }}.
+          runbook_url: docs/alerts.md#reckonserverunreachable
+
       - alert: ReckonMigrationsAborting
         expr: sum by (fleet) (increase(reckon_migrations_total{fleet=~".*",outcome="aborted"}[10m])) > 3
         labels: {severity: warning}

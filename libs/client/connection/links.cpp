@@ -13,6 +13,10 @@ namespace {
 using Status = Connection::Status;
 
 constexpr Duration kHelloInterval = 100ms;
+constexpr Duration kEnquiryInterval = 300ms;
+/// Most losses end sooner, and a whole zone's handshakes at every server would only slow them.
+constexpr Duration kFallBackUnansweredAfter = 900ms;
+constexpr Duration kFallBackAfter = 3s;
 /// A server sends something at least every 350 ms.
 constexpr Duration kQuietLink = 400ms;
 constexpr Duration kStalledHandshake = 1200ms;
@@ -57,7 +61,8 @@ void Links::note_progress(Link& link) {
   }
 }
 
-void Links::update(Time now, bool lost) {
+void Links::update(Time now, std::optional<Duration> lost_for) {
+  const bool lost = lost_for.has_value();
   for (size_t i = links_.size(); i-- > 0;) {
     Link& link = *links_[i];
     if (lost || is_active(&link) || is_wanted(link.server)) link.needed = now;
@@ -76,10 +81,19 @@ void Links::update(Time now, bool lost) {
     has_news_ = true;
   }
   std::erase_if(tokens_, [&](const Kept& kept) { return now - kept.received > kResumeTokenLifetime; });
-  if (lost || !wanted_.empty()) open_needed(now, lost);
+  if (lost || !wanted_.empty()) open_needed(now, lost_for);
 }
 
-void Links::open_needed(Time now, bool lost) {
+bool Links::needs_fallbacks(Duration lost_for, Time now) const {
+  if (lost_for >= kFallBackAfter) return true;
+  return lost_for >= kFallBackUnansweredAfter && std::ranges::none_of(links_, [&](const auto& link) {
+           return link->spent_its_token() && now - link->connection.last_heard() < kFallBackUnansweredAfter;
+         });
+}
+
+void Links::open_needed(Time now, std::optional<Duration> lost_for) {
+  const bool lost = lost_for.has_value();
+  const bool falls_back = lost && needs_fallbacks(*lost_for, now);
   for (const Kept& kept : tokens_) {
     const ResumeToken& token = kept.token;
     const bool covered = std::ranges::any_of(links_, [&](const auto& link) {
@@ -87,7 +101,8 @@ void Links::open_needed(Time now, bool lost) {
                                                  : now - link->opened > kStalledHandshake;
       return link->token_serial == kept.serial || (link->server == token.server && !(lost && stalled));
     });
-    if (covered || (!lost && !is_wanted(token.server)) || links_.size() >= 2 * kMaxListedServers) continue;
+    const bool is_tried = token.is_fallback != 0 ? falls_back : lost;
+    if (covered || (!is_tried && !is_wanted(token.server)) || links_.size() >= 2 * kMaxListedServers) continue;
     Link& link = *links_.emplace_back(std::make_unique<Link>(token.padded_token(), cipher_, sink_, now));
     link.server = token.server;
     link.token_serial = kept.serial;
@@ -110,11 +125,28 @@ void Links::forget_token(uint32_t serial) {
   has_news_ = true;
 }
 
+std::vector<ServerKey> Links::servers_with_tokens() const {
+  std::vector<ServerKey> servers;
+  for (const Kept& kept : tokens_) {
+    if (!kept.renewal_asked) servers.push_back(kept.token.server);
+  }
+  return servers;
+}
+
+void Links::send_enquiry(Enquiry enquiry, Time now) {
+  for (const auto& link : links_) {
+    if (is_active(link.get()) || link->connection.status() != Status::kConnected ||
+        (link->hello_sent && now - *link->hello_sent < kEnquiryInterval))
+      continue;
+    link->hello_sent = now;
+    enquiry.hello.tokens = servers_with_tokens();
+    send_in_lobby(enquiry, [&](Bytes payload) { link->connection.send(payload, now); });
+  }
+}
+
 void Links::send_hello(Hello hello, Time now) {
   const ZoneId last_known = hello.zone;
-  for (const Kept& kept : tokens_) {
-    if (!kept.renewal_asked) hello.tokens.push_back(kept.token.server);
-  }
+  hello.tokens = servers_with_tokens();
   for (const auto& link : links_) {
     if (link->connection.status() != Status::kConnected ||
         (link->hello_sent && now - *link->hello_sent < kHelloInterval))
@@ -156,7 +188,10 @@ void Links::keep(ResumeToken token, Time now) {
   const auto is_alike = [&](const Kept& kept) { return kept.token.server == token.server; };
   if (std::ranges::count_if(tokens_, is_alike) == kResumeTokensPerServer)
     tokens_.erase(std::ranges::find_if(tokens_, is_alike));
-  if (tokens_.size() == kMaxListedServers) forget_token(tokens_.front().serial);
+  if (tokens_.size() == kMaxListedServers) {
+    const auto fallback = std::ranges::find_if(tokens_, [](const Kept& kept) { return kept.token.is_fallback != 0; });
+    forget_token((fallback != tokens_.end() ? *fallback : tokens_.front()).serial);
+  }
   for (const auto& link : links_) {
     if (link->server == token.server && token.zone != ZoneId{}) link->hint = token.zone;
   }
@@ -166,7 +201,7 @@ void Links::keep(ResumeToken token, Time now) {
   tokens_.push_back({std::move(token), ++last_serial_, now});
 }
 
-void Links::follow_redirect(Link& link, RedirectPart part, Time now) {
+void Links::follow_redirect(Link& link, RedirectPart part, bool enquiring, Time now) {
   const uint32_t count = part.count;
   const uint32_t serial = part.serial;
   link.redirect[part.index] = std::move(part);
@@ -177,7 +212,12 @@ void Links::follow_redirect(Link& link, RedirectPart part, Time now) {
   }
   link.redirect = {};
   BitReader bits(bytes);
-  if (ResumeToken token; decode(bits, token)) keep(std::move(token), now);
+  ResumeToken token;
+  if (!decode(bits, token)) return;
+  // A client that is only enquiring connects to no server but those that are wanted.
+  if (enquiring && token.zone != ZoneId{} && !is_wanted(token.server) && wanted_.size() < kMaxListedServers)
+    wanted_.push_back(token.server);
+  keep(std::move(token), now);
 }
 
 std::optional<Holding> Links::take_news() {

@@ -57,10 +57,12 @@ class Links {
   Links(Bytes connect_token, const Cipher& cipher, DatagramSink& sink, Time now);
 
   Received receive(const Address& from, Bytes datagram, Time now);
-  /// While `lost`, it tries every server that it has a resume token for.
-  void update(Time now, bool lost);
+  /// While the zone is lost, and has been silent for that long, it tries every server that it has a resume token for.
+  void update(Time now, std::optional<Duration> lost_for);
   /// Sends it on each connection, unless one has just gone.
   void send_hello(Hello hello, Time now);
+  /// The same, more seldom, and not on the connection that has the session.
+  void send_enquiry(Enquiry enquiry, Time now);
   /// The session is on this one from now on.
   void activate(Link& link, ServerKey server);
   void send(Bytes payload, Time now);
@@ -68,7 +70,7 @@ class Links {
   void close(Time now);
 
   void keep(ResumeToken token, Time now);
-  void follow_redirect(Link& link, RedirectPart part, Time now);
+  void follow_redirect(Link& link, RedirectPart part, bool enquiring, Time now);
   void want(std::vector<ServerKey> servers) { wanted_ = std::move(servers); }
   /// What the zone should be told, if anything has changed since the last call.
   std::optional<Holding> take_news();
@@ -93,7 +95,9 @@ class Links {
   };
 
   void note_progress(Link& link);
-  void open_needed(Time now, bool lost);
+  void open_needed(Time now, std::optional<Duration> lost_for);
+  [[nodiscard]] bool needs_fallbacks(Duration lost_for, Time now) const;
+  [[nodiscard]] std::vector<ServerKey> servers_with_tokens() const;
   void drop(const Link* link);
   void forget_token(uint32_t serial);
   [[nodiscard]] bool is_wanted(ServerKey server) const { return std::ranges::count(wanted_, server) > 0; }

@@ -109,11 +109,11 @@ SessionConnection::Received SessionConnection::receive(const Address& from, Byte
 }
 
 void SessionConnection::read_lobby(Links::Link& link, LobbyType type, BitReader& bits, Time arrived, Time now) {
-  if (!searching()) return;
+  if (!searching() && (ended() || !enquiring(now) || links_.is_active(&link))) return;
   if (Turnaway turnaway; type == LobbyType::kTurnaway && decode(bits, turnaway)) {
     end(turnaway.ending(), now);
   } else if (RedirectPart part; type == LobbyType::kRedirectPart && decode(bits, part)) {
-    links_.follow_redirect(link, std::move(part), arrived);
+    links_.follow_redirect(link, std::move(part), !searching(), arrived);
   }
 }
 
@@ -127,6 +127,7 @@ bool SessionConnection::accepts(const Takeover& takeover) const {
 SessionConnection::Move SessionConnection::follow(Links::Link& link, const Takeover& takeover) {
   const Move move{.kept_channel = takeover.channel_id == takeover_.channel_id,
                   .crossed_border = takeover.zone != takeover_.zone};
+  if (!move.kept_channel || takeover.server != takeover_.server) enquires_until_ = {};
   takeover_ = takeover;
   links_.activate(link, takeover.server);
   owes_answer_ = true;
@@ -148,6 +149,8 @@ void SessionConnection::handle_message(ReliableType type, BitReader& bits, Time 
     links_.keep(std::move(token), now);
   } else if (Wanted wanted; type == ReliableType::kWanted && decode(bits, wanted)) {
     links_.want(std::move(wanted.servers));
+  } else if (type == ReliableType::kAskElsewhere && decode(bits, asked_)) {
+    enquires_until_ = now + AskElsewhere::kHoldsFor;
   }
 }
 
@@ -157,11 +160,11 @@ void SessionConnection::update(Time now, const Model* model) {
   note_stall(now, model);
   const Duration lost_after = std::max<Duration>(kLostAfter, model != nullptr ? 5 * model->rate().period() : 0s);
   phase_ = !links_.has_active() || now - last_heard_ > lost_after ? Phase::kSearching : Phase::kInTouch;
-  links_.update(now, searching());
+  links_.update(now, searching() ? std::optional(now - last_heard_) : std::nullopt);
   if (searching()) {
     update_searching(now, model);
   } else {
-    update_in_touch(now);
+    update_in_touch(now, model);
   }
 }
 
@@ -177,7 +180,19 @@ void SessionConnection::note_stall(Time now, const Model* model) {
 // A clock that jumps looks the same, so it stops mattering once the session is heard to go on.
 bool SessionConnection::overslept() const { return slept_too_long_ && last_heard_ < woke_ + kStall; }
 
-void SessionConnection::update_in_touch(Time now) {
+Hello SessionConnection::hello(Time now, const Model* model) const {
+  return {kProtocolVersion,
+          game_name_,
+          game_version_,
+          takeover_.zone,
+          takeover_.term,
+          takeover_.channel_id,
+          model != nullptr ? model->fingerprint() : 0,
+          static_cast<uint32_t>((now - last_heard_ - stalled_for_) / 1ms)};
+}
+
+void SessionConnection::update_in_touch(Time now, const Model* model) {
+  if (enquiring(now)) links_.send_enquiry({asked_.epoch, hello(now, model)}, now);
   const std::optional<Holding> news = links_.take_news();
   if (news && !enqueue(channel_.stream(), *news))
     end({EndCode::kBacklog, "The server is not taking the client's messages."}, now);
@@ -194,10 +209,7 @@ void SessionConnection::update_searching(Time now, const Model* model) {
   if (const auto ending = links_.exhausted(); ending || searched > patience) {
     end(overslept() ? expired() : describe(ending.value_or(Connection::Status::kTimedOut)), now);
   } else {
-    links_.send_hello(
-        {kProtocolVersion, game_name_, game_version_, takeover_.zone, takeover_.term, takeover_.channel_id,
-         model != nullptr ? model->fingerprint() : 0, static_cast<uint32_t>(silence / 1ms)},
-        now);
+    links_.send_hello(hello(now, model), now);
   }
 }
 
@@ -221,7 +233,7 @@ void SessionConnection::leave(Ending ending, Time now) {
 }
 
 void SessionConnection::update_leaving(Time now) {
-  links_.update(now, false);
+  links_.update(now, std::nullopt);
   if (channel_.stream().all_acked() || !links_.has_active() || now - left_ >= Goodbye::kLongestWait) {
     end({}, now);
   } else if (now - last_sent_ >= kGoodbyeInterval) {

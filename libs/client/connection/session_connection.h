@@ -104,7 +104,9 @@ class SessionConnection {
   [[nodiscard]] bool overslept() const;
   void update_leaving(Time now);
   void send_last_words(Time now);
-  void update_in_touch(Time now);
+  void update_in_touch(Time now, const Model* model);
+  [[nodiscard]] Hello hello(Time now, const Model* model) const;
+  [[nodiscard]] bool enquiring(Time now) const { return now < enquires_until_ && asked_.zone == takeover_.zone; }
   void update_searching(Time now, const Model* model);
   void read_lobby(Links::Link& link, LobbyType type, BitReader& bits, Time arrived, Time now);
   /// It is the current takeover again, or a newer one that can be followed.
@@ -136,6 +138,8 @@ class SessionConnection {
   Duration stalled_for_{};
   bool slept_too_long_ = false;
   Time left_;
+  AskElsewhere asked_;
+  Time enquires_until_;
 };
 
 }  // namespace reckon

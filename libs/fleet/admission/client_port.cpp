@@ -106,6 +106,7 @@ std::optional<Rejection> ClientPort::on_payload(ConnectionId connection, Bytes p
   const PayloadStart start = PayloadStart::read(bits);
   if (start.kind != PayloadKind::kLobby) return pass_on(connection, payload, now);
   if (static_cast<LobbyType>(start.tag) == LobbyType::kHello) lobby_.take_hello(connection, bits, now);
+  if (static_cast<LobbyType>(start.tag) == LobbyType::kEnquiry) lobby_.take_enquiry(connection, bits, now);
   if (static_cast<LobbyType>(start.tag) == LobbyType::kGoodbye) take_goodbye(connection, payload, now);
   return std::nullopt;
 }

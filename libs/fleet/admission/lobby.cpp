@@ -2,6 +2,7 @@
 
 #include "fleet/admission/resume_tokens.h"
 #include "fleet/hosting/hosted_zone.h"
+#include "fleet/peers/seekers.h"
 
 namespace reckon {
 namespace {
@@ -29,15 +30,40 @@ void Lobby::on_connected(ConnectionId connection) {
 }
 
 void Lobby::take_hello(ConnectionId connection, BitReader& bits, Time now) {
+  Hello hello;
+  // Another version of the protocol may go on differently.
+  if (decode(bits, hello) || hello.protocol_version != kProtocolVersion) answer(connection, hello, now);
+}
+
+void Lobby::take_enquiry(ConnectionId connection, BitReader& bits, Time now) {
+  const ConnectionTable::Entry& client = connections_[connection];
+  Enquiry enquiry;
+  if (!decode(bits, enquiry) || client.is_newcomer() || !same_instance(enquiry.hello.zone, client.admission.zone))
+    return;
+  const Directory::Entry* entry = host_.directory.find(enquiry.hello.zone);
+  if (entry != nullptr && entry->epoch > enquiry.epoch && entry->continues != enquiry.epoch) {
+    answer(connection, enquiry.hello, now);
+  } else {
+    look_up(connection, enquiry.hello.zone, now);
+  }
+}
+
+void Lobby::look_up(ConnectionId connection, ZoneId zone, Time now) {
+  Search& search = search_of(connection);
+  // A new question hurries the next report to the matchmaker.
+  if (zone == search.sought || now - search.sought_at >= kRedirectInterval) {
+    if (std::exchange(search.sought, zone) != zone) search.sought_at = now;
+    host_.directory.look_up(zone, now);
+  }
+}
+
+void Lobby::answer(ConnectionId connection, const Hello& hello, Time now) {
   const ConnectionTable::Entry& client = connections_[connection];
   Search& search = search_of(connection);
   if (now - search.last_hello < kLeastHelloGap) return;
   if (now - std::exchange(search.last_hello, now) > kSearchEndsAfter) search.first_hello = now;
   // It is about to hear why its session ended.
   if (std::holds_alternative<ConnectionTable::Parting>(connections_.state(connection))) return;
-  Hello hello;
-  // Another version of the protocol may go on differently.
-  if (!decode(bits, hello) && hello.protocol_version == kProtocolVersion) return;
   if (const auto [hosted, session] = connections_.playing(connection); session != nullptr) {
     // Unless it has been to another server since, it will follow the session here as soon as it hears from it.
     const bool will_follow =
@@ -71,6 +97,9 @@ void Lobby::take_hello(ConnectionId connection, BitReader& bits, Time now) {
   for (int hops = 0; hops < kMaxForwardings; ++hops) {
     HostedZone* hosted = find_zone(zones_, zone);
     if (hosted == nullptr) {
+      const Directory::Entry* entry = host_.directory.find(zone);
+      if (entry != nullptr && !client.is_newcomer() && hello.silent_ms * 1ms >= Seekers::kLeastSilence)
+        host_.seekers.note(admission.player, entry->server, now);
       redirect(connection, zone, now);
       return;
     }
@@ -134,12 +163,8 @@ void Lobby::admit(ConnectionId connection, HostedZone& hosted, const Hello& hell
 void Lobby::redirect(ConnectionId connection, ZoneId zone, Time now) {
   const ConnectionTable::Entry& client = connections_[connection];
   Search& search = search_of(connection);
-  Directory& directory = host_.directory;
-  // A new question hurries the next report to the matchmaker.
-  if (zone == search.sought || now - search.sought_at >= kRedirectInterval) {
-    if (std::exchange(search.sought, zone) != zone) search.sought_at = now;
-    directory.look_up(zone, now);
-  }
+  const Directory& directory = host_.directory;
+  look_up(connection, zone, now);
   const Directory::Entry* entry = directory.find(zone);
   const ServerInfo* server = directory.server_of(zone);
   if (entry != nullptr && entry->server.empty()) {

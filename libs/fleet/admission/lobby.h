@@ -21,6 +21,7 @@ class Lobby {
 
   void on_connected(ConnectionId connection);
   void take_hello(ConnectionId connection, BitReader& bits, Time now);
+  void take_enquiry(ConnectionId connection, BitReader& bits, Time now);
 
  private:
   /// One client's search for its zone.
@@ -36,6 +37,8 @@ class Lobby {
     Time sought_at;
   };
 
+  void answer(ConnectionId connection, const Hello& hello, Time now);
+  void look_up(ConnectionId connection, ZoneId zone, Time now);
   /// Where to start looking for its player.
   [[nodiscard]] ZoneId first_zone(ConnectionId connection, const Hello& hello, Time now);
   void admit(ConnectionId connection, HostedZone& hosted, const Hello& hello, Time now);

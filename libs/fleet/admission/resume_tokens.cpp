@@ -7,6 +7,8 @@ namespace {
 
 /// A client says when it has used a token, so it could otherwise have them minted without end.
 constexpr double kMintingsPerSecond = 1;
+/// So that a move never waits for a token because of them.
+constexpr double kLevelForFallbacks = 5;
 /// The burst is eight seconds of redirects to a server that has died.
 constexpr double kLobbyBurst = 32;
 constexpr double kLobbyMintingsPerSecond = 2;
@@ -41,17 +43,19 @@ bool ResumeTokens::allows_in_lobby(const Admission& admission, Time now) {
 void ResumeTokens::supply(Zone& zone, Session& session, std::span<const ServerInfo* const> wanted, Time now,
                           int per_server) const {
   Session::Reach& reach = session.reach;
-  const auto give = [&](const ServerInfo* server, int count) {
+  const auto give = [&](const ServerInfo* server, int count, bool is_fallback = false) {
     if (server == nullptr || std::ranges::count(reach.tokens, server->key()) >= count) return;
     reach.mintings.refill(kMintingsPerSecond * to_seconds(now - std::exchange(reach.refilled, now)));
-    if (!reach.mintings.take()) return;
+    if ((is_fallback && reach.mintings.level() < kLevelForFallbacks) || !reach.mintings.take()) return;
     if (reach.tokens.size() == 2 * kMaxListedServers) reach.tokens.erase(reach.tokens.begin());
     reach.tokens.push_back(server->key());
     Admission admission = session.admission;
     admission.zone = zone.id();
     admission.resumes = true;
     admission.vouched = unix_ms(now);
-    zone.session_table().tell(session, mint(admission, *server, zone.model().config().session));
+    ResumeToken token = mint(admission, *server, zone.model().config().session);
+    token.is_fallback = is_fallback ? 1 : 0;
+    zone.session_table().tell(session, token);
   };
   if (!std::ranges::equal(reach.wanted, wanted, {}, {}, &ServerInfo::key)) {
     reach.wanted.resize(wanted.size());
@@ -65,6 +69,8 @@ void ResumeTokens::supply(Zone& zone, Session& session, std::span<const ServerIn
     give(directory_.standby(), count);
     give(&directory_.self(), count);
   }
+  if (per_server < kResumeTokensPerServer) return;
+  for (const ServerInfo* server : directory_.fallbacks()) give(server, 1, true);
 }
 
 }  // namespace reckon

@@ -10,7 +10,8 @@ namespace reckon {
 class Zone;
 
 /// Mints resume tokens, and keeps each client supplied with them: for this server, in case its address changes; for the
-/// standby, in case this server dies; and for each server that it is about to be moved to.
+/// standby, in case this server dies; for a few more, in case both do; and for each server that it is about to be moved
+/// to.
 class ResumeTokens {
  public:
   ResumeTokens(const Directory& directory, std::optional<Key> key, const Cipher& cipher, Entropy& entropy)

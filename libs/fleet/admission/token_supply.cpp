@@ -1,6 +1,7 @@
 #include "fleet/admission/token_supply.h"
 
 #include "authority/zone.h"
+#include "fleet/admission/client_errands.h"
 #include "fleet/admission/resume_tokens.h"
 #include "fleet/borders/handoffs.h"
 
@@ -17,19 +18,27 @@ void TokenSupply::update(Time now) {
   const Directory& directory = host_.directory;
   const bool has_borders = zone_.model().config().world.cell_count() > 1;
   const ServerKey standby = directory.standby() != nullptr ? directory.standby()->key() : ServerKey{};
-  const bool changed = supplied_for_.first != standby || supplied_for_.second != destination_;
+  const ClientErrands& errands = host_.errands;
+  const bool has_errands = std::exchange(errands_version_, errands.version) != errands.version;
+  const bool changed = has_errands || supplied_for_.first != standby || supplied_for_.second != destination_;
   if (!changed && now < next_check_) return;
   next_check_ = now + kCheckInterval;
   if (!zone_.session_table().take_reach_changed() && !changed && !has_borders && now < next_full_check_) return;
   next_full_check_ = now + kFullCheckInterval;
   supplied_for_ = {standby, destination_};
 
-  const ServerInfo* destination = destination_.empty() ? nullptr : directory.server(destination_);
+  const auto want = [&](const std::string& id) {
+    const ServerInfo* server = id.empty() ? nullptr : directory.server(id);
+    if (server != nullptr && std::ranges::count(wanted_, server) == 0) wanted_.push_back(server);
+  };
   for (const auto& session : zone_.sessions()) {
     if (!session->connection || !session->has_player()) continue;
     wanted_.clear();
     if (has_borders) handoffs_.add_servers_near(zone_.publisher().place(session->player).position, wanted_);
-    if (destination != nullptr && std::ranges::count(wanted_, destination) == 0) wanted_.push_back(destination);
+    want(destination_);
+    want(errands.ask_at);
+    if (errands.testers.contains(session->admission.player)) want(errands.try_out);
+    if (has_errands && !errands.ask_at.empty()) zone_.session_table().tell(*session, AskElsewhere{zone_.id(), epoch_});
     std::ranges::sort(wanted_, {}, &ServerInfo::key);
     host_.tokens.supply(zone_, *session, wanted_, now);
   }

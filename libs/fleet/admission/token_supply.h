@@ -11,8 +11,8 @@ class Zone;
 /// Keeps one zone's clients supplied with resume tokens, and connected to the servers that they may be about to go to.
 class TokenSupply {
  public:
-  TokenSupply(Zone& zone, const Handoffs& handoffs, const HostServices& host)
-      : zone_(zone), handoffs_(handoffs), host_(host) {}
+  TokenSupply(Zone& zone, uint64_t epoch, const Handoffs& handoffs, const HostServices& host)
+      : zone_(zone), epoch_(epoch), handoffs_(handoffs), host_(host) {}
 
   /// The server that the whole zone is moving to, or empty.
   void set_destination(std::string server) { destination_ = std::move(server); }
@@ -22,11 +22,13 @@ class TokenSupply {
 
  private:
   Zone& zone_;
+  uint64_t epoch_;
   const Handoffs& handoffs_;
   const HostServices& host_;
   std::string destination_;
   /// The standby and the destination that the clients were last supplied for.
   std::pair<ServerKey, std::string> supplied_for_;
+  uint32_t errands_version_ = 0;
   Time next_check_;
   Time next_full_check_;
   std::vector<const ServerInfo*> wanted_;

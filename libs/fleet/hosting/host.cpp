@@ -110,6 +110,7 @@ void Host::run(uint64_t unix_s) {
     ticked = hosted->run({clock_, *stopwatch_, overload_.far_interval()}) || ticked;
   if (start >= next_upkeep_) {
     port_.update(start, unix_s);
+    seekers_.forget_old(start);
     next_upkeep_ = start + kUpkeepInterval;
   }
   peers_.flush(clock_.now());

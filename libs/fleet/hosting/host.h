@@ -1,9 +1,11 @@
 #pragma once
 
+#include "fleet/admission/client_errands.h"
 #include "fleet/admission/client_port.h"
 #include "fleet/admission/resume_tokens.h"
 #include "fleet/hosting/hosted_zone.h"
 #include "fleet/peers/peers.h"
+#include "fleet/peers/seekers.h"
 
 namespace reckon {
 
@@ -57,6 +59,8 @@ class Host final : private DatagramSink {
   Directory& directory() { return directory_; }
   ResumeTokens& tokens() { return tokens_; }
   FaultLog& faults() { return faults_; }
+  [[nodiscard]] const Seekers& seekers() const { return seekers_; }
+  ClientErrands& errands() { return errands_; }
   Peers& peers() { return peers_; }
   ZoneStats& stats() { return stats_; }
 
@@ -79,8 +83,11 @@ class Host final : private DatagramSink {
   Directory directory_;
   Peers peers_;
   ResumeTokens tokens_;
-  HostServices services_{directory_, peers_,  tokens_,
-                         stats_,     faults_, [this](v1::PeerMessage&& message) { route(std::move(message)); }};
+  Seekers seekers_;
+  ClientErrands errands_;
+  HostServices services_{
+      directory_, peers_,   tokens_,  stats_,
+      faults_,    seekers_, errands_, [this](v1::PeerMessage&& message) { route(std::move(message)); }};
   HostedZones zones_;
   ClientPort port_;
   Time next_upkeep_;

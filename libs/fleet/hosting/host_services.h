@@ -8,6 +8,8 @@ class Directory;
 class FaultLog;
 class Peers;
 class ResumeTokens;
+class Seekers;
+struct ClientErrands;
 struct ZoneStats;
 namespace v1 {
 class PeerMessage;
@@ -20,6 +22,8 @@ struct HostServices {
   ResumeTokens& tokens;
   ZoneStats& stats;
   FaultLog& faults;
+  Seekers& seekers;
+  const ClientErrands& errands;
   /// Sends it to its zone, here or on another server. It is dropped if nobody knows where that is.
   std::function<void(v1::PeerMessage&&)> route;
 };

@@ -9,7 +9,7 @@ HostedZone::HostedZone(v1::Lease lease, const Zone::Setup& setup, std::unique_pt
       monitor_(host.faults, lease_),
       zone_(setup, std::move(recording), monitor_, now),
       borders_(zone_, lease_, host, setup.saved),
-      tokens_(zone_, borders_.handoffs(), host),
+      tokens_(zone_, lease_.epoch(), borders_.handoffs(), host),
       last_occupied_(now) {
   lease_.clear_successor();
   lease_.clear_failed_move();

@@ -15,6 +15,10 @@ struct ServerInfo {
   Address peer_address;
   std::string ws_url;
 
+  /// Nothing if it has no address that a token could hold.
+  static std::optional<ServerInfo> from(const v1::ServerStatus& status);
+  void write(v1::ServerStatus& status) const;
+
   [[nodiscard]] ServerKey key() const {
     return ServerKey{static_cast<uint32_t>(AddressHash{}(addresses.empty() ? Address{} : addresses.front())) | 1};
   }
@@ -58,6 +62,11 @@ class Directory {
     return found == resets_.end() ? 0 : found->second;
   }
   [[nodiscard]] const ServerInfo* standby() const { return server(standby_); }
+  /// Every other server, as of the last answer. A matchmaker of release 1.0.0 names none.
+  [[nodiscard]] const std::map<std::string, ServerInfo>& fleet() const { return fleet_; }
+  [[nodiscard]] uint64_t fleet_hash() const { return fleet_hash_; }
+  /// Where clients are to look if the standby has gone too: a few of the rest, on as many machines as possible.
+  [[nodiscard]] const std::vector<const ServerInfo*>& fallbacks() const { return fallbacks_; }
   /// In the matchmaker's present settings, or zero.
   [[nodiscard]] uint32_t world_cells() const { return world_cells_; }
 
@@ -67,10 +76,15 @@ class Directory {
     Time confirmed;
   };
 
+  void choose_fallbacks();
+
   ServerInfo self_;
   std::string standby_;
   uint32_t world_cells_ = 0;
   std::map<std::string, Known> servers_;
+  std::map<std::string, ServerInfo> fleet_;
+  uint64_t fleet_hash_ = 0;
+  std::vector<const ServerInfo*> fallbacks_;
   std::map<ZoneId, Entry> zones_;
   std::map<ZoneId, uint64_t> resets_;
   std::map<ZoneId, Time> lookups_;

@@ -1,12 +1,14 @@
 #include "fleet/standby/mover.h"
 
 #include "fleet/hosting/host.h"
+#include "fleet/link/reach_trials.h"
 
 namespace reckon {
 namespace {
 
-/// Clients that take longer to connect are sent on afterwards, which costs them a pause and nothing else.
+/// If most have connected by then, the rest are sent on afterwards, which costs them a pause and nothing else.
 constexpr Duration kWaitForClients = 2s;
+constexpr Duration kWaitForMostClients = 4s;
 constexpr Duration kWaitForTarget = 3s;
 /// Short enough for the source to run every tick that it missed.
 constexpr Duration kWaitForReply = 400ms;
@@ -15,18 +17,30 @@ constexpr size_t kMaxOffers = 1024;
 /// The matchmaker's view lags its store, so it may go on offering the old lease for an answer or two.
 constexpr int kAnswersToRemember = 4;
 
-bool clients_are_connected(const Zone& zone, ServerKey target, Time now) {
-  return std::ranges::all_of(zone.sessions(), [&](const auto& session) {
-    if (!session->has_player() || !session->connection) return true;
-    if (session->announcing) return false;
-    return !session->is_heard(now) || std::ranges::count(session->reach.connected, target) > 0;
-  });
+/// Of the clients that are being heard from.
+struct Following {
+  size_t clients = 0;
+  size_t connected = 0;
+  /// Some client has yet to follow its session here.
+  bool is_arriving = false;
+};
+
+Following count_following(const Zone& zone, ServerKey target, Time now) {
+  Following count;
+  for (const auto& session : zone.sessions()) {
+    if (!session->has_player() || !session->connection) continue;
+    count.is_arriving |= session->announcing;
+    if (session->announcing || !session->is_heard(now)) continue;
+    ++count.clients;
+    count.connected += std::ranges::count(session->reach.connected, target) > 0 ? 1 : 0;
+  }
+  return count;
 }
 
 }  // namespace
 
-Mover::Mover(Host& host, ZoneFactory& factory, const Clock& clock, const NodeCallbacks& callbacks)
-    : host_(host), factory_(factory), clock_(clock), callbacks_(callbacks) {
+Mover::Mover(Host& host, ZoneFactory& factory, ReachTrials& trials, const Clock& clock, const NodeCallbacks& callbacks)
+    : host_(host), factory_(factory), trials_(trials), clock_(clock), callbacks_(callbacks) {
   host.on_move_message = [this](v1::PeerMessage& message) {
     const ZoneId zone{message.to_zone()};
     if (message.has_offer()) take_offer(message);
@@ -79,8 +93,17 @@ bool Mover::advance(HostedZone& hosted, Outgoing& move, Time now) {
   }
   // Just after a tick there is most time to the next.
   if (std::exchange(move.seen_tick, hosted.simulation().tick()) == move.seen_tick) return true;
-  if (now - move.ordered >= kWaitForClients || clients_are_connected(hosted.zone(), target->key(), now))
+  const auto [clients, connected, is_arriving] = count_following(hosted.zone(), target->key(), now);
+  const bool has_waited = now - move.ordered >= kWaitForClients;
+  if ((connected == clients && (!is_arriving || has_waited)) || (has_waited && 2 * connected > clients)) {
     stop_and_offer(hosted, move, now);
+  } else if (now - move.ordered >= kWaitForMostClients) {
+    if (connected == 0 && clients >= ReachTrials::kLeastClients) trials_.note_unreached(target->id);
+    fail(zone, move,
+         "only " + std::to_string(connected) + " of " + std::to_string(clients) + " clients could connect to " +
+             target->id);
+    return false;
+  }
   return true;
 }
 

@@ -5,15 +5,17 @@
 
 namespace reckon {
 
+class ReachTrials;
+
 /// Both ends of a live move, which needs nothing from the matchmaker once it has been ordered.
 ///
-///   1. The clients connect to the target, while they play on.
+///   1. The clients connect to the target, while they play on. Unless most of them can, it is given up.
 ///   2. The source stops the zone after a tick, and offers its state.
 ///   3. The target loads it, and says so.
 ///   4. The source gives the zone up, and says go. Until then it can carry on, and after that it never does.
 class Mover {
  public:
-  Mover(Host& host, ZoneFactory& factory, const Clock& clock, const NodeCallbacks& callbacks);
+  Mover(Host& host, ZoneFactory& factory, ReachTrials& trials, const Clock& clock, const NodeCallbacks& callbacks);
 
   /// The grant's lease names the successor. Being told twice does no harm.
   void send_away(const v1::Grant& grant);
@@ -62,6 +64,7 @@ class Mover {
 
   Host& host_;
   ZoneFactory& factory_;
+  ReachTrials& trials_;
   const Clock& clock_;
   const NodeCallbacks& callbacks_;
   std::map<ZoneId, Outgoing> outgoing_;

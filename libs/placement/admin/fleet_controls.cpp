@@ -11,6 +11,7 @@ namespace {
 constexpr size_t kMaxNoticeBytes = 1024;
 constexpr size_t kMaxNotices = 16;
 constexpr size_t kMaxServerNameBytes = 64;
+constexpr Duration kGivenUpAfter = 10s;
 
 v1::SendPolicy in_force(const Replica& replica, const v1::SendPolicy& changed) {
   const SettingValues& settings = replica.setup.model->settings();
@@ -23,6 +24,17 @@ v1::SendPolicy in_force(const Replica& replica, const v1::SendPolicy& changed) {
   policy.set_aim_tolerance_deg(number("send.aim_tolerance_deg"));
   policy.MergeFrom(changed);
   return policy;
+}
+
+/// Its zones cannot be moved, so the operator can only mean that it is dead. Its next report would take that back.
+void give_up_if_silent(Store& store, const std::string& stored, Time now) {
+  auto record = tables::parse<v1::ServerRecord>(stored);
+  if (now - from_unix_ms(record.heard_unix_ms()) < kGivenUpAfter) return;
+  record.set_given_up(true);
+  Transaction change;
+  change.require(tables::server(record.status().id()), stored);
+  change.put(tables::server(record.status().id()), record.SerializeAsString(), tables::kServerLifetime);
+  store.commit(change, now);
 }
 
 }  // namespace
@@ -56,10 +68,12 @@ std::optional<Refusal> mark_server(Replica& replica, const std::string& server, 
   Transaction change;
   if (marking == Marking::kNone) {
     change.erase(tables::mark(server));
+    change.erase(tables::unreachable(server));
   } else {
     change.put(tables::mark(server), mark.SerializeAsString(), tables::kMarkLifetime);
   }
   replica.store().commit(change, now);
+  if (marking == Marking::kDrained) give_up_if_silent(replica.store(), *stored[0], now);
   replica.refresh(now);
   return std::nullopt;
 }

@@ -21,6 +21,7 @@ void FleetTotals::update(const FleetView& view, Time now) {
   servers = players = lagging = world_zones = matches = seats_used = seats = 0;
   double busy = 0;
   for (const auto& [id, record] : view.servers) {
+    if (record.heard_unix_ms() == 0) continue;
     const v1::ServerStatus& status = record.status();
     const bool is_stranger = !counted_.contains(id);
     Counted& counted = counted_[id];

@@ -1,50 +1,19 @@
 #include "placement/leases/failover.h"
 
 #include "placement/leases/leasing.h"
+#include "placement/leases/liveness.h"
 
 namespace reckon {
 namespace {
-
-/// A crash breaks the stream, so less doubt is left than when a server has only gone quiet.
-constexpr Duration kDeadAfterUnlinked = 600ms;
-constexpr Duration kDeadAfterSilent = 1500ms;
-
-/// Nothing while no server has reported on it.
-std::optional<bool> answers_probes(const FleetView& view, const std::string& suspect) {
-  std::optional<bool> answers;
-  for (const auto& [id, prober] : view.servers) {
-    for (const v1::Probe& probe : prober.probes()) {
-      if (probe.server() == suspect && !view.is_suspect(prober)) answers = answers.value_or(false) || probe.answered();
-    }
-  }
-  return answers;
-}
-
-/// Renews what a live server cannot renew for itself.
-void vouch_for(Replica& replica, const FleetView& view, const v1::ServerRecord& server, Time now) {
-  const auto renew = [&](const Ref& ref, const std::string& stored, Duration lifetime) {
-    Transaction renewal;
-    renewal.require(ref, stored);
-    renewal.put(ref, stored, lifetime);
-    replica.store().commit(renewal, now);
-  };
-  renew(tables::server(server.status().id()), server.SerializeAsString(), tables::kServerLifetime);
-  for (const FleetView::Zone& zone : view.zones) {
-    if (view.server_of(zone) == &server) renew(tables::lease(zone.lease), zone.stored, tables::kLeaseLifetime);
-  }
-}
 
 /// Returns whether one may have been struck off.
 bool strike_off_the_dead(Replica& replica, const FleetView& view, Time now) {
   bool changed = false;
   for (const auto& [id, server] : view.servers) {
-    if (view.silence(server) < (server.linked() ? kDeadAfterSilent : kDeadAfterUnlinked)) continue;
-    const std::optional<bool> alive = answers_probes(view, id);
-    if (alive == true && view.silence(server) > tables::kServerLifetime / 2) vouch_for(replica, view, server, now);
-    if (alive != false) continue;
+    if (!is_dead(view, server)) continue;
     Transaction verdict;
     verdict.require(tables::server(id), server.SerializeAsString());
-    verdict.erase(tables::server(id));
+    tables::erase_server(server, verdict);
     if (const auto mark = view.marks.find(id); mark != view.marks.end()) {
       verdict.require(tables::mark(id), mark->second.SerializeAsString());
       verdict.put(tables::mark(id), mark->second.SerializeAsString(), tables::kOrphanedMarkLifetime);
@@ -55,16 +24,27 @@ bool strike_off_the_dead(Replica& replica, const FleetView& view, Time now) {
   return changed;
 }
 
+/// For a lease whose server has no record: whether the zone may be running on one that has not been able to say so.
+bool may_run_unheard(Replica& replica, const FleetView& view, const v1::Lease& lease, bool all_have_told, Time now) {
+  if (const v1::ServerRecord* successor = view.server(lease.successor().server());
+      successor != nullptr && view.is_suspect(*successor))
+    return true;
+  if (all_have_told || lease.epoch() >= replica.born_unix_ms()) return false;
+  const auto gone = tables::parse<v1::GoneServer>(replica.store().get_one(tables::gone_server(lease.server()), now));
+  return gone.heard_unix_ms() < replica.born_unix_ms();
+}
+
 }  // namespace
 
 void fail_over(Replica& replica, Time now) {
   std::shared_ptr<const FleetView> view = replica.view();
   if (strike_off_the_dead(replica, *view, now)) view = replica.refresh(now);
-  if (!replica.may_lease(now)) return;
+  if (!replica.settled(now)) return;
+  const bool all_have_told = replica.may_lease(now);
   ServerChooser chooser(*view);
   bool changed = false;
   for (const FleetView::Zone& zone : view->zones) {
-    if (view->server_of(zone) != nullptr) continue;
+    if (view->server_of(zone) != nullptr || may_run_unheard(replica, *view, zone.lease, all_have_told, now)) continue;
     Transaction grant;
     grant.require(tables::lease(zone.lease), zone.stored);
     grant.require(tables::server(zone.lease.server()), std::nullopt);

@@ -2,11 +2,15 @@
 
 #include <set>
 
+#include "wire/hash.h"
+
 namespace reckon {
 namespace {
 
 /// The rest wait for the next answer, so that starting them does not hold up the server's tick.
 constexpr size_t kGrantBytesPerAnswer = 1 << 20;
+constexpr size_t kResultKeepers = 3;
+constexpr Duration kTimeForWatchers = 600ms;
 
 /// The world takes the matchmaker's settings whenever a zone starts or moves. A match keeps its own.
 v1::Grant grant_of(const Replica& replica, const v1::Lease& lease) {
@@ -40,6 +44,32 @@ v1::ServerStatus whereabouts_of(const v1::ServerStatus& server) {
   *brief.mutable_peer_address() = server.peer_address();
   brief.set_ws_url(server.ws_url());
   return brief;
+}
+
+/// Each result goes to its match's server and to a few others, once watchers have had their chance to read it.
+void hand_out_results(const FleetView& view, const std::string& self, v1::LinkResponse& response) {
+  const size_t count = view.servers.size();
+  if (view.fresh_results.empty() || !view.servers.contains(self)) return;
+  const auto place = static_cast<size_t>(std::distance(view.servers.begin(), view.servers.find(self)));
+  for (const v1::FreshResult& fresh : view.fresh_results) {
+    const size_t first_keeper = hash_of(bytes_of(tables::hex(fresh.result().zone()))) % count;
+    const bool keeps = fresh.server() == self || (place + count - first_keeper) % count < kResultKeepers;
+    if (keeps && view.taken - from_unix_ms(fresh.result().announced_unix_ms()) >= kTimeForWatchers)
+      *response.add_ended() = fresh.result();
+  }
+}
+
+void describe_fleet(const FleetView& view, const v1::LinkRequest& request, v1::LinkResponse& response) {
+  if (!request.has_fleet_hash()) return;
+  const std::string& self = request.server().id();
+  response.set_fleet_hash(view.fleet_hash);
+  if (request.fleet_hash() != view.fleet_hash) {
+    for (const auto& [id, server] : view.servers) *response.add_fleet() = whereabouts_of(server.status());
+  }
+  for (const std::string& id : view.doubted) {
+    if (id != self) response.add_doubted(id);
+  }
+  hand_out_results(view, self, response);
 }
 
 }  // namespace
@@ -86,6 +116,7 @@ void write_orders(Replica& replica, const v1::LinkRequest& request, v1::LinkResp
   response.mutable_revocations()->Add(view->revocations.begin(), view->revocations.end());
   response.mutable_notices()->Add(view->notices.begin(), view->notices.end());
   response.mutable_resets()->Add(view->resets.begin(), view->resets.end());
+  describe_fleet(*view, request, response);
   response.set_barred(view->is_barred(request.server()));
   *response.mutable_send() = view->send;
   response.set_world_cells(replica.config().world.cell_count());

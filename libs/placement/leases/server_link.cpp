@@ -3,6 +3,7 @@
 #include "control/step_check.h"
 #include "placement/faults/fault_policy.h"
 #include "placement/leases/orders.h"
+#include "placement/leases/recall.h"
 #include "placement/seats/player_name.h"
 #include "transport/token.h"
 
@@ -31,6 +32,8 @@ std::optional<Refusal> ServerLink::check(const v1::LinkRequest& request) const {
   if (request.server().ByteSizeLong() > kMaxStatusBytes) return invalid("server is over 8 kB");
   if (request.server().build().size() > kMaxServerIdBytes) return invalid("server.build is over 64 bytes");
   if (request.probes_size() > kMaxServers) return invalid("probes has more than 1,000 servers");
+  if (request.unreached_size() > kMaxServers || request.memories().servers_size() > kMaxServers)
+    return invalid("the report names more than 1,000 servers");
   if (request.game() != game.name || request.game_version() != game.version) {
     return Refusal{Refusal::Code::kWrongState,
                    fmt::format("the matchmaker runs {} version {}", game.name, game.version)};
@@ -76,16 +79,26 @@ Answer<v1::LinkResponse> ServerLink::report(const v1::LinkRequest& request, Time
   } else if (auto refusal = check_step(request)) {
     return *refusal;
   }
+  const std::optional<std::string> record = replica_.store().get_one(tables::server(request.server().id()), now);
+  if (notice_lost_report(replica_, request, record, now)) {
+    seated_.clear();
+    response.set_wants_memories(!request.has_memories() && !request.leaving());
+    if (response.wants_memories()) return response;
+  }
   // So that a join made the moment that the server says it is ready already finds it.
-  leases_changed_ = !record_;
-  if (!write_heartbeat(request, now)) return Refusal{Refusal::Code::kFull, "there are 1,000 zone servers already"};
+  leases_changed_ = !record_ || request.has_memories();
+  for (const v1::Memories* memories : {&request.memories(), &request.objections()})
+    leases_changed_ |= restore_memories(replica_.store(), *memories, now);
+  if (!write_heartbeat(request, !record, now))
+    return Refusal{Refusal::Code::kFull, "there are 1,000 zone servers already"};
   for (const auto& refused : request.refused()) {
     Transaction keep{.limits = {{tables::kRefusedCheckpoints, kMaxRefusedCheckpoints}}};
     keep.put(tables::refused_checkpoint(refused.zone(), refused.checkpoint()), refused.checkpoint().data(),
              tables::kRefusedLifetime);
     replica_.store().commit(keep, now);
   }
-  for (const v1::Lease& lease : request.handed_on()) record_handing_on(lease, now);
+  for (const v1::Lease& lease : request.handed_on()) leases_changed_ |= record_successor(replica_.store(), lease, now);
+  note_reach(request, now);
 
   for (const v1::FaultReport& fault : request.faults()) take_fault(replica_, request.server(), fault, now);
   leases_changed_ = leases_changed_ || !request.faults().empty();
@@ -102,7 +115,7 @@ Answer<v1::LinkResponse> ServerLink::report(const v1::LinkRequest& request, Time
 
   if (request.leaving()) {
     Transaction goodbye;
-    goodbye.erase(tables::server(request.server().id()));
+    tables::erase_server(*record_, goodbye);
     goodbye.erase(tables::mark(request.server().id()));
     replica_.store().commit(goodbye, now);
     record_.reset();
@@ -112,14 +125,16 @@ Answer<v1::LinkResponse> ServerLink::report(const v1::LinkRequest& request, Time
   return response;
 }
 
-bool ServerLink::write_heartbeat(const v1::LinkRequest& request, Time now) {
+bool ServerLink::write_heartbeat(const v1::LinkRequest& request, bool is_new, Time now) {
   const std::string& id = request.server().id();
   *record_.emplace().mutable_status() = request.server();
   *record_->mutable_probes() = request.probes();
   record_->set_linked(true);
+  record_->set_recalling(request.memories().more());
   record_->set_heard_unix_ms(unix_ms(now));
   Transaction heartbeat{.limits = {{tables::kServers, kMaxServers}}};
   heartbeat.put(tables::server(id), record_->SerializeAsString(), tables::kServerLifetime);
+  if (is_new) heartbeat.erase(tables::gone_server(id));
   if (replica_.store().commit(heartbeat, now) != Commit::kDone) return false;
 
   const std::shared_ptr<const FleetView> view = replica_.view();
@@ -139,15 +154,20 @@ bool ServerLink::is_over(const v1::Lease& lease, Time now) const {
   return closed && tables::parse<v1::Lease>(closed).epoch() >= lease.epoch();
 }
 
-void ServerLink::record_handing_on(const v1::Lease& lease, Time now) {
-  const std::optional<std::string> stored = replica_.store().get_one(tables::lease(lease), now);
-  // With no lease at all, the new owner speaks for itself: by now the zone may have ended, or moved again.
-  if (!stored || tables::parse<v1::Lease>(stored).epoch() >= lease.epoch()) return;
+// Any client may have a bad link of its own, so one that has got through outweighs all that have not.
+void ServerLink::note_reach(const v1::LinkRequest& request, Time now) {
+  const std::shared_ptr<const FleetView> view = replica_.view();
   Transaction change;
-  change.require(tables::lease(lease), stored);
-  change.put(tables::lease(lease), lease.SerializeAsString(), tables::kLeaseLifetime);
-  replica_.store().commit(change, now);
-  leases_changed_ = true;
+  if (request.server().has_clients() && view->is_unreachable(request.server()))
+    change.erase(tables::unreachable(request.server().id()));
+  for (const std::string& id : request.unreached()) {
+    const v1::ServerRecord* server = view->server(id);
+    // One of release 1.0.0 does not say whether it has clients.
+    if (server != nullptr && !view->is_suspect(*server) && server->status().report_number() != 0 &&
+        !server->status().has_clients())
+      change.put(tables::unreachable(id), "", tables::kUnreachableLifetime);
+  }
+  if (!change.writes.empty()) replica_.store().commit(change, now);
 }
 
 void ServerLink::hold(const v1::ZoneStatus& zone, const std::optional<std::string>& stored, v1::LinkResponse& response,
@@ -170,10 +190,11 @@ void ServerLink::hold(const v1::ZoneStatus& zone, const std::optional<std::strin
   const bool move_failed = lease.has_successor() && lease.successor().epoch() == zone.failed_move();
   if (move_failed) lease.set_allocated_failed_move(lease.release_successor());
 
-  Seated& seated = seated_[id];
+  Seated& seated = seated_.try_emplace(id, Seated{ZoneSeats(id)}).first->second;
   const bool renew = newer || now - seated.renewed >= kRenewInterval;
   // Seats come first, so that a restored zone is never seen without the players in it.
-  update_seats(zone, seated, renew, now);
+  renew ? seated.seats.rewrite(replica_.store(), zone.players(), now)
+        : seated.seats.update(replica_.store(), zone.players(), now);
 
   // The condition is the fence: nothing is written for a lease that has passed to another.
   Transaction fenced;
@@ -196,11 +217,7 @@ void ServerLink::hold(const v1::ZoneStatus& zone, const std::optional<std::strin
 // The server is told to close the zone at its next report, which finds the result in place of the lease.
 void ServerLink::finish(const v1::ZoneStatus& zone, const std::optional<std::string>& stored, Time now) {
   const uint64_t id = zone.lease().zone();
-  v1::ZoneStatus emptied;
-  *emptied.mutable_lease() = zone.lease();
-  Seated& seated = seated_[id];
-  for (const uint64_t player : zone.players()) seated.players.insert(PlayerId{player});
-  update_seats(emptied, seated, false, now);
+  ZoneSeats(id).rewrite(replica_.store(), {}, now);
 
   Transaction ending;
   ending.require(tables::lease(id), stored);
@@ -211,31 +228,6 @@ void ServerLink::finish(const v1::ZoneStatus& zone, const std::optional<std::str
   tables::erase_running(id, ending);
   replica_.store().commit(ending, now);
   leases_changed_ = true;
-}
-
-void ServerLink::update_seats(const v1::ZoneStatus& zone, Seated& seated, bool renew, Time now) {
-  const uint64_t id = zone.lease().zone();
-  const std::string here = tables::whereabouts_value(id, true);
-  std::unordered_set<PlayerId> present;
-  Transaction seats;
-  for (const uint64_t number : zone.players()) {
-    const PlayerId player{number};
-    present.insert(player);
-    if (!renew && seated.players.contains(player)) continue;
-    seats.put(tables::seat(id, player), "", tables::kPlayingLifetime);
-    seats.put(tables::whereabouts(player), here, tables::kPlayingLifetime);
-  }
-  for (const PlayerId player : seated.players) {
-    if (present.contains(player)) continue;
-    seats.erase(tables::seat(id, player));
-    // By now it may have a seat somewhere else.
-    Transaction departure;
-    departure.require(tables::whereabouts(player), here);
-    departure.erase(tables::whereabouts(player));
-    replica_.store().commit(departure, now);
-  }
-  if (!seats.writes.empty()) replica_.store().commit(seats, now);
-  seated.players = std::move(present);
 }
 
 void ServerLink::lost(Time now) {

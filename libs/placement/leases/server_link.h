@@ -1,10 +1,10 @@
 #pragma once
 
 #include <map>
-#include <unordered_set>
 
 #include "placement/refusal.h"
 #include "placement/replica.h"
+#include "placement/seats/zone_seats.h"
 
 namespace reckon {
 
@@ -22,20 +22,19 @@ class ServerLink {
 
  private:
   struct Seated {
-    std::unordered_set<PlayerId> players;
+    ZoneSeats seats;
     Time renewed;
   };
 
   [[nodiscard]] std::optional<Refusal> check(const v1::LinkRequest& request) const;
   [[nodiscard]] std::optional<Refusal> check_step(const v1::LinkRequest& request) const;
   /// False if the fleet has no room for another server.
-  bool write_heartbeat(const v1::LinkRequest& request, Time now);
+  bool write_heartbeat(const v1::LinkRequest& request, bool is_new, Time now);
+  void note_reach(const v1::LinkRequest& request, Time now);
   /// For a zone that has no lease in the store: it was ended, as opposed to forgotten.
   [[nodiscard]] bool is_over(const v1::Lease& lease, Time now) const;
   void hold(const v1::ZoneStatus& zone, const std::optional<std::string>& stored, v1::LinkResponse& response, Time now);
   void finish(const v1::ZoneStatus& zone, const std::optional<std::string>& stored, Time now);
-  void update_seats(const v1::ZoneStatus& zone, Seated& seated, bool renew, Time now);
-  void record_handing_on(const v1::Lease& lease, Time now);
 
   Replica& replica_;
   /// As this link last wrote it.

@@ -6,37 +6,32 @@
 #include "placement/matches/results.h"
 #include "placement/matches/tickets.h"
 #include "placement/seats/player_name.h"
+#include "placement/seats/zone_seats.h"
 
 namespace reckon {
 namespace {
 
-constexpr Duration kLostAfter = 1s;
-/// With only silence to go by: longer than a server takes to get past replicas that hang.
-constexpr Duration kLostUnprobedAfter = 4s;
 /// After the store has been away, results may come for matches that it no longer knows.
 constexpr Duration kSearchFor = 20s;
 constexpr Duration kSearchInterval = 2s;
 
-/// It is sooner sure than a failover needs to be: all that is at stake is a match that has not begun.
-bool is_lost(const FleetView& view, const std::string& id) {
-  const v1::ServerRecord* server = view.server(id);
-  if (server == nullptr) return true;
-  if (view.silence(*server) < kLostAfter) return false;
-  bool failed = !server->linked();
-  for (const auto& [other, record] : view.servers) {
-    for (const v1::Probe& probe : record.probes()) {
-      if (probe.server() == id && probe.answered()) return false;
-      failed = failed || probe.server() == id;
-    }
-  }
-  return failed || view.silence(*server) >= kLostUnprobedAfter;
-}
-
-void archive(const FleetView& view, const v1::Match& match, uint64_t zone, Transaction& transaction, Time now) {
+void archive(const FleetView& view, v1::MatchResult result, const v1::MatchRecord& record, Transaction& transaction,
+             Time now) {
+  const uint64_t zone = result.zone();
+  const v1::Match match = ended_by(result, record.match());
   transaction.require(tables::ended_match(zone), std::nullopt);
   transaction.put(tables::ended_match(zone), match.SerializeAsString(),
                   view.ended_matches < tables::kMaxEndedMatches ? tables::kMatchLifetime : tables::kEndingsLifetime);
-  transaction.put({tables::endings(now), match.id()}, match.queue(), tables::kEndingsLifetime);
+  if (result.announced_unix_ms() == 0) {
+    result.set_announced_unix_ms(unix_ms(now));
+    v1::FreshResult fresh;
+    *fresh.mutable_result() = result;
+    fresh.set_server(record.server());
+    transaction.put(tables::fresh_result(zone), fresh.SerializeAsString(), tables::kFreshResultLifetime);
+  }
+  // One that a server has put back goes where it was, so that no watcher is told of it twice.
+  transaction.put({tables::endings(from_unix_ms(result.announced_unix_ms())), match.id()}, match.queue(),
+                  tables::kEndingsLifetime);
   transaction.erase(tables::running_match(zone));
 }
 
@@ -60,7 +55,7 @@ class MatchReview {
     const FleetView::Zone* zone = view_.zone(zone_);
     if (zone == nullptr || !record_.awaited().empty()) return true;
     const auto places = std::ranges::count(record_.match().players(), false, &v1::MatchPlayer::left);
-    return backfills() && std::cmp_less(zone->seats, places);
+    return backfills() && std::cmp_not_equal(zone->seats, places);
   }
 
   void run(QueueEvents& events) {
@@ -80,13 +75,14 @@ class MatchReview {
     }
     change_.require(tables::running_match(zone_), stored_);
     const bool begun = std::ranges::any_of(players(), &v1::MatchPlayer::arrived);
-    const bool over = stored[1] || !stored[0] || (!begun && is_lost(view_, record_.server()));
-    settle_tickets(over);
+    const bool over = stored[1] || !stored[0] || (!begun && is_lost(lease));
+    const v1::ServerRecord* server = view_.server(lease.server());
+    settle_tickets(over, server != nullptr ? from_unix_ms(server->heard_unix_ms()) : now_);
     if (over) {
       end(stored[0], stored[1]);
     } else {
-      if (backfills()) note_departures();
-      if (!begun && view_.server(lease.server()) != nullptr) record_.set_server(lease.server());
+      if (backfills() && server != nullptr && !view_.is_suspect(*server)) note_departures();
+      if (!begun && server != nullptr) record_.set_server(lease.server());
       if (record_.SerializeAsString() == stored_) return;
       change_.put(tables::running_match(zone_), record_.SerializeAsString(), tables::kMatchLifetime);
     }
@@ -98,7 +94,14 @@ class MatchReview {
   google::protobuf::RepeatedPtrField<v1::MatchPlayer>& players() { return *record_.mutable_match()->mutable_players(); }
   [[nodiscard]] bool backfills() const { return rules_ != nullptr && rules_->backfill; }
 
-  void settle_tickets(bool over) {
+  /// The server that its tokens name is dead. A match that has moved may have begun before that was reported.
+  [[nodiscard]] bool is_lost(const v1::Lease& lease) const {
+    const bool has_moved = lease.continues() != 0 && view_.server(lease.server()) != nullptr;
+    return view_.server(record_.server()) == nullptr && !has_moved && replica_.may_lease(now_);
+  }
+
+  /// A token has lapsed only if the match's server, when it was last `heard`, had not seen its player.
+  void settle_tickets(bool over, Time heard) {
     const std::vector<std::string> ids(record_.awaited().begin(), record_.awaited().end());
     record_.clear_awaited();
     for (StoredTicket& ticket : StoredTicket::read(replica_.store(), ids, now_)) {
@@ -106,7 +109,7 @@ class MatchReview {
       const auto arrived = std::ranges::count_if(
           players(), [&](const v1::MatchPlayer& player) { return player.ticket() == ticket.id && player.arrived(); });
       const bool lapsed =
-          now_ - from_unix_ms(ticket.record.matched_unix_ms()) >= replica_.config().session.token_lifetime;
+          heard - from_unix_ms(ticket.record.matched_unix_ms()) >= replica_.config().session.token_lifetime;
       if (arrived < ticket.record.players_size() && !lapsed && !over) {
         record_.add_awaited(ticket.id);
       } else if (arrived > 0) {
@@ -133,15 +136,17 @@ class MatchReview {
   }
 
   void note_departures() {
-    for (int i = 0; i < players().size(); ++i) {
-      if (!seats_[i]) players()[i].set_left(true);
+    // A player who has been matched into it twice holds only the later place.
+    std::set<std::string> seen;
+    for (int i = players().size(); i-- > 0;) {
+      const bool is_latest = seen.insert(players()[i].name()).second;
+      if (!seats_[i] || (is_latest && seats_[i] == "")) players()[i].set_left(!seats_[i]);
     }
   }
 
   void end(const std::optional<std::string>& lease, const std::optional<std::string>& stored_result) {
     auto result = tables::parse<v1::MatchResult>(stored_result);
     if (!stored_result) {
-      result.set_zone(zone_);
       result.set_queue(record_.match().queue());
       result.set_abandoned(true);
       result.set_ended_unix_ms(unix_ms(now_));
@@ -151,7 +156,9 @@ class MatchReview {
       change_.put(tables::result(zone_), result.SerializeAsString(), tables::kResultLifetime);
       tables::erase_running(zone_, change_);
     }
-    archive(view_, ended_by(result, record_.match()), zone_, change_, now_);
+    ZoneSeats(zone_).rewrite(replica_.store(), {}, now_);
+    result.set_zone(zone_);
+    archive(view_, result, record_, change_, now_);
     let_tickets_lapse();
   }
 
@@ -245,7 +252,7 @@ void MatchKeeper::note_stray_results(Time now) {
       if (archived[i]) continue;
       Transaction noting;
       noting.require(tables::running_match(batch[i].zone()), std::nullopt);
-      archive(*replica_.view(), ended_by(batch[i], {}), batch[i].zone(), noting, now);
+      archive(*replica_.view(), batch[i], {}, noting, now);
       replica_.store().commit(noting, now);
     }
   }

@@ -110,7 +110,7 @@ class QueuePass {
     std::vector<Ref> refs;
     for (const FleetView::Zone& zone : view_->zones) {
       if (zone.lease.queue() != queue_.name || zone.seats >= zone.lease.capacity()) continue;
-      if (!FleetView::takes_players(view_->server_of(zone))) continue;
+      if (!view_->takes_players(view_->server_of(zone))) continue;
       zones.push_back(&zone);
       refs.push_back(tables::running_match(zone.lease.zone()));
     }

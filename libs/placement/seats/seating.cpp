@@ -2,6 +2,7 @@
 
 #include "placement/admin/bans.h"
 #include "placement/leases/leasing.h"
+#include "placement/leases/liveness.h"
 #include "placement/seats/connect_tokens.h"
 #include "placement/seats/player_name.h"
 #include "placement/store/fault_tables.h"
@@ -66,7 +67,7 @@ class SeatingRound {
     const Zones zones = following ? Zones{friend_in_world->zone} : candidates();
     bool may_open = !following;
     for (const FleetView::Zone* zone : zones) {
-      if (!FleetView::takes_players(view_->server_of(*zone))) continue;
+      if (!view_->takes_players(view_->server_of(*zone))) continue;
       if (is_elsewhere(*zone) && std::exchange(may_open, false) && open_instance(region_)) return std::nullopt;
       const Commit outcome = take_seats(*zone);
       if (outcome == Commit::kDone) return admit_all();
@@ -95,7 +96,8 @@ class SeatingRound {
       const auto whereabouts = tables::parse<v1::Whereabouts>(party_[i].whereabouts);
       const FleetView::Zone* home = whereabouts.playing() ? view_->zone(whereabouts.zone()) : nullptr;
       // A zone outlives its server, and so does the player's entity.
-      if (home != nullptr && (view_->server_of(*home) == nullptr || !view_->server_of(*home)->linked())) {
+      const v1::ServerRecord* server = home != nullptr ? view_->server_of(*home) : nullptr;
+      if (home != nullptr && (server == nullptr || (!server->linked() && !answers_probes(*view_, *server)))) {
         return Refusal{Refusal::Code::kUnavailable, "the player's zone server is not answering"};
       }
       party_[i].zone = home;
@@ -112,7 +114,7 @@ class SeatingRound {
     Zones zones;
     for (const FleetView::Zone& zone : view_->zones) {
       if (!zone.lease.queue().empty()) break;
-      if (FleetView::takes_players(view_->server_of(zone))) zones.push_back(&zone);
+      if (view_->takes_players(view_->server_of(zone))) zones.push_back(&zone);
     }
     const uint64_t last_zone = party_.front().last_zone();
     std::ranges::sort(zones, {}, [&](const FleetView::Zone* zone) {
@@ -155,7 +157,9 @@ class SeatingRound {
   [[nodiscard]] Refusal why_not(bool no_zone_takes_players) const {
     if (!replica_.settled(now_)) return {Refusal::Code::kUnavailable, "the fleet is still reporting in"};
     const bool running = std::ranges::any_of(view_->zones, [&](const FleetView::Zone& zone) {
-      return zone.lease.queue().empty() && view_->server_of(zone) != nullptr && view_->server_of(zone)->linked();
+      const v1::ServerRecord* server = view_->server_of(zone);
+      return zone.lease.queue().empty() && server != nullptr && !view_->is_suspect(*server) &&
+             !view_->is_unreachable(server->status());
     });
     if (!running) return {Refusal::Code::kUnavailable, "no zone server is running"};
     return {Refusal::Code::kFull, no_zone_takes_players ? "the zone servers are overloaded" : "the world is full"};

@@ -17,16 +17,23 @@ inline constexpr const char* kNotices = "notices";
 inline constexpr const char* kResults = "results";
 inline constexpr const char* kRefusedCheckpoints = "refused-checkpoints";
 inline constexpr const char* kSettledTickets = "tickets";
+inline constexpr const char* kUnreachable = "unreachable-servers";
+inline constexpr const char* kFreshResults = "fresh-results";
 inline constexpr const char* kEndedMatches = "ended-matches";
 
-inline constexpr Duration kServerLifetime = 30s;
+/// What is running is removed when it is known to have stopped, and never by lapsing. These only tidy a store that
+/// nobody uses any more.
+inline constexpr Duration kServerLifetime = 30 * 24h;
+inline constexpr Duration kLeaseLifetime = kServerLifetime;
+inline constexpr Duration kPlayingLifetime = 24h;
+inline constexpr Duration kGoneServerLifetime = 24h;
+inline constexpr Duration kUnreachableLifetime = 10min;
+inline constexpr Duration kFreshResultLifetime = 4s;
 inline constexpr Duration kMarkLifetime = 24h;
 /// Of a server that has been given up for dead, which may yet come back.
 inline constexpr Duration kOrphanedMarkLifetime = 2min;
 inline constexpr Duration kInUseLifetime = 5min;
 inline constexpr Duration kClosedLifetime = 1h;
-inline constexpr Duration kLeaseLifetime = 60s;
-inline constexpr Duration kPlayingLifetime = 30s;
 inline constexpr Duration kRosterLifetime = 10s;
 inline constexpr Duration kCheckpointLifetime = 24h;
 inline constexpr Duration kRefusedLifetime = 7 * 24h;
@@ -39,6 +46,12 @@ inline std::string hex(auto id) { return fmt::format("{:016x}", static_cast<uint
 
 /// A ServerRecord.
 inline Ref server(const std::string& id) { return {kServers, id}; }
+/// A GoneServer. It tells a server that was removed from one that the store has forgotten.
+inline Ref gone_server(const std::string& id) { return {"gone-servers", id}; }
+/// Empty.
+inline Ref unreachable(const std::string& server) { return {kUnreachable, server}; }
+/// Names this life of the store, and starts with its time in milliseconds.
+inline Ref incarnation() { return {"meta", "incarnation"}; }
 /// A ServerMark. It is renewed for as long as the server reports.
 inline Ref mark(const std::string& server) { return {kMarks, server}; }
 /// A Lease.
@@ -54,6 +67,8 @@ inline Ref match_settings(uint64_t zone) { return {"match-settings", hex(zone)};
 inline Ref roster(uint64_t zone) { return {"rosters", hex(zone)}; }
 /// A MatchResult. The first to be written stands.
 inline Ref result(uint64_t zone) { return {kResults, hex(zone)}; }
+/// A FreshResult.
+inline Ref fresh_result(uint64_t zone) { return {kFreshResults, hex(zone)}; }
 /// A StoredCheckpoint.
 inline Ref checkpoint(uint64_t zone, uint32_t slot) {
   return {"checkpoints", fmt::format("{}/{}", hex(zone), slot % 2)};
@@ -79,6 +94,14 @@ inline std::string whereabouts_value(uint64_t zone, bool playing) {
   value.set_zone(zone);
   value.set_playing(playing);
   return value.SerializeAsString();
+}
+
+inline void erase_server(const v1::ServerRecord& record, Transaction& transaction) {
+  v1::GoneServer gone;
+  gone.set_heard_unix_ms(record.heard_unix_ms());
+  transaction.erase(server(record.status().id()));
+  transaction.erase(unreachable(record.status().id()));
+  transaction.put(gone_server(record.status().id()), gone.SerializeAsString(), kGoneServerLifetime);
 }
 
 /// Erases what a match needs only while it runs.

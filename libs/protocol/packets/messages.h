@@ -28,6 +28,7 @@ enum class ReliableType : uint8_t {
   kWanted,
   kHolding,
   kMessagesLost,
+  kAskElsewhere,
 };
 
 /// Why the zone is about to disconnect.
@@ -185,6 +186,8 @@ struct ResumeToken {
   /// Without the zeros that pad it.
   std::vector<uint8_t> token;
   std::string url;
+  /// It is to be used only once the zone has been lost for a while.
+  uint8_t is_fallback = 0;
 
   [[nodiscard]] TokenBytes padded_token() const {
     TokenBytes padded{};
@@ -197,6 +200,7 @@ struct ResumeToken {
     io.fixed(self.zone);
     io.text(self.token, kConnectTokenBytes);
     io.text(self.url, kMaxUrlBytes);
+    if (io.has_more()) io.fixed(self.is_fallback);
   }
 };
 
@@ -207,6 +211,21 @@ struct Wanted {
 
   static void code(auto& io, auto& self) {
     io.list(self.servers, kMaxListedServers, [&](auto& server) { io.fixed(server); });
+  }
+};
+
+/// The server is cut off, and its zone may have been started elsewhere. The client is to send an Enquiry to each other
+/// server that it is connected to.
+struct AskElsewhere {
+  static constexpr ReliableType kType = ReliableType::kAskElsewhere;
+  static constexpr Duration kHoldsFor = 5s;
+  ZoneId zone{};
+  /// Of this server's lease.
+  uint64_t epoch = 0;
+
+  static void code(auto& io, auto& self) {
+    io.fixed(self.zone);
+    io.fixed(self.epoch);
   }
 };
 

@@ -2,7 +2,7 @@
 //
 //   session:   0 (2) | tag (6) | channel | inputs or a snapshot
 //   takeover:  1 (2) | tag (6) | Takeover, or from a client the channel id (64) | channel | inputs or a snapshot
-//   lobby:     2 (2) | type (6) | Hello, Turnaway, RedirectPart or Goodbye
+//   lobby:     2 (2) | type (6) | Hello, Turnaway, RedirectPart, Goodbye or Enquiry
 //
 // A session outlives its connections: its acks and its reliable stream carry on wherever it goes. Lobby payloads are
 // unreliable; the client repeats its Hello until it is answered.
@@ -14,7 +14,7 @@
 namespace reckon {
 
 enum class PayloadKind : uint8_t { kSession, kTakeover, kLobby };
-enum class LobbyType : uint8_t { kHello, kTurnaway, kRedirectPart, kGoodbye };
+enum class LobbyType : uint8_t { kHello, kTurnaway, kRedirectPart, kGoodbye, kEnquiry };
 
 struct PayloadStart {
   static constexpr unsigned kTagBits = 6;
@@ -70,7 +70,7 @@ struct Hello {
   uint64_t channel_id = 0;
   /// The fingerprint of the description that it has.
   uint64_t description = 0;
-  /// For statistics only.
+  /// For how long it has not heard from its zone.
   uint32_t silent_ms = 0;
   /// The server of each resume token that it holds.
   std::vector<ServerKey> tokens;
@@ -85,6 +85,18 @@ struct Hello {
     io.fixed(self.description);
     io.number(self.silent_ms);
     io.list(self.tokens, kMaxListedServers, [&](auto& server) { io.fixed(server); });
+  }
+};
+
+/// A Hello from a client that is still in touch. It counts only if the zone has been restored since that lease.
+struct Enquiry {
+  static constexpr LobbyType kType = LobbyType::kEnquiry;
+  uint64_t epoch = 0;
+  Hello hello;
+
+  static void code(auto& io, auto& self) {
+    io.fixed(self.epoch);
+    Hello::code(io, self.hello);
   }
 };
 

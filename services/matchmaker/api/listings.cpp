@@ -46,6 +46,7 @@ class Page {
 
 v1::ServerState state_of(const FleetView& view, const v1::ServerRecord& server) {
   if (view.is_suspect(server)) return v1::SERVER_STATE_SILENT;
+  if (view.is_unreachable(server.status())) return v1::SERVER_STATE_UNREACHABLE;
   if (view.is_barred(server.status())) return v1::SERVER_STATE_BARRED;
   if (!server.status().unfit().empty()) return v1::SERVER_STATE_UNFIT;
   if (view.is_draining(server)) return v1::SERVER_STATE_DRAINING;

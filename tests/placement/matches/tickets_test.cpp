@@ -204,6 +204,26 @@ TEST(Tickets, ABanCancelsOneAndRefusesTheNext) {
   EXPECT_THAT([&] { fleet.queue({"ann"}); }, ::testing::ThrowsMessage<std::runtime_error>(HasSubstr("is banned")));
 }
 
+TEST(MatchmakingFaults, ABackfillMatchKeepsItsPlayersThroughAnOutageAndTakesBackOneThatReturns) {
+  PaperFleet fleet({{"queues.q.backfill", true}});
+  const Duel duel(fleet);
+  for (const char* name : {"ann", "bob"}) fleet.enter(duel.match, name);
+  fleet.run(1s);
+  const auto have_left = [&] {
+    return std::ranges::count(match_of(fleet, duel.match).players(), true, &v1::MatchPlayer::left);
+  };
+  fleet.servers[0].silent = true;
+  fleet.run(65s);
+  EXPECT_EQ(have_left(), 0);
+  fleet.servers[0].silent = false;
+  fleet.leave(duel.match, "ann");
+  fleet.run(1s);
+  EXPECT_EQ(have_left(), 1);
+  fleet.enter(duel.match, "ann");
+  fleet.run(1s);
+  EXPECT_EQ(have_left(), 0);
+}
+
 TEST(MatchmakingFaults, TicketsReturnWithTheirAgeWhenTheServerDiesBetweenMatchAndSeat) {
   for (const size_t server_count : {1, 2}) {
     PaperFleet fleet({}, std::vector<std::string>(server_count));
@@ -214,6 +234,12 @@ TEST(MatchmakingFaults, TicketsReturnWithTheirAgeWhenTheServerDiesBetweenMatchAn
     doomed.link->lost(fleet.now);
     fleet.matching = false;
     fleet.run(1200ms);
+    if (server_count == 1) {
+      EXPECT_EQ(fleet.ticket(duel.ann).state(), v1::TICKET_STATE_MATCHED) << "nobody has asked the server yet";
+      fleet.replace(doomed, "its-heir");
+      doomed.silent = false;
+      fleet.run(1s);
+    }
     const v1::Ticket ticket = fleet.ticket(duel.ann);
     EXPECT_EQ(ticket.state(), v1::TICKET_STATE_WAITING);
     EXPECT_EQ(Time(to_duration(ticket.created())), created);

@@ -8,7 +8,6 @@
 namespace reckon::testing {
 namespace {
 
-constexpr Duration kClusterStep = 5ms;
 constexpr Duration kLinkTimeout = 1500ms;
 constexpr size_t kSocketDatagrams = 512;
 
@@ -33,6 +32,7 @@ bool Cluster::WatchedCipher::open(MutableBytes plain, Bytes sealed, Bytes associ
 Commit Cluster::WatchedStore::commit(const Transaction& transaction, Time now) {
   const Commit outcome = store_.commit(transaction, now);
   for (const auto& [ref, value, lifetime] : transaction.writes) {
+    if (outcome == Commit::kDone) deadlines_[{ref.table, ref.key}] = now + lifetime;
     const bool is_lease = ref.table == tables::kLeases;
     if (outcome != Commit::kDone || !value || (!is_lease && ref.table != tables::checkpoint(0, 0).table)) continue;
     const uint64_t epoch =
@@ -42,6 +42,26 @@ Commit Cluster::WatchedStore::commit(const Transaction& transaction, Time now) {
     highest = std::max(highest, epoch);
   }
   return outcome;
+}
+
+Cluster::Snapshot Cluster::WatchedStore::snapshot() {
+  Snapshot entries;
+  for (const auto& [name, deadline] : deadlines_) {
+    const Ref ref{name.first, name.second};
+    if (auto value = store_.get_one(ref, cluster_.now_)) entries.emplace_back(ref, std::move(*value), deadline);
+  }
+  return entries;
+}
+
+void Cluster::WatchedStore::restore(const Snapshot& snapshot) {
+  Transaction change;
+  for (const auto& [name, deadline] : deadlines_) change.erase({name.first, name.second});
+  for (const auto& [ref, value, deadline] : snapshot) {
+    if (deadline > cluster_.now_) change.put(ref, value, deadline - cluster_.now_);
+    deadlines_[{ref.table, ref.key}] = deadline;
+  }
+  store_.commit(change, cluster_.now_);
+  epochs_.clear();
 }
 
 Cluster::Server::Server(Cluster& cluster, uint8_t number)
@@ -94,7 +114,7 @@ void Cluster::Server::leave(const v1::LinkRequest& report) {
 }
 
 void Cluster::Server::break_link() {
-  if (link_ && !cut_from_matchmaker && !cluster_.matchmaker_is_down) link_->lost(cluster_.now_);
+  if (link_ && !cut_from_matchmaker && !unplugged && !cluster_.matchmaker_is_down) link_->lost(cluster_.now_);
   link_.reset();
 }
 
@@ -111,6 +131,13 @@ void Cluster::Server::step() {
   node->run(unix_ms(now) / 1000);
   if (!last_words_) step_link();
   if (last_words_) leave(*last_words_);
+}
+
+void Cluster::Server::knock() {
+  for (const Address& unanswered : node->prober().unanswered()) {
+    const Server& other = *std::ranges::find(cluster_.servers, unanswered, &Server::address);
+    if (!other.node && !other.unplugged && reaches(other)) node->prober().note_refused(unanswered, cluster_.now_);
+  }
 }
 
 // A report or its answer may be late, or lost. Either loss shows as a time-out, after which there is a new stream.
@@ -138,13 +165,18 @@ void Cluster::Server::step_link() {
     if (!answer && !answer.error().message.empty()) refusal = answer.error().message;
     answer ? node->obey(*answer) : node->miss_answer();
   } else if (node->wants_report()) {
+    knock();
     request_ = node->report();
     due_ = now + delay();
   }
 }
 
-Cluster::Cluster(SettingValues settings, int server_count, uint64_t seed)
-    : random(seed), model_(make_model(std::move(settings))), entropy_(seed), token_key_(entropy_.draw<Key>()) {
+Cluster::Cluster(SettingValues settings, int server_count, uint64_t seed, Duration step)
+    : random(seed),
+      step_(step),
+      model_(make_model(std::move(settings))),
+      entropy_(seed),
+      token_key_(entropy_.draw<Key>()) {
   restart_matchmaker(true);
   for (int i = 0; i < server_count; ++i) add_server();
   run(Replica::kSettlingTime + 1s);
@@ -174,7 +206,7 @@ void Cluster::change_settings(SettingValues settings) {
 
 void Cluster::run(Duration duration) {
   for (const Time end = now_ + duration; now_ < end;) {
-    now_ += kClusterStep;
+    now_ += step_;
     for (Server& server : servers) (running = &server)->step();
     running = nullptr;
     for (ClusterPlayer& player : players) player.step(now_);
@@ -189,7 +221,7 @@ void Cluster::run(Duration duration) {
 
 Duration Cluster::run_until(const std::function<bool()>& done, Duration limit) {
   Duration taken{};
-  for (; taken < limit && !done(); taken += kClusterStep) run(kClusterStep);
+  for (; taken < limit && !done(); taken += step_) run(step_);
   return taken;
 }
 
@@ -205,10 +237,10 @@ void Cluster::carry(const Address& from, const Address& to, Bytes datagram) {
   Server& server = *std::ranges::find(servers, to, &Server::address);
   Time due = now_;
   if (is_server(from)) {
-    if (server.cut_from_peers || std::ranges::find(servers, from, &Server::address)->cut_from_peers ||
-        random.chance(control_loss))
-      return;
+    if (!server.reaches(*std::ranges::find(servers, from, &Server::address)) || random.chance(control_loss)) return;
     due += control_delay / 4;
+  } else if (server.cut_from_players) {
+    return;
   }
   if (server.node && server.socket_.size() < kSocketDatagrams)
     server.socket_.push_back({from, {datagram.begin(), datagram.end()}, due});

@@ -105,6 +105,11 @@ class Cluster final : public Clock {
     std::string refusal;
     bool cut_from_matchmaker = false;
     bool cut_from_peers = false;
+    /// Servers reach each other only on the same island.
+    int island = 0;
+    /// As if its machine had gone: while it is down, nothing refuses datagrams for it.
+    bool unplugged = false;
+    bool cut_from_players = false;
 
    private:
     friend class Cluster;
@@ -116,6 +121,10 @@ class Cluster final : public Clock {
 
     void step();
     void step_link();
+    void knock();
+    [[nodiscard]] bool reaches(const Server& other) const {
+      return !cut_from_peers && !other.cut_from_peers && island == other.island;
+    }
     void leave(const v1::LinkRequest& report);
     void break_link();
     void send(const Address& to, Bytes datagram) override {
@@ -132,8 +141,11 @@ class Cluster final : public Clock {
     Time due_;
   };
 
+  /// Each entry, and when it lapses.
+  using Snapshot = std::vector<std::tuple<Ref, std::string, Time>>;
+
   /// Returns once the world is running.
-  Cluster(SettingValues settings, int server_count, uint64_t seed = 1);
+  Cluster(SettingValues settings, int server_count, uint64_t seed = 1, Duration step = 5ms);
 
   [[nodiscard]] Time now() const override { return now_; }
   void run(Duration duration);
@@ -143,6 +155,10 @@ class Cluster final : public Clock {
   Server& add_server(const ServerGame& game = test_game(), const std::string& build = "");
   /// A new replica, and with `empty` a new store.
   void restart_matchmaker(bool empty);
+  /// What the store holds now, for restore_store().
+  [[nodiscard]] Snapshot snapshot_store() { return store_->snapshot(); }
+  /// Under the running replica. Time goes on for its entries, as it does in Redis.
+  void restore_store(const Snapshot& snapshot) { store_->restore(snapshot); }
   /// Restarts the matchmaker with these.
   void change_settings(SettingValues settings);
   /// Leases a match with the world's settings.
@@ -215,10 +231,13 @@ class Cluster final : public Clock {
       return store_.count(tables, now);
     }
     Commit commit(const Transaction& transaction, Time now) override;
+    Snapshot snapshot();
+    void restore(const Snapshot& snapshot);
 
    private:
     Cluster& cluster_;
     MemoryStore store_;
+    std::map<std::pair<std::string, std::string>, Time> deadlines_;
     /// By zone: the highest that it has ever held.
     std::map<std::string, uint64_t> epochs_;
   };
@@ -227,6 +246,7 @@ class Cluster final : public Clock {
   void check_homes();
 
   Time now_{1'800'000'000s};
+  Duration step_;
   Time next_lease_check_;
   std::shared_ptr<const Model> model_;
   SeededEntropy entropy_;
