@@ -33,7 +33,11 @@ void renew_send_override(Store& store, const v1::SendPolicy& send, Time now) {
 }  // namespace
 
 std::shared_ptr<const FleetView> Replica::refresh(Time now) {
+  const uint64_t begun_before = refreshes_begun_;
   const std::lock_guard one_at_a_time(refreshing_);
+  // One that began after this call has seen all that the caller wrote, so a crowd of callers costs two readings.
+  if (last_refresh_ > begun_before) return this->view();
+  const uint64_t number = ++refreshes_begun_;
   auto view = std::make_shared<const FleetView>(FleetView::read(store(), now));
   renew_send_override(store(), view->send, now);
   // After the view, so that a store that was emptied part-way through it is noticed.
@@ -41,6 +45,7 @@ std::shared_ptr<const FleetView> Replica::refresh(Time now) {
   const std::lock_guard lock(mutex_);
   if (incarnation != incarnation_ || now - refreshed_at_ > kContactLost) settled_at_ = now + kSettlingTime;
   incarnation_ = incarnation;
+  last_refresh_ = number;
   refreshed_at_ = std::max(refreshed_at_, now);
   return view_ = view;
 }

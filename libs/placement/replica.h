@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <mutex>
 
 #include "control/step_check.h"
@@ -51,6 +52,9 @@ class Replica {
  private:
   /// One refresh at a time, so that an older view never replaces a newer.
   std::mutex refreshing_;
+  std::atomic<uint64_t> refreshes_begun_ = 0;
+  /// The number of the last that succeeded.
+  uint64_t last_refresh_ = 0;
   mutable std::mutex mutex_;
   std::shared_ptr<const FleetView> view_ = std::make_shared<FleetView>();
   std::string incarnation_;

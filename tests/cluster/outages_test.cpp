@@ -180,11 +180,10 @@ TEST_F(Outages, SeatsEqualPlayersAfterTheStoreStallsDuringADrain) {
 }
 
 TEST_F(Outages, NoZoneMovesToAServerThatItsPlayersCannotReachUntilTheyCan) {
-  fleet_.enter(kCell);
+  for (const FleetView::Zone& zone : cluster_.replica->view()->zones) fleet_.enter(ZoneId{zone.lease.zone()});
+  cluster_.run(1s);
   Cluster::Server& hidden = cluster_.add_server();
   hidden.cut_from_players = true;
-  cluster_.run(1s);
-  granted(request_move(*cluster_.replica, static_cast<uint64_t>(kCell), hidden.id(), cluster_.now()));
   expect_nothing_lost();
   EXPECT_EQ(hidden.zone_count(), 0);
   EXPECT_TRUE(cluster_.logged("only 0 of 2 clients could connect to " + hidden.id()));
@@ -201,7 +200,9 @@ TEST_F(Outages, AServerWhoseNewcomersNeverArriveIsTriedByOthersAndLosesItsZones)
   hidden.cut_from_players = true;
   cluster_.run(1s);
   const ZoneId match = cluster_.start_match();
-  ASSERT_EQ(cluster_.replica->view()->zone(static_cast<uint64_t>(match))->lease.server(), hidden.id());
+  (void)request_move(*cluster_.replica, static_cast<uint64_t>(match), hidden.id(), cluster_.now());
+  cluster_.run(1s);
+  ASSERT_EQ(cluster_.owner_of(match), &hidden);
   Transaction seating;
   seating.put(tables::seat(static_cast<uint64_t>(match), player_id("ann")), tables::kHeld, 30s);
   cluster_.store().commit(seating, cluster_.now());

@@ -10,7 +10,7 @@ namespace reckon::testing {
 namespace {
 
 constexpr int kOutageShards = 2;
-constexpr int kOutageSeeds = 100;
+constexpr int kOutageSeeds = 300;
 
 class Outage {
  public:

@@ -210,7 +210,7 @@ Answer<v1::JoinResponse> join_world(Replica& replica, const v1::JoinRequest& req
   for (int round = 0; round < kMaxRounds; ++round) {
     if (auto answer = SeatingRound(replica, request, now).run()) return std::move(*answer);
   }
-  return Refusal{Refusal::Code::kUnavailable, "the player's seat kept changing; try again"};
+  return Refusal{Refusal::Code::kTooFast, "the player's seat kept changing; try again"};
 }
 
 }  // namespace reckon
