@@ -9,7 +9,9 @@
 namespace reckon {
 namespace {
 
-constexpr timeval kTimeout{0, 500'000};
+constexpr Duration kAnswerTimeout = 500ms;
+/// Redis says nothing until a script has ended, and a long transaction is many times the work of a short one.
+constexpr Duration kTimeoutForEachWord = 100us;
 constexpr Duration kRest = 200ms;
 
 // Redis drops a table's keys a little after its last entry has lapsed. Only `reckon:format` stays. A build that writes
@@ -112,15 +114,22 @@ std::optional<std::string> percent_decoded(std::string_view text) {
   return out;
 }
 
+timeval to_timeval(Duration duration) { return {duration / 1s, duration % 1s / 1us}; }
+
 /// A reply that is not a list is returned as a list of one.
 std::vector<std::optional<std::string>> call(redisContext& context, const std::vector<std::string_view>& words) {
   std::vector<const char*> starts(words.size());
   std::vector<size_t> sizes(words.size());
   std::ranges::transform(words, starts.begin(), &std::string_view::data);
   std::ranges::transform(words, sizes.begin(), &std::string_view::size);
+  const Duration timeout = kAnswerTimeout + kTimeoutForEachWord * std::ssize(words);
+  if (redisSetTimeout(&context, to_timeval(timeout)) != REDIS_OK)
+    throw StoreUnavailable(std::string("cannot reach Redis: ") + context.errstr);
   const std::unique_ptr<redisReply, decltype(&freeReplyObject)> reply(
       static_cast<redisReply*>(redisCommandArgv(&context, static_cast<int>(words.size()), starts.data(), sizes.data())),
       freeReplyObject);
+  if (!reply && context.err == REDIS_ERR_IO && errno == EAGAIN)
+    throw StoreUnavailable("Redis is not answering: nothing came in " + std::to_string(timeout / 1ms) + " ms");
   if (!reply) throw StoreUnavailable(std::string("Redis is not answering: ") + context.errstr);
   if (reply->type == REDIS_REPLY_ERROR) throw StoreUnavailable("Redis refused: " + std::string(reply->str, reply->len));
 
@@ -162,9 +171,10 @@ void RedisStore::Closer::operator()(redisContext* context) const { redisFree(con
 
 RedisStore::Connection RedisStore::connect() const {
   Connection connection;
-  connection.context.reset(redisConnectWithTimeout(location_.server.host.c_str(), location_.server.port, kTimeout));
+  connection.context.reset(
+      redisConnectWithTimeout(location_.server.host.c_str(), location_.server.port, to_timeval(kAnswerTimeout)));
   redisContext* context = connection.context.get();
-  if (context == nullptr || context->err != 0 || redisSetTimeout(context, kTimeout) != REDIS_OK) {
+  if (context == nullptr || context->err != 0) {
     throw StoreUnavailable(std::string("cannot reach Redis: ") + (context != nullptr ? context->errstr : "no memory"));
   }
   if (!location_.user.empty()) {
@@ -192,23 +202,32 @@ RedisStore::Values RedisStore::run(const std::string& operation, Time now, const
   if (!places_.try_acquire_for(500ms)) throw StoreUnavailable("Redis is too busy");
   const auto release = [](auto* places) { places->release(); };
   const std::unique_ptr<decltype(places_), decltype(release)> place(&places_, release);
+  const Time began = system_clock().now();
+  Connection connection;
   try {
-    Connection connection = take_connection();
+    connection = take_connection();
     const std::string time = milliseconds(now);
     std::vector<std::string_view> words = {"EVALSHA", connection.script_hash, "0", operation, time};
     words.insert(words.end(), arguments.begin(), arguments.end());
     Values values = call(*connection.context, words);
     const std::lock_guard lock(mutex_);
     idle_.push_back(std::move(connection));
+    last_answer_ = system_clock().now();
     return values;
   } catch (const StoreUnavailable& failure) {
-    // Whatever broke this connection has most likely broken the others.
-    const std::lock_guard lock(mutex_);
-    idle_.clear();
-    resting_until_ = system_clock().now() + kRest;
-    last_failure_ = failure.what();
+    // A refusal, such as of a write when Redis is full, says nothing of other calls.
+    if (!connection.context || connection.context->err != 0) note_failure(failure, began);
     throw;
   }
+}
+
+void RedisStore::note_failure(const StoreUnavailable& failure, Time began) {
+  const std::lock_guard lock(mutex_);
+  if (last_answer_ > began) return;
+  // Whatever broke this connection has most likely broken the others.
+  idle_.clear();
+  resting_until_ = system_clock().now() + kRest;
+  last_failure_ = failure.what();
 }
 
 std::optional<Time> RedisStore::time() {

@@ -43,10 +43,12 @@ class RedisStore final : public Store {
     std::unique_ptr<redisContext, Closer> context;
     std::string script_hash;
   };
-  static constexpr ptrdiff_t kMaxConnections = 32;
+  static constexpr ptrdiff_t kMaxConnections = 64;
 
   Values run(const std::string& operation, Time now, const Words& arguments);
   Connection take_connection();
+  /// Unless Redis has answered another call since this one `began`, it is taken to be down.
+  void note_failure(const StoreUnavailable& failure, Time began);
   [[nodiscard]] Connection connect() const;
 
   const RedisLocation location_;
@@ -56,6 +58,7 @@ class RedisStore final : public Store {
   /// Until then, calls fail at once with this, rather than each waiting for its own time-out.
   Time resting_until_;
   std::string last_failure_;
+  Time last_answer_;
 };
 
 }  // namespace reckon

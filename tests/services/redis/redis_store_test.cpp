@@ -61,6 +61,25 @@ TEST(RedisStore, FailsWhileRedisIsDownAndReconnects) {
   }));
 }
 
+TEST(RedisStore, ALongTransactionIsWaitedForLongerThanAShortOne) {
+  const Redis redis;
+  RedisStore store(*RedisLocation::parse(redis.url()));
+  put(store, {"t", "a"}, "x");
+  Transaction many;
+  for (int i = 0; i < 20000; ++i) many.put({"t", std::to_string(i)}, "x", 1min);
+  ASSERT_EQ(redis.ask({"CLIENT", "PAUSE", "1500"}), "OK\n");
+  EXPECT_EQ(store.commit(many, kNow), Commit::kDone);
+}
+
+TEST(RedisStore, ARefusedWriteDoesNotFailTheNextRead) {
+  const Redis redis;
+  RedisStore store(*RedisLocation::parse(redis.url()));
+  put(store, {"t", "a"}, "x");
+  ASSERT_EQ(redis.ask({"CONFIG", "SET", "maxmemory", "1"}), "OK\n");
+  EXPECT_THROW(put(store, {"t", "b"}, "x"), StoreUnavailable);
+  EXPECT_EQ(store.get_one({"t", "a"}, kNow), "x");
+}
+
 TEST(RedisStore, NoErrorRepeatsThePassword) {
   const Redis redis;
   RedisLocation location = *RedisLocation::parse(redis.url());
