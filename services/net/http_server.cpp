@@ -19,7 +19,7 @@ namespace {
 constexpr unsigned kMaxHttpConnections = 512;
 constexpr unsigned kHttpIdleSeconds = 3;
 /// A probe sends its request right behind its handshake.
-constexpr Duration kIdleWhenCrowded = 20ms;
+constexpr Duration kProbePatienceWhenCrowded = 20ms;
 /// A body that is too long is still read this far, so that its sender hears the answer.
 constexpr size_t kMaxDiscardedBytes = 1 << 20;
 
@@ -80,28 +80,8 @@ struct Upload {
   size_t received = 0;
 };
 
-/// Called once for the headers, then for each piece of the body, then once more for the answer.
-MHD_Result on_request(void* routes, MHD_Connection* connection, const char* path, const char* method, const char*,
-                      const char* piece, size_t* piece_size, void** state) {
-  if (*state == nullptr) {
-    *state = new Upload;
-    const std::string length = header_of(connection, "Content-Length");
-    size_t announced = 0;
-    std::from_chars(length.data(), length.data() + length.size(), announced);
-    return announced > kMaxDiscardedBytes ? send_response(connection, {413, "the body is over 16 kB\n"}) : MHD_YES;
-  }
-  auto& upload = *static_cast<Upload*>(*state);
-  if (*piece_size == 0) {
-    return send_response(connection, route_request(*static_cast<const HttpServer::Routes*>(routes), connection, path,
-                                                   method, std::move(upload.body)));
-  }
-  if (upload.body.size() <= HttpServer::kMaxBodyBytes) upload.body.append(piece, *piece_size);
-  upload.received += std::exchange(*piece_size, 0);
-  return upload.received > kMaxDiscardedBytes ? MHD_NO : MHD_YES;
-}
-
-void on_request_ended(void*, MHD_Connection*, void** state, MHD_RequestTerminationCode) {
-  delete static_cast<Upload*>(*state);
+int socket_of(MHD_Connection* connection) {
+  return MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
 }
 
 int on_handshake(gnutls_session_t, const gnutls_datum_t*, int, const gnutls_pk_algorithm_t*, int,
@@ -121,10 +101,46 @@ struct HttpServer::Callbacks {
   static void on_connection(void* context, MHD_Connection* connection, void**, MHD_ConnectionNotificationCode code) {
     auto& server = *static_cast<HttpServer*>(context);
     certificate_of_this_thread = server.certificate_.get();
-    const int socket = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
-    server.open_.with([&](std::map<int, Time>& open) {
-      code == MHD_CONNECTION_NOTIFY_STARTED ? void(open[socket] = system_clock().now()) : void(open.erase(socket));
-    });
+    if (code == MHD_CONNECTION_NOTIFY_STARTED) {
+      server.connections_.open(socket_of(connection), system_clock().now());
+    } else {
+      server.connections_.close(socket_of(connection));
+    }
+  }
+
+  /// Called once for the headers, then for each piece of the body, then once more for the answer.
+  static MHD_Result on_request(void* context, MHD_Connection* connection, const char* path, const char* method,
+                               const char*, const char* piece, size_t* piece_size, void** state) {
+    auto& server = *static_cast<HttpServer*>(context);
+    if (*state == nullptr) {
+      *state = new Upload;
+      const std::string length = header_of(connection, "Content-Length");
+      size_t announced = 0;
+      std::from_chars(length.data(), length.data() + length.size(), announced);
+      return announced > kMaxDiscardedBytes ? answer(server, connection, {413, "the body is over 16 kB\n"}) : MHD_YES;
+    }
+    auto& upload = *static_cast<Upload*>(*state);
+    if (*piece_size == 0) {
+      server.connections_.enter(socket_of(connection), HttpConnections::Stage::kWorking, system_clock().now());
+      return answer(server, connection,
+                    route_request(server.routes_, connection, path, method, std::move(upload.body)));
+    }
+    if (upload.body.size() <= kMaxBodyBytes) upload.body.append(piece, *piece_size);
+    upload.received += std::exchange(*piece_size, 0);
+    return upload.received > kMaxDiscardedBytes ? MHD_NO : MHD_YES;
+  }
+
+  static MHD_Result answer(HttpServer& server, MHD_Connection* connection, Response response) {
+    const int socket = socket_of(connection);
+    server.connections_.enter(socket, HttpConnections::Stage::kAnswering, system_clock().now());
+    if (!server.connections_.may_stay(socket, system_clock().now())) response.headers["Connection"] = "close";
+    return send_response(connection, std::move(response));
+  }
+
+  static void on_request_ended(void* context, MHD_Connection* connection, void** state, MHD_RequestTerminationCode) {
+    delete static_cast<Upload*>(*state);
+    static_cast<HttpServer*>(context)->connections_.enter(socket_of(connection), HttpConnections::Stage::kAsking,
+                                                          system_clock().now());
   }
 };
 
@@ -135,7 +151,7 @@ HttpServer::HttpServer(const Address& address, int threads, Routes routes, const
       // The listener keeps the limit. This one is shared out among the threads, and must never be the one reached.
       {MHD_OPTION_CONNECTION_LIMIT, intptr_t{kMaxHttpConnections} * (threads + 1), nullptr},
       {MHD_OPTION_CONNECTION_TIMEOUT, kHttpIdleSeconds, nullptr},
-      {MHD_OPTION_NOTIFY_COMPLETED, reinterpret_cast<intptr_t>(on_request_ended), nullptr},
+      {MHD_OPTION_NOTIFY_COMPLETED, reinterpret_cast<intptr_t>(Callbacks::on_request_ended), this},
       {MHD_OPTION_NOTIFY_CONNECTION, reinterpret_cast<intptr_t>(Callbacks::on_connection), this}};
   if (threads > 1) options.push_back({MHD_OPTION_THREAD_POOL_SIZE, threads, nullptr});
   if (tls) {
@@ -145,14 +161,15 @@ HttpServer::HttpServer(const Address& address, int threads, Routes routes, const
   options.push_back({MHD_OPTION_END, 0, nullptr});
   const unsigned flags =
       MHD_USE_AUTO_INTERNAL_THREAD | MHD_USE_ITC | MHD_USE_NO_LISTEN_SOCKET | (tls ? MHD_USE_TLS : 0);
-  daemon_.reset(MHD_start_daemon(flags, 0, nullptr, nullptr, on_request, &routes_, MHD_OPTION_ARRAY, options.data(),
-                                 MHD_OPTION_END));
+  daemon_.reset(MHD_start_daemon(flags, 0, nullptr, nullptr, Callbacks::on_request, this, MHD_OPTION_ARRAY,
+                                 options.data(), MHD_OPTION_END));
   if (!daemon_) throw Failure("cannot serve HTTP on " + to_string(address));
   TcpListener::Options listening{.most = kMaxHttpConnections, .when_full = TcpListener::WhenFull::kWait};
-  if (purpose == Purpose::kProbes) {
-    listening.spares = Spares::kUse;
-    listening.make_room = [this] { hang_up_on_idlers(); };
-  }
+  const bool probes = purpose == Purpose::kProbes;
+  const Duration patience = probes ? kProbePatienceWhenCrowded : HttpConnections::kPatienceWhenCrowded;
+  listening.spares = probes ? Spares::kUse : Spares::kLeave;
+  listening.make_room = [this, patience] { connections_.make_room(patience, system_clock().now()); };
+  listening.on_wake = [this] { connections_.hang_up_on_overdue(system_clock().now()); };
   listener_.emplace(address, std::move(listening), [this](int socket) { hand_over(socket); });
 }
 
@@ -167,16 +184,6 @@ void HttpServer::hand_over(int socket) {
   } else {
     close(socket);
   }
-}
-
-// Only the reading side, so a request that has already come is still answered.
-void HttpServer::hang_up_on_idlers() {
-  const Time idle_since = system_clock().now() - kIdleWhenCrowded;
-  open_.with([&](const std::map<int, Time>& open) {
-    for (const auto& [socket, accepted] : open) {
-      if (accepted < idle_since) shutdown(socket, SHUT_RD);
-    }
-  });
 }
 
 }  // namespace reckon

@@ -6,8 +6,8 @@
 #include <string>
 
 #include "net/certificate.h"
+#include "net/http_connections.h"
 #include "net/tcp_listener.h"
-#include "os/guarded.h"
 
 struct MHD_Daemon;
 
@@ -38,8 +38,8 @@ class HttpServer {
   /// By path.
   using Routes = std::map<std::string, Route>;
 
-  /// Probes must be answered whatever else is wrong. So their port may use the spare descriptors, and hangs up on those
-  /// who ask nothing when others are waiting.
+  /// Probes must be answered whatever else is wrong. So their port may use the spare descriptors, and is quicker to
+  /// hang up on those who ask nothing when others are waiting.
   enum class Purpose : uint8_t { kPublic, kProbes };
 
   /// With `tls` it serves HTTPS alone. Or a Failure.
@@ -57,12 +57,10 @@ class HttpServer {
   };
 
   void hand_over(int socket);
-  void hang_up_on_idlers();
 
   Routes routes_;
   std::unique_ptr<Certificate> certificate_;
-  /// When each socket that is open was accepted.
-  Guarded<std::map<int, Time>> open_;
+  HttpConnections connections_;
   std::unique_ptr<MHD_Daemon, DaemonStopper> daemon_;
   /// The library's own spins when the process is out of descriptors.
   std::optional<TcpListener> listener_;

@@ -62,6 +62,7 @@ TcpListener::~TcpListener() {
 }
 
 void TcpListener::accept_next() {
+  options_.on_wake();
   pollfd waiting{listener_, POLLIN, 0};
   if (poll(&waiting, 1, 500) <= 0) return;
   const bool waits = options_.when_full == WhenFull::kWait && !has_room();

@@ -29,6 +29,8 @@ class TcpListener {
     Spares spares = Spares::kLeave;
     /// Called while a connection waits for room, or for a descriptor.
     std::function<void()> make_room = [] {};
+    /// Called at least twice a second.
+    std::function<void()> on_wake = [] {};
   };
 
   /// `take` comes to own each socket. Or a Failure.
