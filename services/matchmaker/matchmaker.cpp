@@ -19,6 +19,9 @@ namespace reckon {
 namespace {
 
 constexpr Duration kLeaseCheckInterval = 100ms;
+/// Joins share the store and the replica's refresh with that check. Once it has taken this long, none starts until it
+/// ends.
+constexpr Duration kLateLeaseCheck = 200ms;
 constexpr Duration kQueueInterval = 250ms;
 /// How long the queues wait for a replica that has died on its turn.
 constexpr Duration kTurnLifetime = 2s;
@@ -93,7 +96,7 @@ Matchmaker::Matchmaker(const Options& options, std::unique_ptr<Store> store)
       store_(std::move(store)),
       replica_({store_, options.model, options.keys.first(KeyUse::kToken).id, options.keys.first(KeyUse::kToken).secret,
                 sodium_cipher(), system_entropy(), options.holds_faulted_cells, run_in_child}),
-      api_{replica_, queues_, gate_, meters_, time_},
+      api_{replica_, queues_, gate_, lanes_, meters_, time_},
       keeper_(replica_, queues_),
       grpc_(options.grpc, options.grpc_tls, api_),
       metrics_(serve_metrics(options.metrics,
@@ -107,7 +110,9 @@ Matchmaker::Matchmaker(const Options& options, std::unique_ptr<Store> store)
   if (!options.grpc_tls && !is_loopback(options.grpc)) log::warning("gRPC is off loopback without TLS");
   lease_thread_ = std::thread([this] {
     do {
+      leases_due_ = system_clock().now() + kLateLeaseCheck;
       check_fleet();
+      leases_due_ = Time::max();
     } while (!sleep_unless(stopping_, kLeaseCheckInterval));
   });
   queue_thread_ = std::thread([this] {
@@ -200,6 +205,7 @@ void Matchmaker::collect(Scrape& scrape) const {
   scrape.gauge("reckon_wall_clock_skew_seconds", "How far this machine's wall clock is ahead of the fleet's time.",
                to_seconds(time_.skew_of(wall_time())));
   meters_.collect(scrape);
+  lanes_.collect(scrape);
   store_.collect(scrape);
 }
 

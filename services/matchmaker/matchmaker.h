@@ -63,6 +63,9 @@ class Matchmaker {
   const std::string id_;
   const Queues queues_;
   Gate gate_;
+  /// When the check of the leases that is under way becomes late.
+  std::atomic<Time> leases_due_ = Time::max();
+  Lanes lanes_{[this] { return system_clock().now() > leases_due_.load(); }};
   Meters meters_;
   FleetTime time_;
   MeteredStore store_;

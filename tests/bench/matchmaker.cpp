@@ -1,5 +1,6 @@
 // How fast the matchmaker seats players and makes matches, and how good those matches are.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <numbers>
 #include <thread>
@@ -13,6 +14,7 @@
 #include "redis/redis_store.h"
 #include "rpc/matchmaker_client.h"
 #include "support/paper_fleet.h"
+#include "support/programs/join_burst.h"
 #include "support/programs/redis.h"
 
 namespace reckon::testing {
@@ -200,6 +202,20 @@ void measure_all_joins() {
   }
 }
 
+void measure_bursts() {
+  fmt::print("\n10,000 at once\nstore   call       took s  unready  links lost  slowest admin call ms  answers\n");
+  for (const bool redis : {false, true}) {
+    for (size_t call = 0; call < JoinBurst::kCallNames.size(); ++call) {
+      const JoinBurst::Outcome outcome = JoinBurst(redis).run(static_cast<JoinBurst::Call>(call), 10'000);
+      fmt::print("{:<7} {:<10} {:>6.1f} {:>8} {:>11} {:>22.0f}  {}\n", redis ? "redis" : "memory",
+                 JoinBurst::kCallNames[call], to_seconds(outcome.took), outcome.unready, outcome.links_lost,
+                 to_milliseconds(outcome.slowest_admin_call), outcome.answers);
+      if (outcome.admin_failures > 0) fmt::print("        {} admin calls failed\n", outcome.admin_failures);
+      std::fflush(stdout);
+    }
+  }
+}
+
 void measure_all_matching() {
   measure_quality();
   measure_whole_pass("memory", std::make_unique<MemoryStore>());
@@ -213,10 +229,11 @@ void measure_all_matching() {
 int main(int argc, char** argv) {
   const std::string_view only = argc > 1 ? argv[1] : "";
   try {
-    if (argc > 2 || (argc == 2 && only != "joins" && only != "matching"))
-      throw std::runtime_error("give joins, matching or nothing");
-    if (only != "matching") reckon::testing::measure_all_joins();
-    if (only != "joins") reckon::testing::measure_all_matching();
+    if (argc > 2 || (argc == 2 && only != "joins" && only != "burst" && only != "matching"))
+      throw std::runtime_error("give joins, burst, matching or nothing");
+    if (only.empty() || only == "joins") reckon::testing::measure_all_joins();
+    if (only.empty() || only == "burst") reckon::testing::measure_bursts();
+    if (only.empty() || only == "matching") reckon::testing::measure_all_matching();
   } catch (const std::exception& error) {
     std::fprintf(stderr, "bench_matchmaker: %s\n", error.what());
     return 1;

@@ -25,8 +25,8 @@ std::optional<Refusal> check_joiner(Gate& gate, const Call& call, v1::JoinReques
 }
 
 /// Just after a start, the answer is worth the short wait for the fleet to report in.
-Answer<v1::JoinResponse> join_when_settled(Replica& replica, const v1::JoinRequest& request) try {
-  const Time patience_ends = system_clock().now() + 2 * Replica::kSettlingTime;
+Answer<v1::JoinResponse> join_when_settled(Replica& replica, const v1::JoinRequest& request, Time arrived) try {
+  const Time patience_ends = arrived + 2 * Replica::kSettlingTime;
   while (true) {
     const bool settled = replica.settled(wall_time());
     Answer<v1::JoinResponse> answer = join_world(replica, request, wall_time());
@@ -43,9 +43,11 @@ Answer<v1::JoinResponse> join_when_settled(Replica& replica, const v1::JoinReque
 
 }  // namespace
 
-Answer<v1::JoinResponse> Api::join(const Call& call, v1::JoinRequest request) const {
+Answer<v1::JoinResponse> Api::join(Lane& lane, const Call& call, v1::JoinRequest request) const {
   const std::optional<Refusal> refusal = check_joiner(gate, call, request);
-  Answer<v1::JoinResponse> answer = refusal ? *refusal : join_when_settled(replica, request);
+  const Time arrived = system_clock().now();
+  Answer<v1::JoinResponse> answer =
+      refusal ? *refusal : lane.run([&] { return join_when_settled(replica, request, arrived); });
   meters.count_join(answer ? nullptr : &answer.error());
   return answer;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "matchmaker/api/gate.h"
+#include "matchmaker/api/lanes.h"
 #include "matchmaker/fleet_time.h"
 #include "matchmaker/meters.h"
 #include "placement/seats/seating.h"
@@ -12,11 +13,12 @@ struct Api {
   Replica& replica;
   const Queues& queues;
   Gate& gate;
+  Lanes& lanes;
   Meters& meters;
   const FleetTime& time;
 
   /// With its access checks, for both gRPC and HTTP.
-  [[nodiscard]] Answer<v1::JoinResponse> join(const Call& call, v1::JoinRequest request) const;
+  [[nodiscard]] Answer<v1::JoinResponse> join(Lane& lane, const Call& call, v1::JoinRequest request) const;
 };
 
 /// Turns an unreachable store into a refusal.

@@ -14,6 +14,7 @@ namespace reckon {
 namespace {
 
 /// Each call in progress takes one, streams included. Past this, calls are refused as RESOURCE_EXHAUSTED.
+/// The lanes and the streams together stay under it, so there are always some for operators.
 constexpr int kMaxThreads = 4096;
 constexpr size_t kMaxGrpcConnections = 8192;
 constexpr int kMaxCallsOfConnection = 2048;

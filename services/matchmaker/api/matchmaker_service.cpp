@@ -20,31 +20,33 @@ class MatchmakerService final : public v1::MatchmakerService::Service {
   using Context = grpc::ServerContext;
 
  public:
-  explicit MatchmakerService(Rpcs& rpcs) : rpcs_(rpcs), api_(rpcs.api) {}
+  explicit MatchmakerService(Rpcs& rpcs) : rpcs_(rpcs), api_(rpcs.api), lookups_(rpcs.api.lanes.lookups) {}
 
   grpc::Status Join(Context* context, const v1::JoinRequest* request, v1::JoinResponse* response) override {
     return rpcs_.counted(context, *request, [&]() -> std::optional<Refusal> {
       if (request->ByteSizeLong() > kMaxJoinBytes) return invalid("player, party and region are over 16 kB together");
-      return Rpcs::deliver(api_.join(Rpcs::call_of(*context), *request), response);
+      return Rpcs::deliver(api_.join(api_.lanes.grpc, Rpcs::call_of(*context), *request), response);
     });
   }
 
   grpc::Status CreateTicket(Context* context, const v1::CreateTicketRequest* request,
                             v1::CreateTicketResponse* response) override {
-    return rpcs_.unary(context, KeyUse::kBackend, *request, response,
-                       [&](const Caller& caller) -> Answer<v1::CreateTicketResponse> {
-                         const int players = std::clamp(request->players_size(), 1, 64);
-                         if (auto refusal = api_.gate.limit({}, caller, players, system_clock().now())) return *refusal;
-                         Answer<v1::Ticket> ticket = create_ticket(api_.replica, api_.queues, *request, wall_time());
-                         if (ticket) api_.meters.count({{{ticket->queue(), TicketOutcome::kCreated}}});
-                         return with_ticket<v1::CreateTicketResponse>(std::move(ticket));
-                       });
+    return rpcs_.unary(
+        context, KeyUse::kBackend, *request, response, [&](const Caller& caller) -> Answer<v1::CreateTicketResponse> {
+          const int players = std::clamp(request->players_size(), 1, 64);
+          if (auto refusal = api_.gate.limit({}, caller, players, system_clock().now())) return *refusal;
+          Answer<v1::Ticket> ticket =
+              api_.lanes.grpc.run([&] { return create_ticket(api_.replica, api_.queues, *request, wall_time()); });
+          if (ticket) api_.meters.count({{{ticket->queue(), TicketOutcome::kCreated}}});
+          return with_ticket<v1::CreateTicketResponse>(std::move(ticket));
+        });
   }
 
   grpc::Status GetTicket(Context* context, const v1::GetTicketRequest* request,
                          v1::GetTicketResponse* response) override {
     return rpcs_.unary(context, KeyUse::kBackend, *request, response, [&](const Caller&) {
-      return with_ticket<v1::GetTicketResponse>(get_ticket(api_.replica, request->id(), wall_time()));
+      return with_ticket<v1::GetTicketResponse>(
+          lookups_.run([&] { return get_ticket(api_.replica, request->id(), wall_time()); }));
     });
   }
 
@@ -54,7 +56,7 @@ class MatchmakerService final : public v1::MatchmakerService::Service {
     return rpcs_.guarded(context, KeyUse::kBackend, *request, [&](const Caller&) -> std::optional<Refusal> {
       Answer<TicketWatch> watch = TicketWatch::start(*request);
       if (!watch) return watch.error();
-      return rpcs_.feed(context, writer, 200ms, [&]() -> Answer<News> {
+      return feed(context, writer, 200ms, [&]() -> Answer<News> {
         Answer<std::vector<v1::Ticket>> changed = watch->poll(api_.replica, wall_time());
         if (!changed) return changed.error();
         News news{.last = watch->finished()};
@@ -68,7 +70,8 @@ class MatchmakerService final : public v1::MatchmakerService::Service {
                             v1::CancelTicketResponse* response) override {
     return rpcs_.unary(context, KeyUse::kBackend, *request, response, [&](const Caller&) {
       bool cancelled = false;
-      Answer<v1::Ticket> ticket = cancel_ticket(api_.replica, request->id(), wall_time(), &cancelled);
+      Answer<v1::Ticket> ticket =
+          lookups_.run([&] { return cancel_ticket(api_.replica, request->id(), wall_time(), &cancelled); });
       if (cancelled) api_.meters.count({{{ticket->queue(), TicketOutcome::kCancelled}}});
       return with_ticket<v1::CancelTicketResponse>(std::move(ticket));
     });
@@ -76,7 +79,8 @@ class MatchmakerService final : public v1::MatchmakerService::Service {
 
   grpc::Status GetMatch(Context* context, const v1::GetMatchRequest* request, v1::GetMatchResponse* response) override {
     return rpcs_.guarded(context, KeyUse::kBackend, *request, [&](const Caller&) {
-      return Rpcs::deliver(get_match(api_.replica.store(), request->id(), wall_time()), response->mutable_match());
+      return Rpcs::deliver(lookups_.run([&] { return get_match(api_.replica.store(), request->id(), wall_time()); }),
+                           response->mutable_match());
     });
   }
 
@@ -85,15 +89,29 @@ class MatchmakerService final : public v1::MatchmakerService::Service {
     return rpcs_.guarded(context, KeyUse::kBackend, *request, [&](const Caller&) -> std::optional<Refusal> {
       Answer<ResultWatch> watch = ResultWatch::start(api_.queues, *request, wall_time());
       if (!watch) return watch.error();
-      return rpcs_.feed(context, writer, 250ms, [&] {
-        return Rpcs::News<v1::WatchResultsResponse>{watch->poll(api_.replica.store(), wall_time())};
-      });
+      return feed(context, writer, 250ms,
+                  [&] { return Rpcs::News<v1::WatchResultsResponse>{watch->poll(api_.replica.store(), wall_time())}; });
     });
   }
 
  private:
+  /// A watch that is shed only misses a round, and has its news in the next.
+  template <class Response>
+  std::optional<Refusal> feed(Context* context, grpc::ServerWriter<Response>* writer, Duration interval,
+                              const auto& poll) {
+    return rpcs_.feed(context, writer, interval, [&] {
+      Answer<Rpcs::News<Response>> news = Rpcs::News<Response>();
+      lookups_.run([&] {
+        news = poll();
+        return std::optional<Refusal>();
+      });
+      return news;
+    });
+  }
+
   Rpcs& rpcs_;
   const Api& api_;
+  Lane& lookups_;
 };
 
 }  // namespace

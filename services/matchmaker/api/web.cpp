@@ -65,7 +65,7 @@ HttpServer::Response join(const Api& api, const HttpServer::Request& http, int t
   const Answer<v1::JoinRequest> request = parse_join(http.body);
   if (!request) return refuse(request.error());
   const Answer<v1::JoinResponse> answer =
-      api.join({http.authorization, caller_address(http, trusted_proxies)}, *request);
+      api.join(api.lanes.web, {http.authorization, caller_address(http, trusted_proxies)}, *request);
   if (!answer) return refuse(answer.error());
   json body = way_in(*answer);
   for (const v1::Seat& seat : answer->party()) body["party"].emplace_back(way_in(seat))["player"] = seat.player();
