@@ -15,6 +15,7 @@ foreach(name drills flood soak)
   target_compile_options(bench_${name} PRIVATE -O0)
   add_dependencies(bench_${name} reckon)
 endforeach()
+target_sources(bench_drills PRIVATE outage_fleet.cpp outages.cpp)
 
 add_executable(bench_matchmaker matchmaker.cpp)
 target_link_libraries(bench_matchmaker PRIVATE reckon_support_programs)

@@ -15,7 +15,7 @@ Redis::Redis() : port_(std::to_string(HttpServer(*resolve_address("127.0.0.1:0")
 
 void Redis::start() {
   process_.emplace(std::vector<std::string>{"redis-server", "--bind", "127.0.0.1", "--port", port_, "--save", "",
-                                            "--requirepass", kPassword});
+                                            "--dir", folder_.path(""), "--requirepass", kPassword});
   if (!eventually([&] { return ask({"PING"}) == "PONG\n"; })) {
     throw std::runtime_error("redis-server did not start: " + process_->out());
   }

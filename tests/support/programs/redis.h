@@ -6,14 +6,15 @@
 
 namespace reckon::testing {
 
-/// A real redis-server on a free loopback port, with a password and no files.
+/// A real redis-server on a free loopback port, with a password. It writes no file unless it is asked to SAVE.
 class Redis {
  public:
   Redis();
 
-  /// Empty, on the same port.
+  /// On the same port: empty, or as it was at the last SAVE.
   void start();
   void kill() { process_.reset(); }
+  void signal(int number) const { process_->signal(number); }
   /// What redis-cli prints.
   [[nodiscard]] std::string ask(const std::vector<std::string>& command) const;
   /// Runs the commands in a file, one to a line.
@@ -21,6 +22,7 @@ class Redis {
   [[nodiscard]] std::string url() const { return "redis://:open%20sesame@127.0.0.1:" + port_; }
 
  private:
+  Scratch folder_;
   std::string port_;
   std::optional<Process> process_;
 };
