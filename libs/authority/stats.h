@@ -1,10 +1,10 @@
 #pragma once
 
 #include "authority/phase_timer.h"
+#include "authority/rules/game_metrics.h"
 #include "transport/rejection.h"
 #include "wire/buckets.h"
 #include "wire/histogram.h"
-#include "authority/rules/game_metrics.h"
 
 namespace reckon {
 

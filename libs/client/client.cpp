@@ -10,7 +10,7 @@
 #include "protocol/model/tick_rate.h"
 #include "protocol/packets/snapshot.h"
 #include "reckon/result.h"
-#include "transport/reliable_stream.h"
+#include "transport/channel/reliable_stream.h"
 #include "wire/codec.h"
 
 namespace reckon {

@@ -11,7 +11,7 @@
 #include "os/system.h"
 #include "protocol/packets/inputs.h"
 #include "support/programs/real_fleet.h"
-#include "transport/channel.h"
+#include "transport/channel/channel.h"
 #include "transport/connection.h"
 #include "transport/sodium_cipher.h"
 

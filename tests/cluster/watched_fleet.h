@@ -22,8 +22,7 @@ class WatchedFleet {
         watch_(granted(ResultWatch::start(queues_, {}, cluster.now()))) {
     cluster.on_step = [this] { keep_matches(); };
     script().on_tick = [this](ZoneAccess& zone) {
-      if (zone.in_match() && ending_.contains(running_zone()))
-        zone.end_match("run " + std::to_string(++runs_));
+      if (zone.in_match() && ending_.contains(running_zone())) zone.end_match("run " + std::to_string(++runs_));
     };
   }
   ~WatchedFleet() { script() = {}; }

@@ -1,4 +1,5 @@
-// A zone's state, so exactly that the calls that follow give the same states again. A checkpoint is not enough for that: it loses the order of entities, for one.
+// A zone's state, so exactly that the calls that follow give the same states again. A checkpoint is not enough for
+// that: it loses the order of entities, for one.
 #pragma once
 
 #include "authority/world/zone_state.h"

@@ -16,7 +16,8 @@ RecentHistory::RecentHistory(const ZoneState& zone, const ZoneSeed& seed, const 
     : zone_(zone), seed_(seed), state_(saved != nullptr ? saved->SerializeAsString() : "") {}
 
 bool RecentHistory::is_long() const {
-  return zone_.now - seed_.start > zone_.model().rate().ticks(kLongestHistory) || events_.size() > std::clamp(kEventsPerState * state_.size(), kLeastEventBytes, kMaxFileBytes / 2);
+  return zone_.now - seed_.start > zone_.model().rate().ticks(kLongestHistory) ||
+         events_.size() > std::clamp(kEventsPerState * state_.size(), kLeastEventBytes, kMaxFileBytes / 2);
 }
 
 void RecentHistory::restart() {
@@ -37,7 +38,8 @@ std::vector<uint8_t> RecentHistory::to_file(const HookCall& call, const recordin
   recording::write_frame(events, file);
   events = events_;
   // Replication makes these two calls too, and it is not recorded.
-  if (call.hook == Hook::kVisible || call.hook == Hook::kStep) recording::write_event(recording::PlayerEvent<recording::EventType::kProbe>{call.entity->index}, events);
+  if (call.hook == Hook::kVisible || call.hook == Hook::kStep)
+    recording::write_event(recording::PlayerEvent<recording::EventType::kProbe>{call.entity->index}, events);
   recording::write_event(recording::End{}, events);
   recording::write_frame(events, file);
   return file;

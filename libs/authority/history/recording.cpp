@@ -20,7 +20,12 @@ void write_frame(Bytes events, std::vector<uint8_t>& file) {
 
 void write_start(const Model& model, const ZoneSeed& seed, std::string checkpoint, std::vector<uint8_t>& events) {
   const size_t max_bytes = 1024 + model.description().size() + checkpoint.size();
-  write_event(Start{std::string(model.definition().name), model.definition().version, seed, {model.description().begin(), model.description().end()}, std::move(checkpoint)}, events, max_bytes);
+  write_event(Start{std::string(model.definition().name),
+                    model.definition().version,
+                    seed,
+                    {model.description().begin(), model.description().end()},
+                    std::move(checkpoint)},
+              events, max_bytes);
 }
 
 }  // namespace reckon::recording

@@ -24,7 +24,10 @@ struct ReplayOutcome {
 /// Fills as much of the buffer as the file has left, and returns how much that was.
 using ByteSource = std::function<size_t(MutableBytes)>;
 
-/// Runs a recording again. An error means that it could not start: it is not a recording, or not of this game. If it is a fault's, `announce` gets that first, since the replay may then crash or never return.
-Result<ReplayOutcome> replay(const ServerGame& game, const ByteSource& source, const std::function<void(const recording::Fault&)>& announce = [](const auto&) {});
+/// Runs a recording again. An error means that it could not start: it is not a recording, or not of this game. If it is
+/// a fault's, `announce` gets that first, since the replay may then crash or never return.
+Result<ReplayOutcome> replay(
+    const ServerGame& game, const ByteSource& source,
+    const std::function<void(const recording::Fault&)>& announce = [](const auto&) {});
 
 }  // namespace reckon

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "transport/acks.h"
+#include "transport/channel/acks.h"
 #include "wire/sequence.h"
 
 namespace reckon {

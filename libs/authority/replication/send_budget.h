@@ -1,7 +1,7 @@
 #pragma once
 
 #include "protocol/model/config.h"
-#include "transport/acks.h"
+#include "transport/channel/acks.h"
 
 namespace reckon {
 

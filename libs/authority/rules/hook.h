@@ -41,7 +41,8 @@ struct HookCall {
   const PlayerInfo* newcomer = nullptr;
 };
 
-/// The call that a server's loop is in. Another thread may watch it, but may read the call only while the loop is stopped.
+/// The call that a server's loop is in. Another thread may watch it, but may read the call only while the loop is
+/// stopped.
 class RunningHook {
  public:
   class Scope {

@@ -13,12 +13,19 @@ class RuleGuard {
  public:
   /// `recorder` may be null. So may `monitor`, and a throw is then the caller's to catch.
   RuleGuard(ZoneState& zone, RuleMonitor* monitor, Recorder* recorder)
-      : zone_(zone), monitor_(monitor), recorder_(recorder), running_(monitor != nullptr ? monitor->running() : unwatched_) {}
+      : zone_(zone),
+        monitor_(monitor),
+        recorder_(recorder),
+        running_(monitor != nullptr ? monitor->running() : unwatched_) {}
 
   // Each returns false if `body()` threw.
   bool for_zone(Hook hook, const auto& body) { return run({hook, monitor_, &zone_, recorder_}, body); }
-  bool for_player(Hook hook, const EntityRecord& player, const auto& body) { return run({hook, monitor_, &zone_, recorder_, &player}, body); }
-  bool for_newcomer(Hook hook, const PlayerInfo& player, const auto& body) { return run({hook, monitor_, &zone_, recorder_, nullptr, &player}, body); }
+  bool for_player(Hook hook, const EntityRecord& player, const auto& body) {
+    return run({hook, monitor_, &zone_, recorder_, &player}, body);
+  }
+  bool for_newcomer(Hook hook, const PlayerInfo& player, const auto& body) {
+    return run({hook, monitor_, &zone_, recorder_, nullptr, &player}, body);
+  }
 
   /// Its state may be half changed, so it must not be run, shown or saved again.
   [[nodiscard]] bool zone_has_faulted() const { return zone_has_faulted_; }

@@ -7,9 +7,9 @@
 #include "protocol/packets/admission.h"
 #include "protocol/packets/message_credit.h"
 #include "protocol/packets/payload.h"
-#include "transport/channel.h"
+#include "transport/channel/channel.h"
+#include "transport/channel/path_size.h"
 #include "transport/listener.h"
-#include "transport/path_size.h"
 
 namespace reckon {
 

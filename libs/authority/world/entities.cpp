@@ -44,7 +44,9 @@ void Entities::remove(EntityRecord& record) {
 bool Entities::set_free_places(std::vector<EntityIndex> places) {
   std::vector<EntityIndex> sorted = places;
   std::ranges::sort(sorted);
-  if (places.size() > records_.capacity() || std::ranges::adjacent_find(sorted) != sorted.end() || (!sorted.empty() && sorted.back() >= sorted.size())) return false;
+  if (places.size() > records_.capacity() || std::ranges::adjacent_find(sorted) != sorted.end() ||
+      (!sorted.empty() && sorted.back() >= sorted.size()))
+    return false;
   records_.resize(places.size());
   kinds_.assign(places.size(), kGone);
   free_ = std::move(places);

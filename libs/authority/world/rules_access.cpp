@@ -209,7 +209,8 @@ void RulesAccess::measure(MetricKind kind, std::string_view name, double value) 
 }
 
 bool RulesAccess::refuses(std::string_view call, const Layout& layout, const Field* field) const {
-  if (field != nullptr && monitor_ != nullptr) monitor_->on_refused_write(zone_.now, call, layout.kind().name + "." + field->full_name());
+  if (field != nullptr && monitor_ != nullptr)
+    monitor_->on_refused_write(zone_.now, call, layout.kind().name + "." + field->full_name());
   return field != nullptr;
 }
 

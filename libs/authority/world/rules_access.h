@@ -1,9 +1,9 @@
 #pragma once
 
+#include "authority/rules/rule_monitor.h"
 #include "authority/world/grid.h"
 #include "authority/world/outbox.h"
 #include "authority/world/zone_state.h"
-#include "authority/rules/rule_monitor.h"
 
 namespace reckon {
 

@@ -5,9 +5,9 @@
 #include <utility>
 
 #include "protocol/packets/inputs.h"
-#include "transport/acks.h"
+#include "transport/channel/acks.h"
+#include "transport/channel/rtt.h"
 #include "transport/connection.h"
-#include "transport/rtt.h"
 #include "wire/codec.h"
 
 namespace reckon {

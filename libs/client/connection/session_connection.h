@@ -14,9 +14,9 @@
 #include "reckon/game.h"
 #include "reckon/ids.h"
 #include "transport/address.h"
-#include "transport/channel.h"
+#include "transport/channel/channel.h"
+#include "transport/channel/reliable_stream.h"
 #include "transport/crypto.h"
-#include "transport/reliable_stream.h"
 #include "wire/bits.h"
 #include "wire/time.h"
 

@@ -9,6 +9,7 @@ namespace {
 constexpr Duration kWaitForParcel = 25s;
 /// If it may also have gone down with another zone, it starts afresh sooner than that.
 constexpr Duration kWaitAfterACrash = 6s;
+constexpr Duration kWaitForNewZone = 10s;
 
 std::optional<std::string> incompatibility(const Hello& hello, const GameDefinition& game) {
   if (hello.protocol_version != kProtocolVersion) {
@@ -47,6 +48,14 @@ std::optional<JoinRefusal> refuse_reset_session(const Hello& hello, const Direct
     return std::nullopt;
   return JoinRefusal{{EndCode::kZoneReset, is_match(hello.zone) ? "The match has failed." : "The zone has been reset."},
                      Departure::kZoneReset};
+}
+
+std::optional<JoinRefusal> refuse_absent_zone(const ConnectionTable::Entry& client, const Directory::Entry* known,
+                                              Duration searched) {
+  if (known != nullptr && known->server.empty()) return JoinRefusal{{EndCode::kMatchOver, kMatchOverReason}};
+  if (known == nullptr && client.is_newcomer() && searched > kWaitForNewZone)
+    return JoinRefusal{{EndCode::kZoneClosed, "The zone is not running."}};
+  return std::nullopt;
 }
 
 JoinVerdict judge_join(const ConnectionTable::Entry& client, const HostedZone& hosted, Duration searched, Time now) {

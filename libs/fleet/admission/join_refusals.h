@@ -29,6 +29,9 @@ std::optional<Rejection> refuse_connection(const Admission& admission, const Hos
 /// At each Hello.
 std::optional<JoinRefusal> refuse_build(const Hello& hello, const GameDefinition& game);
 std::optional<JoinRefusal> refuse_reset_session(const Hello& hello, const Directory& directory);
+/// For a zone that is not on this server. `known` is null if nobody has said where it is.
+std::optional<JoinRefusal> refuse_absent_zone(const ConnectionTable::Entry& client, const Directory::Entry* known,
+                                              Duration searched);
 /// Once the Hello has found its zone, after looking for this long.
 JoinVerdict judge_join(const ConnectionTable::Entry& client, const HostedZone& hosted, Duration searched, Time now);
 

@@ -19,7 +19,6 @@ constexpr Duration kSearchEndsAfter = 2s;
 /// Within this server, and to others.
 constexpr Duration kFollowForwardingsFor = 2s;
 constexpr Duration kFollowRedirectsFor = 12s;
-constexpr Duration kWaitForNewZone = 10s;
 constexpr int kMaxForwardings = 4;
 
 }  // namespace
@@ -167,11 +166,8 @@ void Lobby::redirect(ConnectionId connection, ZoneId zone, Time now) {
   look_up(connection, zone, now);
   const Directory::Entry* entry = directory.find(zone);
   const ServerInfo* server = directory.server_of(zone);
-  if (entry != nullptr && entry->server.empty()) {
-    turn_away(connection, {{EndCode::kMatchOver, kMatchOverReason}}, now);
-  } else if (entry == nullptr && client.is_newcomer() && now - search.first_hello > kWaitForNewZone) {
-    turn_away(connection, {{EndCode::kZoneClosed, "The zone is not running."}}, now);
-  }
+  if (const auto refusal = refuse_absent_zone(client, entry, now - search.first_hello))
+    turn_away(connection, *refusal, now);
   if (server == nullptr || server == &directory.self() || now - search.redirected < kRedirectInterval) return;
   search.redirected = now;
   send_token(connection, *server, zone, now);

@@ -26,7 +26,8 @@ Layout::Layout(Kind kind) : kind_(std::move(kind)) {
 }
 
 void Layout::mend(State& state) const {
-  while (const Field* field = first_spoiled(kind_.initial, state)) state.put(field->offset, kind_.initial.get<uint32_t>(field->offset));
+  while (const Field* field = first_spoiled(kind_.initial, state))
+    state.put(field->offset, kind_.initial.get<uint32_t>(field->offset));
 }
 
 const Field* Layout::find(Field::Role role) const {

@@ -4,7 +4,7 @@
 
 #include "protocol/model/model.h"
 #include "protocol/packets/end_code.h"
-#include "transport/reliable_stream.h"
+#include "transport/channel/reliable_stream.h"
 #include "transport/token.h"
 #include "wire/codec.h"
 

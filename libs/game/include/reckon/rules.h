@@ -40,8 +40,8 @@ class EntityVisitor {
   void (*call_)(const void*, const Entity&);
 };
 
-/// What rules may do to their zone. A call that names an entity that is gone does nothing, and nor does one that would make a field NaN or infinite. Only Reckon derives
-/// from it, since it may grow.
+/// What rules may do to their zone. A call that names an entity that is gone does nothing, and nor does one that would
+/// make a field NaN or infinite. Only Reckon derives from it, since it may grow.
 ///
 /// Near a border, find() and each_near() also give the neighbours' entities. What is done to one of those takes effect
 /// in its own zone a tick later.
@@ -95,7 +95,8 @@ class ZoneAccess {
   /// Ends the player's session once this hook or tick is over. Its client gets what was sent before, and then `reason`.
   virtual void end_session(EntityId player, std::string_view reason) = 0;
 
-  // For the server's log and its /metrics. None of them does anything in a replay. A name is up to 64 of a-z, 0-9 and _.
+  // For the server's log and its /metrics. None of them does anything in a replay. A name is up to 64 of a-z, 0-9 and
+  // _.
   virtual void log(LogLevel level, std::string_view text) const = 0;
   virtual void count(std::string_view name, double amount) const = 0;
   /// The server shows the sum over its zones.

@@ -7,7 +7,7 @@
 #include <bitset>
 #include <optional>
 
-#include "transport/rtt.h"
+#include "transport/channel/rtt.h"
 #include "wire/bits.h"
 #include "wire/prefetch.h"
 

@@ -1,4 +1,4 @@
-#include "transport/path_size.h"
+#include "transport/channel/path_size.h"
 
 #include <algorithm>
 

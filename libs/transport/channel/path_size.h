@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "transport/acks.h"
+#include "transport/channel/acks.h"
 #include "transport/packet.h"
 
 namespace reckon {

@@ -1,4 +1,4 @@
-#include "transport/message_queue.h"
+#include "transport/channel/message_queue.h"
 
 #include <array>
 #include <utility>

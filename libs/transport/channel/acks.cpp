@@ -1,4 +1,4 @@
-#include "transport/acks.h"
+#include "transport/channel/acks.h"
 
 #include "wire/sequence.h"
 

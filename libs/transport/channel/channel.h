@@ -1,8 +1,8 @@
 #pragma once
 
-#include "transport/acks.h"
+#include "transport/channel/acks.h"
+#include "transport/channel/reliable_stream.h"
 #include "transport/rejection.h"
-#include "transport/reliable_stream.h"
 
 namespace reckon {
 

@@ -1,6 +1,6 @@
-#include "transport/reliable_stream.h"
+#include "transport/channel/reliable_stream.h"
 
-#include "transport/acks.h"
+#include "transport/channel/acks.h"
 #include "transport/packet.h"
 #include "wire/sequence.h"
 

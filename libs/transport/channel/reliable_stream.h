@@ -6,7 +6,7 @@
 #include <optional>
 #include <vector>
 
-#include "transport/message_queue.h"
+#include "transport/channel/message_queue.h"
 #include "wire/bits.h"
 #include "wire/time.h"
 
