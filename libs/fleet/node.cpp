@@ -184,7 +184,7 @@ void Node::obey(const v1::LinkResponse& answer) {
   drop_faulted_zones();
   for (const v1::Grant& grant : answer.move()) mover_.send_away(grant);
 
-  prober_.on_answered(answer);
+  prober_.on_answered(answer, now);
   isolation_.on_answered(now);
   trials_.on_answered(answer, now);
   host_.port().revoke(answer.revocations(), now);

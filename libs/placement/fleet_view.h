@@ -26,6 +26,8 @@ struct FleetView {
   };
 
   Time taken;
+  /// When the store began, or was last found to have lost something. Only a replica's view has it.
+  uint64_t born_unix_ms = 0;
   std::map<std::string, v1::ServerRecord> servers;
   std::map<std::string, v1::ServerMark> marks;
   /// By id: the world by instance and cell, and then the matches.

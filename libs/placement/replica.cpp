@@ -38,10 +38,11 @@ std::shared_ptr<const FleetView> Replica::refresh(Time now) {
   // One that began after this call has seen all that the caller wrote, so a crowd of callers costs two readings.
   if (last_refresh_ > begun_before) return this->view();
   const uint64_t number = ++refreshes_begun_;
-  auto view = std::make_shared<const FleetView>(FleetView::read(store(), now));
+  auto view = std::make_shared<FleetView>(FleetView::read(store(), now));
   renew_send_override(store(), view->send, now);
   // After the view, so that a store that was emptied part-way through it is noticed.
   const std::string incarnation = read_incarnation(store(), setup.entropy, now);
+  view->born_unix_ms = std::strtoull(incarnation.c_str(), nullptr, 10);
   const std::lock_guard lock(mutex_);
   if (incarnation != incarnation_ || now - refreshed_at_ > kContactLost) settled_at_ = now + kSettlingTime;
   incarnation_ = incarnation;
@@ -60,17 +61,12 @@ bool Replica::settled(Time now) const {
   return refreshed_at_ >= settled_at_ && now - refreshed_at_ <= kContactLost;
 }
 
-uint64_t Replica::born_unix_ms() const {
-  const std::lock_guard lock(mutex_);
-  return std::strtoull(incarnation_.c_str(), nullptr, 10);
-}
-
 // Servers of release 1.0.0 do not tell of each other. One that was linked before the store began is the only sign of a
 // running fleet, some of which may be slower to find it.
 bool Replica::may_lease(Time now) const {
   if (!settled(now)) return false;
-  const uint64_t born = born_unix_ms();
   const std::shared_ptr<const FleetView> fleet = view();
+  const uint64_t born = fleet->born_unix_ms;
   const auto is_yet_to_tell = [&](const auto& server) {
     return server.second.heard_unix_ms() < born || server.second.recalling();
   };

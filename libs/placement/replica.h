@@ -38,8 +38,6 @@ class Replica {
   [[nodiscard]] std::shared_ptr<const FleetView> view() const;
   /// The servers have had their moment to report.
   [[nodiscard]] bool settled(Time now) const;
-  /// When the store last lost something that it held, or began.
-  [[nodiscard]] uint64_t born_unix_ms() const;
   /// Every server that is known of has since said what it runs. So a zone that has no lease, or whose server has no
   /// record, really has no owner.
   [[nodiscard]] bool may_lease(Time now) const;

@@ -105,6 +105,60 @@ TEST_F(OutagesOfTwo, NeitherSideOfAPartitionTakesOverFromTheOther) {
   expect_nothing_lost();
 }
 
+TEST_F(Outages, TheLastServerToReturnFromAnOutageOfTheWholeNetworkIsNotCondemnedByTheFirst) {
+  for (Cluster::Server& server : cluster_.servers) server.cut_from_matchmaker = server.cut_from_peers = true;
+  cluster_.run(35s);
+  for (Cluster::Server& server : cluster_.servers) {
+    server.cut_from_matchmaker = server.cut_from_peers = false;
+    cluster_.run(2500ms);
+  }
+  expect_nothing_lost();
+}
+
+TEST_F(OutagesOfTwo, AStoreThatIsLostDuringAPartitionChangesNothing) {
+  leave_alone(fleet_.server(0));
+  cluster_.run(3s);
+  cluster_.restore_store({});
+  cluster_.run(20s);
+  leave_alone(fleet_.server(0), false);
+  expect_nothing_lost();
+}
+
+TEST_F(OutagesOfTwo, PlayersWhoGaveUpWhileTheMatchmakerWasAwayStillShowALostMachine) {
+  cluster_.matchmaker_is_down = true;
+  unplug(*cluster_.owner_of(kCell));
+  cluster_.run(60s);
+  cluster_.matchmaker_is_down = false;
+  EXPECT_LT(cluster_.run_until([&] { return cluster_.owner_of(kCell) != nullptr; }), 3s);
+}
+
+TEST_F(Outages, AnIdleServerOnTheFarSideDoesNotTipAnEvenSplit) {
+  Cluster::Server& idle = cluster_.add_server();
+  cluster_.run(100ms);
+  EXPECT_FALSE(mark_server(*cluster_.replica, idle.id(), Marking::kDrained, cluster_.now()));
+  cluster_.run(3s);
+  for (Cluster::Server* server : {&idle, cluster_.owner_of(kCell)}) {
+    server->island = 1;
+    server->cut_from_matchmaker = true;
+  }
+  cluster_.run(15s);
+  for (Cluster::Server& server : cluster_.servers) server.island = 0;
+  cut_all(false);
+  expect_nothing_lost();
+}
+
+TEST_F(Outages, ServersThatLeftAfterASnapshotDoNotHoldTheFleetUp) {
+  const Cluster::Snapshot snapshot = cluster_.snapshot_store();
+  for (const size_t number : {1, 2}) {
+    fleet_.server(number).node->terminate(10s);
+    cluster_.run(5s);
+    unplug(fleet_.server(number));
+  }
+  cluster_.restore_store(snapshot);
+  expect_nothing_lost();
+  EXPECT_TRUE(cluster_.replica->may_lease(cluster_.now()));
+}
+
 TEST_F(OutagesOfTwo, ALostMachineIsShownByItsPlayers) {
   unplug(*cluster_.owner_of(kCell));
   EXPECT_LT(cluster_.run_until([&] { return cluster_.owner_of(kCell) != nullptr; }), 2s);

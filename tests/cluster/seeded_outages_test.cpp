@@ -24,7 +24,7 @@ class Outage {
   /// Returns what went wrong.
   std::vector<std::string> run() {
     const std::array episodes = {&Outage::cut_from_the_matchmaker, &Outage::lose_the_control_plane,
-                                 &Outage::part_into_islands, &Outage::turn_the_store_back};
+                                 &Outage::part_into_islands, &Outage::lose_the_network, &Outage::turn_the_store_back};
     (this->*episodes[random_.below(episodes.size())])();
     settle();
     check_nothing_live_was_destroyed();
@@ -58,13 +58,13 @@ class Outage {
     ended_.insert(match);
   }
 
-  void return_one_by_one() {
-    const float longest = random_.chance(0.3) ? 6 : 0.3F;
+  void return_one_by_one(float longest_gap_s = 6) {
+    const float longest = random_.chance(0.3) ? longest_gap_s : 0.3F;
     const size_t first = random_.below(cluster_.servers.size());
     for (size_t i = 0; i < cluster_.servers.size(); ++i) {
       Cluster::Server& server = fleet_.server((first + i) % cluster_.servers.size());
       if (!std::exchange(server.cut_from_matchmaker, false)) continue;
-      server.island = 0;
+      server.cut_from_peers = false;
       note(server.id() + " is back");
       cluster_.run(from_seconds(random_.between(0, longest)));
     }
@@ -77,6 +77,15 @@ class Outage {
     }
     wait_a_while();
     return_one_by_one();
+  }
+
+  /// All are back within the ten seconds that the first allows the rest.
+  void lose_the_network() {
+    note("no server reaches anything but its players");
+    for (Cluster::Server& server : cluster_.servers) server.cut_from_matchmaker = server.cut_from_peers = true;
+    cluster_.run(3s);
+    wait_a_while();
+    return_one_by_one(2);
   }
 
   void stop_the_control_plane() {
@@ -135,6 +144,7 @@ class Outage {
 
   /// It is replaced within the 1.5 s of silence that a lost machine is allowed, and a report or two.
   void lose_a_server() {
+    cluster_.run(10s);
     Cluster::Server& server = *cluster_.owner_of(world_zone(0, random_.below(2)));
     std::vector<ZoneId> zones;
     for (const auto& [id, hosted] : server.node->host().zones()) zones.push_back(id);

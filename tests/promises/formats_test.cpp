@@ -10,6 +10,7 @@
 #include "authority/history/checkpoint.h"
 #include "authority/history/replay.h"
 #include "fleet/hosting/host.h"
+#include "fleet/link/reach_trials.h"
 #include "fleet/standby/mover.h"
 #include "os/base64.h"
 #include "support/programs/process.h"
@@ -284,7 +285,8 @@ TEST_P(Released, ServersCanHandAZoneToThisOne) {
   Rig& rig = table.rig;
   const NodeCallbacks callbacks;
   ZoneFactory factory(arena_game(), rig.host, callbacks);
-  const Mover mover(rig.host, factory, rig, callbacks);
+  ReachTrials trials(rig.host, callbacks);
+  const Mover mover(rig.host, factory, trials, rig, callbacks);
   v1::Checkpoint offered;
   rig.host.on_move_message = [&, take = rig.host.on_move_message](v1::PeerMessage& message) {
     if (message.has_offer()) offered = message.offer().checkpoint();

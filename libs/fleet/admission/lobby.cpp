@@ -96,9 +96,7 @@ void Lobby::answer(ConnectionId connection, const Hello& hello, Time now) {
   for (int hops = 0; hops < kMaxForwardings; ++hops) {
     HostedZone* hosted = find_zone(zones_, zone);
     if (hosted == nullptr) {
-      const Directory::Entry* entry = host_.directory.find(zone);
-      if (entry != nullptr && !client.is_newcomer() && hello.silent_ms * 1ms >= Seekers::kLeastSilence)
-        host_.seekers.note(admission.player, entry->server, now);
+      if (!client.is_newcomer()) host_.seekers.note(admission.player, zone, hello.silent_ms * 1ms, now);
       redirect(connection, zone, now);
       return;
     }

@@ -59,7 +59,7 @@ class Host final : private DatagramSink {
   Directory& directory() { return directory_; }
   ResumeTokens& tokens() { return tokens_; }
   FaultLog& faults() { return faults_; }
-  [[nodiscard]] const Seekers& seekers() const { return seekers_; }
+  Seekers& seekers() { return seekers_; }
   ClientErrands& errands() { return errands_; }
   Peers& peers() { return peers_; }
   ZoneStats& stats() { return stats_; }
@@ -83,7 +83,7 @@ class Host final : private DatagramSink {
   Directory directory_;
   Peers peers_;
   ResumeTokens tokens_;
-  Seekers seekers_;
+  Seekers seekers_{directory_};
   ClientErrands errands_;
   HostServices services_{
       directory_, peers_,   tokens_,  stats_,

@@ -63,6 +63,7 @@ void FleetMemory::write_report(v1::LinkRequest& report) {
   if (!telling_from_) return;
   v1::Memories& memories = *report.mutable_memories();
   if (*telling_from_ == 0) {
+    memories.set_lists_fleet(directory_.fleet_hash() != 0);
     for (const auto& [id, server] : directory_.fleet()) server.write(*memories.add_servers());
   }
   auto next = past_.lower_bound(*telling_from_);

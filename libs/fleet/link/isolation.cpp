@@ -4,6 +4,7 @@ namespace reckon {
 namespace {
 
 constexpr Duration kUnansweredFor = 1s;
+constexpr size_t kMaxPinged = 32;
 constexpr Duration kTurn = AskElsewhere::kHoldsFor * 3 / 5;
 
 }  // namespace
@@ -15,9 +16,12 @@ void Isolation::on_answered(Time now) {
 
 void Isolation::update(Time now) {
   const Directory& directory = host_.directory();
-  if (!answered_ || now - *answered_ < kUnansweredFor || directory.standby() == nullptr) return;
-  std::vector<const ServerInfo*> others = directory.fallbacks();
-  others.insert(others.begin(), directory.standby());
+  if (!answered_ || now - *answered_ < kUnansweredFor || directory.fleet().empty()) return;
+  std::vector<const ServerInfo*> others;
+  const size_t stride = (directory.fleet().size() + kMaxPinged - 1) / kMaxPinged;
+  for (size_t place = 0; const auto& [id, server] : directory.fleet()) {
+    if (place++ % stride == 0) others.push_back(&server);
+  }
   std::vector<const ServerInfo*> silent;
   for (const ServerInfo* other : others) {
     if (host_.peers().probe(other->id, now) == false) silent.push_back(other);

@@ -5,12 +5,18 @@ namespace {
 
 /// A machine may send only one refusal a second.
 constexpr Duration kRefusalHoldsFor = 1500ms;
+constexpr Duration kOutOfTouchAfter = 3s;
+/// When a network is mended, not all of it works at once.
+constexpr Duration kTimeToComeBack = 10s;
 
 }  // namespace
 
-void Prober::on_answered(const v1::LinkResponse& answer) {
+void Prober::on_answered(const v1::LinkResponse& answer, Time now) {
+  if (now - std::exchange(answered_, now).value_or(now) > kOutOfTouchAfter) came_back_ = now;
   std::erase_if(probes_, [&](const auto& probe) { return std::ranges::count(answer.probe(), probe.first) == 0; });
   for (const std::string& server : answer.probe()) probes_.try_emplace(server);
+  host_.seekers().review([&](const std::string& id) { return probes_.contains(id) && probes_[id].answered != true; },
+                         now);
 }
 
 bool Prober::update(Time now) {
@@ -29,6 +35,7 @@ void Prober::write_report(v1::LinkRequest& report, Time now) const {
     reported.set_server(server);
     reported.set_answered(*probe.answered);
     reported.set_refused(now - probe.refused < kRefusalHoldsFor);
+    reported.set_just_back(now - came_back_ < kTimeToComeBack);
     reported.set_seekers(host_.seekers().count_for(server));
   }
 }

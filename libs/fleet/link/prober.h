@@ -11,7 +11,7 @@ class Prober {
  public:
   explicit Prober(Host& host) : host_(host) {}
 
-  void on_answered(const v1::LinkResponse& answer);
+  void on_answered(const v1::LinkResponse& answer, Time now);
   /// Returns whether a verdict has changed.
   bool update(Time now);
   void write_report(v1::LinkRequest& report, Time now) const;
@@ -31,6 +31,9 @@ class Prober {
 
   Host& host_;
   std::map<std::string, Probe> probes_;
+  std::optional<Time> answered_;
+  /// When the matchmaker answered after a gap.
+  Time came_back_;
 };
 
 }  // namespace reckon

@@ -1,11 +1,11 @@
 #pragma once
 
-#include <algorithm>
+#include <functional>
 #include <string>
 #include <unordered_map>
 
+#include "fleet/peers/directory.h"
 #include "reckon/ids.h"
-#include "wire/time.h"
 
 namespace reckon {
 
@@ -13,28 +13,22 @@ namespace reckon {
 /// off from the rest of the fleet.
 class Seekers {
  public:
-  /// A client whose address changes has found its own server again by then.
-  static constexpr Duration kLeastSilence = 1200ms;
+  explicit Seekers(Directory& directory) : directory_(directory) {}
 
-  void note(PlayerId player, const std::string& server, Time now) {
-    if (latest_.size() < kMaxPlayers || latest_.contains(player)) latest_[player] = {server, now};
-  }
-  void forget_old(Time now) {
-    std::erase_if(latest_, [&](const auto& seeker) { return now - seeker.second.asked > kMemory; });
-  }
-  [[nodiscard]] uint32_t count_for(const std::string& server) const {
-    return std::ranges::count(latest_, server, [](const auto& seeker) -> const auto& { return seeker.second.server; });
-  }
+  /// Its zone has been silent for this long.
+  void note(PlayerId player, ZoneId zone, Duration silence, Time now);
+  void forget_old(Time now);
+  /// After an answer from the matchmaker. `is_missing(server)` says whether one has still not been heard of.
+  void review(const std::function<bool(const std::string&)>& is_missing, Time now);
+  [[nodiscard]] uint32_t count_for(const std::string& server) const;
 
  private:
-  static constexpr size_t kMaxPlayers = 1 << 16;
-  static constexpr Duration kMemory = 500ms;
-
   struct Seeker {
-    std::string server;
-    Time asked;
+    ZoneId zone{};
+    Time until;
   };
 
+  Directory& directory_;
   std::unordered_map<PlayerId, Seeker> latest_;
 };
 

@@ -95,7 +95,9 @@ bool Mover::advance(HostedZone& hosted, Outgoing& move, Time now) {
   if (std::exchange(move.seen_tick, hosted.simulation().tick()) == move.seen_tick) return true;
   const auto [clients, connected, is_arriving] = count_following(hosted.zone(), target->key(), now);
   const bool has_waited = now - move.ordered >= kWaitForClients;
-  if ((connected == clients && (!is_arriving || has_waited)) || (has_waited && 2 * connected > clients)) {
+  // A server that is stopping cannot keep the others in any case.
+  const bool are_enough = 2 * connected > clients || (refuses_offers && connected > 0);
+  if ((connected == clients && (!is_arriving || has_waited)) || (has_waited && are_enough)) {
     stop_and_offer(hosted, move, now);
   } else if (now - move.ordered >= kWaitForMostClients) {
     if (connected == 0 && clients >= ReachTrials::kLeastClients) trials_.note_unreached(target->id);

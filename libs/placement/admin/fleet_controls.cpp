@@ -2,6 +2,7 @@
 
 #include "control/send_override.h"
 #include "placement/api_values.h"
+#include "placement/leases/liveness.h"
 #include "placement/leases/moving.h"
 #include "placement/seats/player_name.h"
 
@@ -24,17 +25,6 @@ v1::SendPolicy in_force(const Replica& replica, const v1::SendPolicy& changed) {
   policy.set_aim_tolerance_deg(number("send.aim_tolerance_deg"));
   policy.MergeFrom(changed);
   return policy;
-}
-
-/// Its zones cannot be moved, so the operator can only mean that it is dead. Its next report would take that back.
-void give_up_if_silent(Store& store, const std::string& stored, Time now) {
-  auto record = tables::parse<v1::ServerRecord>(stored);
-  if (now - from_unix_ms(record.heard_unix_ms()) < kGivenUpAfter) return;
-  record.set_given_up(true);
-  Transaction change;
-  change.require(tables::server(record.status().id()), stored);
-  change.put(tables::server(record.status().id()), record.SerializeAsString(), tables::kServerLifetime);
-  store.commit(change, now);
 }
 
 }  // namespace
@@ -73,7 +63,10 @@ std::optional<Refusal> mark_server(Replica& replica, const std::string& server, 
     change.put(tables::mark(server), mark.SerializeAsString(), tables::kMarkLifetime);
   }
   replica.store().commit(change, now);
-  if (marking == Marking::kDrained) give_up_if_silent(replica.store(), *stored[0], now);
+  // A silent server's zones cannot be moved, so the operator can only mean that it is dead.
+  const auto record = tables::parse<v1::ServerRecord>(stored[0]);
+  if (marking == Marking::kDrained && now - from_unix_ms(record.heard_unix_ms()) >= kGivenUpAfter)
+    give_up(replica.store(), record, now);
   replica.refresh(now);
   return std::nullopt;
 }

@@ -29,9 +29,18 @@ bool may_run_unheard(Replica& replica, const FleetView& view, const v1::Lease& l
   if (const v1::ServerRecord* successor = view.server(lease.successor().server());
       successor != nullptr && view.is_suspect(*successor))
     return true;
-  if (all_have_told || lease.epoch() >= replica.born_unix_ms()) return false;
+  if (all_have_told || lease.epoch() >= view.born_unix_ms) return false;
   const auto gone = tables::parse<v1::GoneServer>(replica.store().get_one(tables::gone_server(lease.server()), now));
-  return gone.heard_unix_ms() < replica.born_unix_ms();
+  return gone.heard_unix_ms() < view.born_unix_ms;
+}
+
+/// Not a cell of a grid that has been made smaller, nor a match of which nothing is left.
+bool can_run(Replica& replica, const v1::Lease& lease, Time now) {
+  if (lease.queue().empty()) return lease.cell() < replica.config().world.cell_count();
+  const uint64_t zone = lease.zone();
+  const auto stored = replica.store().get(
+      {tables::match_settings(zone), tables::checkpoint(zone, 0), tables::checkpoint(zone, 1)}, now);
+  return stored[0] || stored[1] || stored[2];
 }
 
 }  // namespace
@@ -48,8 +57,7 @@ void fail_over(Replica& replica, Time now) {
     Transaction grant;
     grant.require(tables::lease(zone.lease), zone.stored);
     grant.require(tables::server(zone.lease.server()), std::nullopt);
-    if (zone.lease.queue().empty() && zone.lease.cell() >= replica.config().world.cell_count()) {
-      // The grid has been made smaller.
+    if (!can_run(replica, zone.lease, now)) {
       grant.erase(tables::lease(zone.lease));
       replica.store().commit(grant, now);
       continue;

@@ -10,7 +10,8 @@ constexpr Duration kDeadAfterSilent = 1500ms;
 /// Of the servers that have probed it, and are still reporting.
 struct Findings {
   bool answered = false;
-  size_t unanswered = 0;
+  bool unanswered = false;
+  size_t votes = 0;
   bool refused = false;
   /// Each client asks at several servers, so this is the most that any one has seen.
   uint32_t seekers = 0;
@@ -26,6 +27,14 @@ bool share_an_address(const v1::ServerStatus& one, const v1::ServerStatus& other
          (peer_address && peer_address == from_message(other.peer_address()));
 }
 
+/// All of them, since the first to be struck off makes the rest a minority.
+bool the_silent_were_idle(const FleetView& view) {
+  return std::ranges::all_of(view.servers, [&](const auto& entry) {
+    const v1::ServerRecord& server = entry.second;
+    return !view.is_suspect(server) || (server.status().players() == 0 && server.heard_unix_ms() >= view.born_unix_ms);
+  });
+}
+
 Findings ask_after(const FleetView& view, const v1::ServerRecord& suspect) {
   Findings found;
   for (const auto& [id, prober] : view.servers) {
@@ -33,11 +42,13 @@ Findings ask_after(const FleetView& view, const v1::ServerRecord& suspect) {
     if (probe == prober.probes().end() || view.is_suspect(prober)) continue;
     found.answered |= probe->answered();
     if (probe->answered()) continue;
-    ++found.unanswered;
+    found.unanswered = true;
+    found.votes += probe->just_back() ? 0 : 1;
     found.refused |= probe->refused();
     found.seekers = std::max(found.seekers, probe->seekers());
     found.has_its_address |= share_an_address(prober.status(), suspect.status());
-    found.started_since |= prober.status().first_linked_unix_ms() > suspect.heard_unix_ms();
+    found.started_since |=
+        prober.status().first_linked_unix_ms() > std::max(suspect.heard_unix_ms(), view.born_unix_ms);
     found.gives_no_signs |= !probe->has_seekers();
   }
   return found;
@@ -50,13 +61,20 @@ bool answers_probes(const FleetView& view, const v1::ServerRecord& server) { ret
 bool is_dead(const FleetView& view, const v1::ServerRecord& server) {
   if (view.silence(server) < (server.linked() ? kDeadAfterSilent : kDeadAfterUnlinked)) return false;
   const Findings found = ask_after(view, server);
-  if (found.answered || found.unanswered == 0) return false;
-  const uint32_t players = server.status().players();
-  if (found.refused || found.has_its_address || server.given_up() || (players > 0 && 2 * found.seekers > players))
+  if (found.answered || !found.unanswered) return false;
+  if (found.refused || found.has_its_address || server.given_up() || 2 * found.seekers > server.status().players())
     return true;
   // Half of the fleet wins where no player can lose by it, or where no better sign can come.
-  const size_t half_votes = players == 0 || found.started_since || found.gives_no_signs ? 1 : 0;
-  return 2 * found.unanswered + half_votes > view.servers.size();
+  const size_t half_votes = found.started_since || found.gives_no_signs || the_silent_were_idle(view) ? 1 : 0;
+  return found.votes > 0 && 2 * found.votes + half_votes > view.servers.size();
+}
+
+void give_up(Store& store, v1::ServerRecord server, Time now) {
+  Transaction change;
+  change.require(tables::server(server.status().id()), server.SerializeAsString());
+  server.set_given_up(true);
+  change.put(tables::server(server.status().id()), server.SerializeAsString(), tables::kServerLifetime);
+  store.commit(change, now);
 }
 
 }  // namespace reckon

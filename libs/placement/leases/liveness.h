@@ -11,5 +11,7 @@ namespace reckon {
 /// Some other server has just had an answer from it.
 [[nodiscard]] bool answers_probes(const FleetView& view, const v1::ServerRecord& server);
 [[nodiscard]] bool is_dead(const FleetView& view, const v1::ServerRecord& server);
+/// From now until it reports again, one failed probe shows it to be dead.
+void give_up(Store& store, v1::ServerRecord server, Time now);
 
 }  // namespace reckon

@@ -1,5 +1,8 @@
 #include "placement/leases/recall.h"
 
+#include <set>
+
+#include "placement/leases/liveness.h"
 #include "placement/leases/server_link.h"
 
 namespace reckon {
@@ -68,9 +71,9 @@ bool notice_lost_report(Replica& replica, const v1::LinkRequest& request, const 
   const bool is_lost = record ? last.status().report_number() < request.last_answered()
                               : !replica.store().get_one(tables::gone_server(request.server().id()), now);
   if (!is_lost || request.has_memories()) return is_lost;
-  replica.refresh(now);
+  const uint64_t born = replica.refresh(now)->born_unix_ms;
   // Each server finds the loss for itself, and it is enough that the first does.
-  if (!record || last.heard_unix_ms() >= replica.born_unix_ms()) {
+  if (!record || last.heard_unix_ms() >= born) {
     Transaction ending;
     ending.erase(tables::incarnation());
     replica.store().commit(ending, now);
@@ -93,6 +96,18 @@ bool restore_memories(Store& store, const v1::Memories& memories, Time now) {
 
 bool record_successor(Store& store, const v1::Lease& lease, Time now) {
   return replace_older(store, store.get_one(tables::lease(lease), now), lease, now);
+}
+
+void give_up_the_departed(Replica& replica, const v1::LinkRequest& request, Time now) {
+  if (!request.memories().lists_fleet()) return;
+  std::set<std::string> remembered = {request.server().id()};
+  for (const v1::ServerStatus& server : request.memories().servers()) remembered.insert(server.id());
+  const std::shared_ptr<const FleetView> view = replica.view();
+  for (const auto& [id, server] : view->servers) {
+    if (remembered.contains(id) || server.heard_unix_ms() == 0 || server.heard_unix_ms() >= view->born_unix_ms)
+      continue;
+    give_up(replica.store(), server, now);
+  }
 }
 
 }  // namespace reckon

@@ -87,6 +87,7 @@ Answer<v1::LinkResponse> ServerLink::report(const v1::LinkRequest& request, Time
   }
   // So that a join made the moment that the server says it is ready already finds it.
   leases_changed_ = !record_ || request.has_memories();
+  give_up_the_departed(replica_, request, now);
   for (const v1::Memories* memories : {&request.memories(), &request.objections()})
     leases_changed_ |= restore_memories(replica_.store(), *memories, now);
   if (!write_heartbeat(request, !record, now))
