@@ -62,6 +62,7 @@ std::vector<FieldHash> hash_steps(const Model& model) {
   std::vector<Hash> hashes(layout.fields().size());
   for (uint64_t run = 0; run < kRuns; ++run) play(model, run, hashes);
   std::vector<FieldHash> all;
+  all.reserve(hashes.size());
   for (size_t index = 0; index < hashes.size(); ++index)
     all.push_back({&layout.kind().fields[index], static_cast<uint32_t>(hashes[index].value())});
   return all;

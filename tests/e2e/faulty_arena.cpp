@@ -28,7 +28,7 @@ int recurse(int depth) {
 
 }  // namespace
 
-[[gnu::noinline, gnu::no_sanitize("undefined")]] void fail(std::string_view how) {
+__attribute__((noinline, no_sanitize("undefined"))) void fail(std::string_view how) {
   if (how == "throw") throw std::runtime_error("the bag has no such slot");
   if (how == "crash") *nowhere = 1;
   if (how == "overflow") recurse(0);

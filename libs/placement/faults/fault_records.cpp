@@ -1,6 +1,7 @@
 #include "placement/faults/fault_records.h"
 
 #include <functional>
+#include <ranges>
 
 #include "placement/api_values.h"
 
@@ -19,14 +20,15 @@ Duration lifetime_of(const v1::Fault& fault) {
 /// Faults that have a state are never pushed out, so the older of them give up their recordings.
 void trim_recordings_of_states(std::vector<v1::Fault>& oldest_first, Transaction& transaction) {
   size_t bytes = 0;
-  for (auto fault = oldest_first.rbegin(); fault != oldest_first.rend(); ++fault) {
-    if (!fault->has_state() || fault->recording_bytes() == 0) continue;
-    if ((bytes += fault->recording_bytes()) <= kMaxRecordingBytes / 2) continue;
-    const Ref ref = tables::fault(fault->id());
-    transaction.require(ref, fault->SerializeAsString());
-    fault->clear_recording_bytes();
-    transaction.put(ref, fault->SerializeAsString(), lifetime_of(*fault));
-    transaction.erase(tables::fault_recording(fault->id()));
+  for (v1::Fault& fault : std::views::reverse(oldest_first)) {
+    if (!fault.has_state() || fault.recording_bytes() == 0) continue;
+    bytes += fault.recording_bytes();
+    if (bytes <= kMaxRecordingBytes / 2) continue;
+    const Ref ref = tables::fault(fault.id());
+    transaction.require(ref, fault.SerializeAsString());
+    fault.clear_recording_bytes();
+    transaction.put(ref, fault.SerializeAsString(), lifetime_of(fault));
+    transaction.erase(tables::fault_recording(fault.id()));
   }
 }
 

@@ -146,6 +146,7 @@ class MatchReview {
 
   void end(const std::optional<std::string>& lease, const std::optional<std::string>& stored_result) {
     auto result = tables::parse<v1::MatchResult>(stored_result);
+    result.set_zone(zone_);
     if (!stored_result) {
       result.set_queue(record_.match().queue());
       result.set_abandoned(true);
@@ -157,7 +158,6 @@ class MatchReview {
       tables::erase_running(zone_, change_);
     }
     ZoneSeats(zone_).rewrite(replica_.store(), {}, now_);
-    result.set_zone(zone_);
     archive(view_, result, record_, change_, now_);
     let_tickets_lapse();
   }

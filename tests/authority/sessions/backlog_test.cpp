@@ -135,8 +135,8 @@ TEST_F(Backlog, ItStaysWithinTheConfiguredBudget) {
 }
 
 TEST_F(Backlog, AChatThatRelaysAllThatThirteenMaySayEndsNoSession) {
-  std::vector<TestPlayer*> players;
-  for (int i = 0; i < 13; ++i) players.push_back(&scene_->add({10, 10, 0}, "rtt=100ms,loss=1%"));
+  std::vector<TestPlayer*> players(13);
+  for (TestPlayer*& player : players) player = &scene_->add({10, 10, 0}, "rtt=100ms,loss=1%");
   script().on_message = [&](ZoneAccess& zone, std::span<const uint8_t> message) {
     for (const TestPlayer* player : players) zone.send(player->client.entity(), message);
   };

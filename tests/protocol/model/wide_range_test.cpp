@@ -40,6 +40,7 @@ class WideRange : public ::testing::Test {
   static void expect_inputs_arrive(Range range, const std::vector<int32_t>& counts) {
     const Layout layout(schema_with(range).controls);
     std::vector<InputCodes> sent;
+    sent.reserve(counts.size());
     for (const int32_t count : counts) sent.push_back(to_codes(layout, Input::of(Counter{count})));
     std::array<uint8_t, 256> buffer{};
     BitWriter out(buffer);
@@ -48,6 +49,7 @@ class WideRange : public ::testing::Test {
     InputBatch batch;
     ASSERT_TRUE(read_inputs(in, layout, Tick{100}, batch));
     std::vector<int32_t> arrived;
+    arrived.reserve(counts.size());
     for (const InputCodes& codes : batch.inputs) arrived.push_back(from_codes(layout, codes).as<Counter>().count);
     EXPECT_EQ(arrived, counts);
   }

@@ -93,7 +93,12 @@ TEST_F(StoreLimits, TheStoreStaysFlatWhilePlayersAndServersComeAndGo) {
     }
     if (minute == 4) early = store_.sizes(fleet_.now);
   }
-  EXPECT_EQ(store_.sizes(fleet_.now), early);
+  std::map<std::string, size_t> late = store_.sizes(fleet_.now);
+  // Each server that has gone is remembered for an hour.
+  const std::string gone = tables::gone_server("").table;
+  late[gone] = early[gone];
+  EXPECT_EQ(late, early);
+  EXPECT_FALSE(store_.sizes(fleet_.now + 1h).contains(gone));
 }
 
 TEST_F(StoreLimits, AMatchLeavesOnlyItsResultBehindHoweverItEnds) {
@@ -106,7 +111,9 @@ TEST_F(StoreLimits, AMatchLeavesOnlyItsResultBehindHoweverItEnds) {
   fleet_.replace(fleet_.owner_of(fleet_.ticket(id).match()), "new");
   fleet_.run(5s);
 
-  EXPECT_THAT(store_.sizes(fleet_.now + 2h), ::testing::ElementsAre(::testing::Pair(tables::kEndedMatches, 2)));
+  const std::map<std::string, size_t> with_the_world_and_its_servers = {
+      {tables::kEndedMatches, 2}, {tables::kLeases, 1}, {tables::kServers, 2}, {"meta", 1}};
+  EXPECT_EQ(store_.sizes(fleet_.now + 2h), with_the_world_and_its_servers);
 }
 
 TEST_F(StoreLimits, AFullFleetRefusesAnotherServerAndKeepsThoseThatItHas) {

@@ -62,7 +62,7 @@ TEST_F(OutOfDescriptors, AZoneServerAnswersItsProbes) {
   const Process server(
       limited({"zone", "--matchmaker", fleet.logged("grpc"), "--udp", "127.0.0.1:0", "--ws", "127.0.0.1:0"}));
   crowd(server.logged("ws"));
-  EXPECT_TRUE(eventually([&] { return metric_of(server, "reckon_websocket_connections") >= kLimit / 2; }));
+  EXPECT_TRUE(eventually([&] { return metric_of(server, "reckon_websocket_connections") >= kLimit / 2.0; }));
   crowd(server.logged("metrics"));
   EXPECT_EQ(http(server.logged("metrics"), "/healthz").status, 200);
   EXPECT_TRUE(runs_short(server));

@@ -8,7 +8,7 @@ namespace reckon::testing {
 namespace {
 
 TEST(Child, GivesWhatItsWorkReturnsAndNothingIfItDies) {
-  const std::string long_text(200'000, 'x');
+  std::string long_text(200'000, 'x');
   EXPECT_EQ(run_in_child([&] { return long_text; }), long_text);
   EXPECT_EQ(run_in_child([] { return std::to_string(std::raise(SIGFPE)); }), "");
 }

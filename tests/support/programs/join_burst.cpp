@@ -97,11 +97,19 @@ JoinBurst::Answers burst_over_http(const std::string& address, const std::string
   };
   JoinBurst::Answers answers;
   std::map<int, std::string> heard;
-  for (int opened = 0, sent = 0; opened < callers || !heard.empty();) {
+  int sent = 0;
+  const auto ask = [&](int connection) {
+    const std::string body = fmt::format(R"({{"player":"{}"}})", sent++);
+    const std::string request = fmt::format(
+        "POST /v1/join HTTP/1.0\r\nAuthorization: {}\r\nContent-Length: {}\r\n\r\n{}", credential, body.size(), body);
+    return send(connection, request.data(), request.size(), MSG_NOSIGNAL) > 0;
+  };
+  for (int opened = 0; opened < callers || !heard.empty();) {
     if (opened < callers) {
       const int connection = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
       std::ignore = connect(connection, &raw.any, size);
-      await(EPOLL_CTL_ADD, connection, EPOLLOUT);
+      // A request that waited for its turn in this loop would make its caller a slow one.
+      await(EPOLL_CTL_ADD, connection, ask(connection) ? EPOLLIN : EPOLLOUT);
       heard[connection];
       ++opened;
     }
@@ -109,10 +117,7 @@ JoinBurst::Answers burst_over_http(const std::string& address, const std::string
     if (epoll_wait(poller, &event, 1, opened < callers ? 0 : kBurstTimeout / 1ms) == 0 && opened == callers) break;
     const int connection = event.data.fd;
     if ((event.events & EPOLLOUT) != 0) {
-      const std::string body = fmt::format(R"({{"player":"{}"}})", sent++);
-      const std::string request = fmt::format(
-          "POST /v1/join HTTP/1.0\r\nAuthorization: {}\r\nContent-Length: {}\r\n\r\n{}", credential, body.size(), body);
-      send(connection, request.data(), request.size(), MSG_NOSIGNAL);
+      ask(connection);
       await(EPOLL_CTL_MOD, connection, EPOLLIN);
     } else if (event.events != 0) {
       std::array<char, 4096> block{};
