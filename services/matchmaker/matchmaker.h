@@ -5,6 +5,7 @@
 
 #include "matchmaker/api/grpc_server.h"
 #include "matchmaker/metered_store.h"
+#include "os/system.h"
 #include "placement/admin/fleet_totals.h"
 #include "placement/matches/match_keeper.h"
 #include "reckon/v1/admin.pb.h"

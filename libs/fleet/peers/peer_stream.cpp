@@ -1,5 +1,7 @@
 #include "fleet/peers/peer_stream.h"
 
+#include <utility>
+
 namespace reckon {
 namespace {
 
