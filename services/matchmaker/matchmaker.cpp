@@ -51,10 +51,15 @@ void collect_faults(Scrape& scrape, const FleetView& view) {
                {{"cause", "unfit"}});
   scrape.gauge("reckon_fleet_silent_servers", "Zone servers that do not report, and are not known to be dead.",
                count(view.servers, [&](const auto& server) { return view.is_suspect(server.second); }));
+  const auto name = [&](const std::string& server, const std::string& address) {
+    scrape.gauge("reckon_fleet_unreachable_server", "1 for each zone server that clients cannot connect to.",
+                 server.empty() ? 0 : 1, {{"server", server}, {"address", address}});
+  };
+  // So that the series exists while all is well.
+  name("", "");
   for (const auto& [id, server] : view.servers) {
-    if (!view.is_unreachable(server.status()) || addresses_of(server.status()).empty()) continue;
-    scrape.gauge("reckon_fleet_unreachable_server", "1 for each zone server that clients cannot connect to.", 1,
-                 {{"server", id}, {"address", to_string(addresses_of(server.status()).front())}});
+    const std::vector<Address> addresses = addresses_of(server.status());
+    if (view.is_unreachable(server.status()) && !addresses.empty()) name(id, to_string(addresses.front()));
   }
 }
 
