@@ -1,6 +1,7 @@
 // Crowds of joins, and of callers who hold a connection and do little with it.
 #include <poll.h>
 #include <unistd.h>
+#include <thread>
 
 #include "e2e/control_plane.h"
 #include "net/net_address.h"

@@ -6,6 +6,7 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
+#include "protocol/zone_id.h"
 #include "support/programs/live_player.h"
 #include "support/programs/real_fleet.h"
 
