@@ -17,6 +17,7 @@ class WatchedFleet {
                  {"world.grid", std::array{2.0, 1.0}},
                  {"world.tick_rate_hz", 10.0},
                  {"world.zone_capacity", 16.0},
+                 {"game.match_seconds", 3600.0},
                  {"world.max_entities", 64.0}},
                 servers, seed, 20ms),
         watch_(granted(ResultWatch::start(queues_, {}, cluster.now()))) {
