@@ -7,9 +7,9 @@
 
 namespace reckon {
 
-enum class TickPhase : uint8_t { kReceive, kSimulate, kPublish, kInterest, kSend, kBorder, kCheckpoint };
-inline constexpr auto kPhaseNames =
-    std::to_array<std::string_view>({"receive", "simulate", "publish", "interest", "send", "border", "checkpoint"});
+enum class TickPhase : uint8_t { kReceive, kSimulate, kPublish, kInterest, kSend, kBorder, kCheckpoint, kJournal };
+inline constexpr auto kPhaseNames = std::to_array<std::string_view>(
+    {"receive", "simulate", "publish", "interest", "send", "border", "checkpoint", "journal"});
 
 /// Adds the time between one lap and the next to a phase.
 class PhaseTimer {

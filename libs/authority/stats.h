@@ -66,6 +66,9 @@ struct ZoneStats {
   uint64_t zones_received = 0;
   uint64_t moves_aborted = 0;
   uint64_t failovers = 0;
+  /// Those of them that went back to a checkpoint.
+  uint64_t rollbacks = 0;
+  uint64_t journal_bytes = 0;
   /// Of players.
   uint64_t handoffs_in = 0;
   uint64_t handoffs_out = 0;

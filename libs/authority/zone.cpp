@@ -20,16 +20,34 @@ Zone::Zone(const Setup& setup, std::unique_ptr<RecordingSink> recording, RuleMon
       replicator_(simulation_, sessions_, setup.wire, setup.stats),
       inbox_(sessions_, simulation_, replicator_, setup.stats),
       lifecycle_({id_, setup.server, sessions_, outbox_, simulation_, replicator_, terms_, setup.wire, setup.stats}) {
-  if (setup.saved == nullptr) return;
-  outbox_.load(*setup.saved);
-  for (const v1::SavedEntity& saved : setup.saved->entities()) {
-    const EntityRecord* record = simulation_.entities().find(EntityId{saved.id()});
-    if (record == nullptr || session_of(record->index) != nullptr || saved.has_player() != (record->avatar != nullptr))
+  if (setup.saved != nullptr) take_in(*setup.saved, now);
+}
+
+void Zone::take_in(const v1::Checkpoint& saved, Time now) {
+  outbox_.load(saved);
+  for (const v1::SavedEntity& entity : saved.entities()) {
+    const EntityRecord* record = simulation_.entities().find(EntityId{entity.id()});
+    if (record == nullptr || session_of(record->index) != nullptr || entity.has_player() != (record->avatar != nullptr))
       continue;
-    const bool twice = record->avatar && session_of(PlayerId{saved.player().id()}) != nullptr;
-    twice ? give_up(*record, false) : take_in(saved, *record, now);
+    const bool twice = record->avatar && session_of(PlayerId{entity.player().id()}) != nullptr;
+    twice ? give_up(*record, false) : take_in(entity, *record, now);
   }
-  sessions_.ended().load(*setup.saved);
+  sessions_.ended().load(saved);
+}
+
+void Zone::resume(v1::Checkpoint& saved, Time now) {
+  v1::Crossing crossing;
+  crossing.mutable_resume()->Swap(&saved);
+  cross(crossing);
+  crossing.mutable_resume()->Swap(&saved);
+  take_in(saved, now);
+}
+
+void Zone::recover(const Recovery& recovery) {
+  v1::Crossing crossing;
+  crossing.set_tick(recovery.last_tick.count);
+  crossing.set_recover(recovery.from_checkpoint);
+  cross(crossing);
 }
 
 void Zone::simulate(Tick tick) {
@@ -37,11 +55,14 @@ void Zone::simulate(Tick tick) {
   if (!simulation_.has_faulted()) outbox_.end_tick(simulation_);
 }
 
-void Zone::replicate(const Clock& clock, uint32_t far_interval, PhaseTimer& timer) {
-  const Time now = clock.now();
+void Zone::settle(Time now) {
   lifecycle_.end_by_rules(now);
   if (sessions_.is_unsettled()) lifecycle_.end_overdue(now);
-  replicator_.replicate(clock, now, far_interval, timer);
+  sessions_.ended().forget_old(now);
+}
+
+void Zone::replicate(const Clock& clock, uint32_t far_interval, PhaseTimer& timer) {
+  replicator_.replicate(clock, clock.now(), far_interval, timer);
 }
 
 void Zone::set_send(const SendConfig& send) {
@@ -50,17 +71,20 @@ void Zone::set_send(const SendConfig& send) {
   outbox_.announce(send);
 }
 
-void Zone::save(SaveDepth depth, v1::Checkpoint& saved) const {
-  saved.set_zone(static_cast<uint64_t>(id_));
-  *saved.mutable_formats() = formats_;
-  save_state(simulation_.state(), saved);
-  outbox_.save(saved);
-  sessions_.ended().save(model().rate().time_of(simulation_.tick()), saved);
-  const Entities& entities = simulation_.entities();
-  for (EntityIndex index = 0; index < entities.end(); ++index) {
-    entities.prefetch(index);
-    if (entities.owned(index)) save_entity(entities[index], depth, *saved.add_entities());
+void Zone::list_rows(std::vector<RowKey>& keys) const {
+  keys.insert(keys.end(), {{Table::kSetup}, {Table::kClock}, {Table::kNotices}});
+  sessions_.ended().list_rows(keys);
+}
+
+void Zone::write_row(RowKey key, v1::Checkpoint& saved) const {
+  if (key.table == Table::kSetup) {
+    saved.set_zone(static_cast<uint64_t>(id_));
+    *saved.mutable_formats() = formats_;
+    save_setup(simulation_.state(), saved);
   }
+  if (key.table == Table::kClock) save_clock(simulation_.state(), saved);
+  if (key.table == Table::kNotices) outbox_.save(saved);
+  if (key.table == Table::kEnded) sessions_.ended().write_row(key, saved);
 }
 
 void Zone::save_entity(const EntityRecord& record, SaveDepth depth, v1::SavedEntity& saved) const {
@@ -69,10 +93,12 @@ void Zone::save_entity(const EntityRecord& record, SaveDepth depth, v1::SavedEnt
   if (!saved.has_player()) return;
   const Session& session = *session_of(record.index);
   saved.mutable_player()->set_generation(session.admission.generation);
-  if (depth == SaveDepth::kCheckpoint) return;
-  // A channel that the client may never have heard of cannot be carried on.
-  const bool unheard_of = session.announcing && session.takeover.afresh;
-  if (session.has_channel() && !unheard_of) save_channel(session, *saved.mutable_player()->mutable_channel());
+  const bool is_doubtful = depth < SaveDepth::kLive || session.is_unheard_of();
+  if (depth == SaveDepth::kCheckpoint || !session.has_channel() || (is_doubtful && !session.client_recovers)) return;
+  v1::SavedChannel& channel =
+      is_doubtful ? *saved.mutable_player()->mutable_doubtful_channel() : *saved.mutable_player()->mutable_channel();
+  save_channel(session, channel);
+  if (depth != SaveDepth::kJournal) save_stream(session.channel.stream().position(), channel);
 }
 
 void Zone::take_in(const v1::SavedEntity& saved, const EntityRecord& record, Time now) {

@@ -9,8 +9,8 @@ namespace reckon {
 
 std::unique_ptr<Rules> create_rules(const ServerGame& game, const Model& model, RuleMonitor& monitor);
 
-/// One simulated area and the sessions in it. Each tick is simulate(), then replicate().
-class Zone {
+/// One simulated area and the sessions in it. Each tick is simulate(), settle(), and then replicate().
+class Zone final : public RowSource {
  public:
   struct Setup {
     ZoneId id{};
@@ -41,14 +41,27 @@ class Zone {
     return inbox_.receive(session, payload, now);
   }
   void simulate(Tick tick);
+  /// Ends the sessions that are over. After this, nothing that clients are told changes in this tick.
+  void settle(Time now);
   /// Far entities are updated once in `far_interval` snapshots, a power of two.
   void replicate(const Clock& clock, uint32_t far_interval, PhaseTimer& timer);
   bool shorten_history() { return simulation_.shorten_history(); }
   void set_send(const SendConfig& send);
   void broadcast(std::string_view text) { outbox_.broadcast(text); }
-  void broadcast_once(uint64_t notice, std::string_view text) { outbox_.broadcast_once(notice, text); }
+  void broadcast_once(uint64_t notice, std::string_view text) {
+    if (outbox_.broadcast_once(notice, text)) changed_rows_.note({Table::kNotices});
+  }
 
-  void save(SaveDepth depth, v1::Checkpoint& saved) const;
+  void list_rows(std::vector<RowKey>& keys) const override;
+  void write_row(RowKey key, v1::Checkpoint& saved) const override;
+  ChangedRows& changed_rows() { return changed_rows_; }
+  void forget_touches() { simulation_.forget_touches(); }
+  /// Goes on from that very tick. The zone must never have run, and may have been given other entities by adopt().
+  void resume(v1::Checkpoint& saved, Time now);
+  /// Tells the rules.
+  void recover(const Recovery& recovery);
+  /// Does the work of the first replicate() for the entities that it has so far.
+  void warm_up() { replicator_.warm_up(); }
   void save_entity(const EntityRecord& record, SaveDepth depth, v1::SavedEntity& saved) const;
 
   // These carry out what fleet/borders/ownership.h decides.
@@ -84,12 +97,14 @@ class Zone {
   [[nodiscard]] Session* session_of(EntityIndex entity) const { return sessions_.of(entity); }
 
  private:
+  void take_in(const v1::Checkpoint& saved, Time now);
   void take_in(const v1::SavedEntity& saved, const EntityRecord& record, Time now);
 
   ZoneId id_;
   v1::Formats formats_;
   PerEntity<uint64_t> terms_;
-  SessionTable sessions_;
+  ChangedRows changed_rows_;
+  SessionTable sessions_{changed_rows_};
   SessionOutbox outbox_;
   Simulation simulation_;
   Replicator replicator_;

@@ -52,11 +52,10 @@ void Client::handle_move(const SessionConnection::Move& move) {
   if (!playing()) return;
   const Commands& commands = world_.player().commands();
   // Their answers were lost with the old channel.
-  while (!move.kept_channel && !commands.unanswered().empty())
-    resolve({.serial = commands.unanswered().front().serial});
+  while (!move.kept_stream && !commands.unanswered().empty()) resolve({.serial = commands.unanswered().front().serial});
   world_.player().policy().hurry();
   if (events_.size() < 2 * kMaxEvents) {
-    events_.push_back({.type = move.kept_channel ? ClientEvent::Type::kMoved : ClientEvent::Type::kRecovered,
+    events_.push_back({.type = move.kept_stream ? ClientEvent::Type::kMoved : ClientEvent::Type::kRecovered,
                        .crossed_border = move.crossed_border});
   }
 }
@@ -188,8 +187,9 @@ bool Client::send_message(Bytes message) {
 
 bool Client::wants_packet() {
   if (!playing()) return status() == Status::kConnecting && connection_.wants_packet_while_connecting(now_);
-  return connection_.owes_answer() || (ticked_since_sent_ && (world_.player().policy().wants_packet() ||
-                                                              connection_.wants_packet_while_playing(now_)));
+  return connection_.owes_answer() ||
+         (ticked_since_sent_ && (world_.player().policy().wants_packet() ||
+                                 connection_.wants_packet_while_playing(now_, model().rate().period())));
 }
 
 void Client::flush() {

@@ -1,6 +1,7 @@
 #include "fleet/node.h"
 
 #include "control/send_override.h"
+#include "control/standby.h"
 #include "fleet/roster.h"
 
 namespace reckon {
@@ -12,6 +13,9 @@ constexpr Duration kAlertReportInterval = 60ms;
 constexpr Duration kLeastReportGap = 20ms;
 /// A report is put off if a tick is due this soon, unless it is late.
 constexpr Duration kTickMargin = 4ms;
+/// Before a standby would claim its zones, and after even an idle client would have been heard.
+constexpr Duration kMayBeDeafAfter = 330ms;
+constexpr Duration kIsDeafAfter = 1300ms;
 constexpr Duration kRosterInterval = 1s;
 constexpr Duration kHistoryCheckInterval = 100ms;
 /// After the last zone has gone, payloads are still relayed and latecomers sent on.
@@ -26,17 +30,19 @@ Node::Node(Setup setup)
       clock_(setup_.host.clock),
       host_(setup_.host),
       factory_(setup_.host.game, host_, setup_.callbacks),
-      mover_(host_, factory_, trials_, clock_, setup_.callbacks),
+      mover_(host_, factory_, followers_, trials_, clock_, setup_.callbacks),
       checkpointer_(host_, factory_, setup_.callbacks),
       settings_(factory_, setup_.callbacks) {
   host_.faults().callbacks = setup_.callbacks;
   host_.faults().keep_recordings();
+  host_.on_standby_message = [this](v1::PeerMessage& message) { take_standby_message(message); };
 }
 
 void Node::run(uint64_t unix_s) {
   apply_send_override();
+  doubt_if_deaf();
   host_.run(unix_s);
-  drop_faulted_zones();
+  drop_stopped_zones();
   mover_.update();
   shorten_a_history();
   const Time now = clock_.now();
@@ -49,9 +55,9 @@ bool Node::wants_report() const {
   if (last_settled_ < reports_) return false;
   const Time now = clock_.now();
   const Duration since = now - reported_at_;
-  const bool is_alert = prober_.is_in_doubt() || terminated_at_;
-  const bool has_news = has_news_ || mover_.has_news() || host_.faults().has_news() || checkpointer_.is_behind() ||
-                        host_.directory().has_new_lookups();
+  const bool is_alert = prober_.is_in_doubt() || followers_.is_in_doubt(now) || terminated_at_;
+  const bool has_news = has_news_ || followers_.has_news(now) || mover_.has_news() || host_.faults().has_news() ||
+                        checkpointer_.is_behind() || host_.directory().has_new_lookups();
   const Duration interval = linked_ && has_news   ? kLeastReportGap
                             : linked_ && is_alert ? kAlertReportInterval
                                                   : kReportInterval;
@@ -59,11 +65,47 @@ bool Node::wants_report() const {
   return since > interval + 2 * kLeastReportGap || host_.next_run() - now > kTickMargin;
 }
 
-void Node::drop_faulted_zones() {
+void Node::take_standby_message(v1::PeerMessage& message) {
+  const Time now = clock_.now();
+  if (message.has_entry()) return followers_.take_entry(message, now);
+  mover_.take(message);
+  if (!message.has_ack()) return;
+  followers_.take_ack(message, now);
+  if (HostedZone* hosted = host_.find(ZoneId{message.to_zone()})) hosted->take_ack(message, now);
+}
+
+// If its cable is plugged back in just as its zones are taken over, its clients must not hear from both.
+void Node::doubt_if_deaf() {
+  const Time now = clock_.now();
+  const Duration silence = now - std::max(host_.last_heard(), answered_at_);
+  if (silence < kMayBeDeafAfter) return;
+  for (const auto& [id, hosted] : host_.zones()) {
+    if (silence > kIsDeafAfter || !hosted->journal().is_stalled(now)) hosted->journal().doubt(now);
+  }
+}
+
+void Node::drop_stopped_zones() {
   for (auto zone = host_.zones().begin(); zone != host_.zones().end();) {
     const auto& [id, hosted] = *zone++;
-    if (hosted->has_faulted()) host_.move_out(ZoneId(id));
+    if (hosted->is_superseded()) setup_.callbacks.log({true, "stood down", id, "the zone has a newer lease"});
+    if (hosted->has_faulted() || hosted->is_superseded()) host_.move_out(ZoneId(id));
   }
+}
+
+bool Node::is_urgent() const {
+  return mover_.is_urgent() ||
+         std::ranges::any_of(host_.zones(), [](const auto& zone) { return zone.second->is_urgent(); });
+}
+
+std::vector<Address> Node::quiet_servers() const {
+  std::vector<Address> addresses = followers_.silent_owners(clock_.now());
+  std::ranges::copy(prober_.unanswered(), std::back_inserter(addresses));
+  return addresses;
+}
+
+void Node::note_refused(const Address& address) {
+  prober_.note_refused(address, clock_.now());
+  followers_.note_refused(address, clock_.now());
 }
 
 // One at a time, so that zones that started together do not all save themselves before the same tick.
@@ -84,6 +126,7 @@ v1::LinkRequest Node::identify() const {
 
   v1::ServerStatus& status = *report.mutable_server();
   setup_.host.self.write(status);
+  status.set_keeps_journals(true);
   status.set_region(setup_.region);
   status.set_first_linked_unix_ms(unix_ms(first_linked_));
   status.set_build(setup_.build);
@@ -115,11 +158,13 @@ v1::LinkRequest Node::describe() {
     reported_epochs_[id] = hosted->lease().epoch();
     for (const PlayerId player : zone.players()) reported.add_players(static_cast<uint64_t>(player));
     if (with_rosters) write_roster(zone, *reported.mutable_roster(), now);
+    if (hosted->journal().is_stalled(now)) reported.set_stalled_standby(hosted->lease().standby().term());
     if (hosted->result()) *reported.mutable_result() = *hosted->result();
     status.set_players(status.players() + reported.players_size());
     status.set_lagging(status.lagging() + zone.census().lagging);
   }
   prober_.write_report(report, now);
+  followers_.write_report(report, now);
   trials_.write_report(report);
   mover_.write_report(report);
   for (const v1::Lease& lease : report.handed_on()) memory_.note_successor(lease, now);
@@ -157,14 +202,16 @@ v1::LinkRequest Node::dying_report() {
 void Node::miss_answer() {
   last_settled_ = reports_;
   linked_ = false;
+  followers_.on_answered(nullptr, clock_.now());
 }
 
 void Node::obey(const v1::LinkResponse& answer) {
   const Time now = clock_.now();
   last_settled_ = reports_;
+  answered_at_ = now;
   if (!std::exchange(linked_, true)) has_news_ = true;
   if (memory_.on_answered(answer, now)) has_news_ = true;
-  if (answer.wants_memories()) return;
+  if (answer.wants_memories()) return followers_.on_answered(nullptr, now);
   if (settings_.on_answered(answer, now)) has_news_ = true;
   if (answer.registering()) return;
   last_taken_ = reports_;
@@ -181,7 +228,12 @@ void Node::obey(const v1::LinkResponse& answer) {
 
   for (const uint64_t zone : answer.close()) close(ZoneId{zone}, answer, now);
   for (const v1::Grant& grant : answer.open()) open(grant, now);
-  drop_faulted_zones();
+  drop_stopped_zones();
+  followers_.on_answered(&answer, now);
+  for (const v1::Lease& lease : answer.directory()) {
+    HostedZone* hosted = host_.find(ZoneId{lease.zone()});
+    if (hosted != nullptr && hosted->lease().epoch() == lease.epoch()) hosted->set_standby(standby_of(lease), now);
+  }
   for (const v1::Grant& grant : answer.move()) mover_.send_away(grant);
 
   prober_.on_answered(answer, now);
@@ -198,9 +250,10 @@ void Node::open(const v1::Grant& grant, Time now) {
   if ((running != nullptr && running->lease().epoch() >= grant.lease().epoch()) || memory_.objects_to(grant.lease()) ||
       host_.faults().holds_back(grant.lease()) || !host_.directory().learn(grant.lease(), now))
     return;
-  if (!mover_.start_offered(grant.lease())) checkpointer_.open(grant, now);
+  if (!mover_.start_offered(grant.lease()) && !followers_.take_over(grant, now) && !grant.omits_checkpoints())
+    checkpointer_.open(grant, now);
   next_roster_ = {};
-  has_news_ = has_news_ || host_.find(ZoneId{grant.lease().zone()}) != nullptr;
+  has_news_ = has_news_ || grant.omits_checkpoints() || host_.find(ZoneId{grant.lease().zone()}) != nullptr;
 }
 
 // The order is about the lease that was reported. The zone may have gone and come back since, under a newer one.

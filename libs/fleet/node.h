@@ -7,6 +7,7 @@
 #include "fleet/link/prober.h"
 #include "fleet/link/reach_trials.h"
 #include "fleet/standby/checkpointer.h"
+#include "fleet/standby/followers.h"
 #include "fleet/standby/mover.h"
 
 namespace reckon {
@@ -14,7 +15,7 @@ namespace reckon {
 /// A whole zone server without its I/O: a Host, and all that it says to the matchmaker and does on its word. Play never
 /// waits for the matchmaker.
 ///
-/// Give host() each datagram, and call run() after that and at host().next_run(). Whenever wants_report(), send
+/// Give host() each datagram, and call run() after that and at next_run(). Whenever wants_report(), send
 /// report(), and then call either obey() or miss_answer().
 class Node {
  public:
@@ -32,6 +33,10 @@ class Node {
   Host& host() { return host_; }
   [[nodiscard]] const Host& host() const { return host_; }
   void run(uint64_t unix_s);
+  [[nodiscard]] Time next_run() const { return std::min(host_.next_run(), followers_.next_update(clock_.now())); }
+  /// Where servers are that have gone quiet. The program is to find out whether their machines refuse datagrams there.
+  [[nodiscard]] std::vector<Address> quiet_servers() const;
+  void note_refused(const Address& address);
 
   [[nodiscard]] bool wants_report() const;
   v1::LinkRequest report();
@@ -52,16 +57,18 @@ class Node {
   [[nodiscard]] bool is_fit() const { return first_linked_ != Time{} && settings_.is_fit() && !barred_; }
   [[nodiscard]] bool is_terminating() const { return terminated_at_.has_value(); }
   /// Datagrams should not be left waiting.
-  [[nodiscard]] bool is_urgent() const { return mover_.is_urgent(); }
+  [[nodiscard]] bool is_urgent() const;
   [[nodiscard]] bool is_cut_off() const { return isolation_.is_cut_off(); }
-  Prober& prober() { return prober_; }
+  [[nodiscard]] const Followers& followers() const { return followers_; }
   [[nodiscard]] const Checkpointer& checkpointer() const { return checkpointer_; }
 
  private:
   [[nodiscard]] v1::LinkRequest identify() const;
   v1::LinkRequest describe();
   void open(const v1::Grant& grant, Time now);
-  void drop_faulted_zones();
+  void take_standby_message(v1::PeerMessage& message);
+  void doubt_if_deaf();
+  void drop_stopped_zones();
   void shorten_a_history();
   void close(ZoneId zone, const v1::LinkResponse& answer, Time now);
   void show_notices(const v1::LinkResponse& answer);
@@ -72,6 +79,7 @@ class Node {
   Host host_;
   ZoneFactory factory_;
   ReachTrials trials_{host_, setup_.callbacks};
+  Followers followers_{host_, factory_, setup_.callbacks};
   Mover mover_;
   Checkpointer checkpointer_;
   SettingsCheck settings_;
@@ -88,6 +96,7 @@ class Node {
   bool has_news_ = true;
   Time first_linked_;
   Time reported_at_;
+  Time answered_at_;
   std::map<ZoneId, uint64_t> reported_epochs_;
   Time next_roster_;
   Time next_history_check_;

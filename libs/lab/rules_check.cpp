@@ -21,6 +21,7 @@ class ReplaceableRules final : public Rules {
 
   void on_start(ZoneAccess& zone) const override { current_->on_start(zone); }
   State on_join(ZoneAccess& zone, const PlayerInfo& player) const override { return current_->on_join(zone, player); }
+  void on_recover(ZoneAccess& zone, const Recovery& recovery) const override { current_->on_recover(zone, recovery); }
   void on_leave(ZoneAccess& zone, EntityId player) const override { current_->on_leave(zone, player); }
   void on_tick(ZoneAccess& zone) const override { current_->on_tick(zone); }
   void on_command(ZoneAccess& zone, const CommandContext& context) const override {

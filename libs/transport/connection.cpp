@@ -40,6 +40,7 @@ Bytes Connection::receive(const Address& from, Bytes datagram, Time now) {
     // Handshake packets have no replay protection, so they must not keep a connection alive.
     if (packet->type >= PacketType::kKeepAlive) last_heard_ = now;
     if (packet->type == PacketType::kDisconnect) status_ = Status::kClosed;
+    if (packet->type == PacketType::kAddressCheck) send_packet(PacketType::kAddressCheck, opened.body);
     return packet->type == PacketType::kPayload ? opened.body : Bytes{};
   }
   if (packet->type == PacketType::kDenied) {
@@ -51,6 +52,7 @@ Bytes Connection::receive(const Address& from, Bytes datagram, Time now) {
     last_heard_ = next_send_ = now;
   } else if (packet->type == PacketType::kKeepAlive && status_ == Status::kResponding) {
     status_ = Status::kConnected;
+    next_sequence_ += (BitReader(opened.body).read(32) + 1) << kIndexShift;
     last_heard_ = next_send_ = now;
   }
   return {};

@@ -6,6 +6,10 @@ namespace reckon {
 namespace {
 
 constexpr Duration kServerKeepAliveInterval = 250ms;
+/// For a connection that is only kept ready, as each client's to its standby is. A client gives one up after 2 s.
+constexpr Duration kIdleKeepAliveInterval = 550ms;
+constexpr Duration kIdleConnectionAfter = 2s;
+constexpr Duration kAddressCheckInterval = 30ms;
 
 }  // namespace
 
@@ -27,7 +31,38 @@ std::optional<Rejection> Listener::receive(const Address& from, Bytes datagram, 
   if (packet->type == PacketType::kResponse) return receive_response(from, *packet, now);
   const std::optional<ConnectionId> known = find(from);
   if (known) return receive_connected(*known, *packet, now);
-  return packet->type == PacketType::kDisconnect ? Rejection::kAlreadyDisconnected : Rejection::kUnknownSender;
+  if (packet->type == PacketType::kDisconnect) return Rejection::kAlreadyDisconnected;
+  return receive_from_new_address(from, *packet, now);
+}
+
+// What the packet holds counts at once. Nothing but the check is sent there until the client shows that it can be
+// reached there, so nobody can aim a session's snapshots at a third party.
+std::optional<Rejection> Listener::receive_from_new_address(const Address& from, const SealedPacket& packet, Time now) {
+  const uint64_t index = (packet.sequence >> kIndexShift) - 1;
+  if (index >= connections_.size() || !connections_[index].open) return Rejection::kUnknownSender;
+  const auto id = static_cast<ConnectionId>(index);
+  DatagramBuffer buffer;
+  const OpenedPacket opened = open_packet(buffer, packet, at(id).window, at(id).receive_key, cipher_);
+  if (opened.rejection) return Rejection::kUnknownSender;
+  check_address(id, from, packet.type == PacketType::kAddressCheck ? opened.body : Bytes{}, now);
+  return packet.type == PacketType::kPayload ? events_.on_payload(id, opened.body, now) : std::nullopt;
+}
+
+void Listener::check_address(ConnectionId id, const Address& from, Bytes answer, Time now) {
+  Connection& connection = at(id);
+  if (from == connection.new_address && std::ranges::equal(answer, connection.check)) {
+    by_address_.erase(std::exchange(connection.address, std::exchange(connection.new_address, {})));
+    by_address_[from] = id;
+    connection.last_heard = now;
+    events_.on_address_changed(id);
+    return;
+  }
+  if (now - connection.checked < kAddressCheckInterval) return;
+  connection.checked = now;
+  if (std::exchange(connection.new_address, from) != from) entropy_.fill(connection.check);
+  DatagramBuffer buffer;
+  sink_.send(from, seal_packet(buffer, PacketType::kAddressCheck, connection.next_sequence++, connection.check,
+                               connection.send_key, cipher_));
 }
 
 std::optional<Rejection> Listener::receive_request(const Address& from, Bytes datagram, Time now) {
@@ -73,7 +108,10 @@ std::optional<Rejection> Listener::receive_connected(ConnectionId id, const Seal
   if (opened.rejection) return opened.rejection;
   connection.last_heard = now;
   connection.confirmed = true;
-  if (packet.type == PacketType::kPayload) return events_.on_payload(id, opened.body, now);
+  if (packet.type == PacketType::kPayload) {
+    connection.last_used = now;
+    return events_.on_payload(id, opened.body, now);
+  }
   if (packet.type == PacketType::kDisconnect) {
     release(id);
     events_.on_disconnected(id, false);
@@ -96,7 +134,8 @@ void Listener::open(const Address& from, const PrivateToken& token, Time now) {
             .last_heard = now,
             .receive_key = token.terms.client_to_server,
             .timeout = token.terms.timeout(),
-            .client_id = token.client_id};
+            .client_id = token.client_id,
+            .last_used = now};
   by_address_[from] = id;
   client_ids_.insert(token.client_id);
   send_keep_alive(id, now);
@@ -130,10 +169,11 @@ void Listener::update(Time now, uint64_t unix_s) {
   for (uint32_t index = 0; index < connections_.size(); ++index) {
     const ConnectionId id{index};
     if (!at(id).open) continue;
+    const bool is_idle = now - at(id).last_used > kIdleConnectionAfter;
     if (now - at(id).last_heard > at(id).timeout) {
       disconnect(id);
       events_.on_disconnected(id, true);
-    } else if (now - at(id).last_sent >= kServerKeepAliveInterval) {
+    } else if (now - at(id).last_sent >= (is_idle ? kIdleKeepAliveInterval : kServerKeepAliveInterval)) {
       send_keep_alive(id, now);
     }
   }

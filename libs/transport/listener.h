@@ -29,6 +29,7 @@ class Listener {
     virtual std::optional<Rejection> refuses(const UserData& user_data) = 0;
     virtual void on_connected(ConnectionId connection, const UserData& user_data, Time now) = 0;
     virtual std::optional<Rejection> on_payload(ConnectionId connection, Bytes payload, Time now) = 0;
+    virtual void on_address_changed(ConnectionId /*connection*/) {}
     /// Not called for disconnect().
     virtual void on_disconnected(ConnectionId connection, bool timed_out) = 0;
   };
@@ -64,11 +65,19 @@ class Listener {
     ReplayWindow window;
     Duration timeout{};
     uint64_t client_id = 0;
+    /// When a payload last came.
+    Time last_used;
+    /// Where its packets have begun to come from, and what that address has been asked to send back.
+    Address new_address;
+    std::array<uint8_t, kKeepAliveBytes> check{};
+    Time checked;
   };
 
   std::optional<Rejection> receive_request(const Address& from, Bytes datagram, Time now);
   std::optional<Rejection> receive_response(const Address& from, const SealedPacket& packet, Time now);
   std::optional<Rejection> receive_connected(ConnectionId id, const SealedPacket& packet, Time now);
+  std::optional<Rejection> receive_from_new_address(const Address& from, const SealedPacket& packet, Time now);
+  void check_address(ConnectionId id, const Address& from, Bytes answer, Time now);
   std::optional<Rejection> turn_away(const Address& from, const PrivateToken& token);
   void open(const Address& from, const PrivateToken& token, Time now);
   void release(ConnectionId id);

@@ -19,6 +19,7 @@ bool body_fits(PacketType type, size_t size) {
     case PacketType::kResponse:
       return size == kChallengeBytes;
     case PacketType::kKeepAlive:
+    case PacketType::kAddressCheck:
       return size == kKeepAliveBytes;
     case PacketType::kPayload:
       return size >= 1;
@@ -76,7 +77,7 @@ std::optional<SealedPacket> frame_packet(Bytes datagram) {
   if (datagram.empty() || datagram.size() > kMaxDatagramBytes) return std::nullopt;
   SealedPacket packet{.type = static_cast<PacketType>(datagram[0] & 0xF), .prefix = datagram[0]};
   const size_t sequence_bytes = packet.prefix >> 4;
-  if (packet.type == PacketType::kRequest || packet.type > PacketType::kDisconnect) return std::nullopt;
+  if (packet.type == PacketType::kRequest || packet.type > PacketType::kAddressCheck) return std::nullopt;
   if (sequence_bytes < 1 || sequence_bytes > 8 || datagram.size() < 1 + sequence_bytes + kTagBytes) return std::nullopt;
   std::memcpy(&packet.sequence, &datagram[1], sequence_bytes);
   packet.sealed = datagram.subspan(1 + sequence_bytes);

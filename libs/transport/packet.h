@@ -13,7 +13,21 @@
 
 namespace reckon {
 
-enum class PacketType : uint8_t { kRequest, kDenied, kChallenge, kResponse, kKeepAlive, kPayload, kDisconnect };
+enum class PacketType : uint8_t {
+  kRequest,
+  kDenied,
+  kChallenge,
+  kResponse,
+  kKeepAlive,
+  kPayload,
+  kDisconnect,
+  /// Reckon's own. The server sends eight random bytes to a client's new address, and the client sends them back.
+  kAddressCheck,
+};
+
+/// Once connected, a client numbers its packets from its index plus one, shifted left by this much. So the server can
+/// tell whose a packet is that comes from an unknown address. To any other netcode server, the numbers only rise.
+inline constexpr unsigned kIndexShift = 24;
 
 inline constexpr size_t kMaxDatagramBytes = 1200;
 inline constexpr size_t kPacketOverheadBytes = 1 + 8 + kTagBytes;

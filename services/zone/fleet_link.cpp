@@ -25,6 +25,15 @@ void FleetLink::send(v1::LinkRequest report) {
   {
     const std::lock_guard lock(mutex_);
     report_ = std::move(report);
+    is_held_in_hook_ = false;
+  }
+  changed_.notify_one();
+}
+
+void FleetLink::tell_held_in_hook() {
+  {
+    const std::lock_guard lock(mutex_);
+    is_held_in_hook_ = true;
   }
   changed_.notify_one();
 }
@@ -36,8 +45,16 @@ std::optional<Answer<v1::LinkResponse>> FleetLink::take_answer() {
 void FleetLink::run() {
   while (true) {
     std::unique_lock lock(mutex_);
-    changed_.wait(lock, [&] { return stopping_ || report_; });
+    changed_.wait(lock, [&] { return stopping_ || report_ || is_held_in_hook_; });
     if (stopping_) return;
+    if (!report_) {
+      is_held_in_hook_ = false;
+      lock.unlock();
+      v1::LinkRequest word;
+      word.set_held_in_hook(true);
+      (void)client_.link(word);
+      continue;
+    }
     const v1::LinkRequest report = *std::exchange(report_, std::nullopt);
     lock.unlock();
 

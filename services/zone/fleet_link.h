@@ -22,6 +22,8 @@ class FleetLink {
   /// Only after the one before it has been answered.
   void send(v1::LinkRequest report);
   std::optional<Answer<v1::LinkResponse>> take_answer();
+  /// From any thread. It holds until the next report.
+  void tell_held_in_hook();
   /// Ends the thread, after trying to deliver `goodbye`.
   void stop(const std::optional<v1::LinkRequest>& goodbye);
 
@@ -43,6 +45,7 @@ class FleetLink {
   std::mutex mutex_;
   std::condition_variable changed_;
   std::optional<v1::LinkRequest> report_;
+  bool is_held_in_hook_ = false;
   bool stopping_ = false;
   Guarded<std::optional<Answer<v1::LinkResponse>>> answer_;
   Guarded<std::optional<std::string>> rejection_;

@@ -11,6 +11,8 @@ namespace {
 
 constexpr int kHangSignal = SIGUSR2;
 constexpr Duration kLookInterval = 50ms;
+/// In good time before a standby would take its zones.
+constexpr Duration kSlowAfter = 3 * kLookInterval;
 constexpr Duration kTimeToSpeak = 4s;
 constexpr size_t kSignalStackBytes = 256 << 10;
 /// Backtrace::capture(), the handler, and the kernel's way back from it.
@@ -22,8 +24,13 @@ std::array<struct sigaction, NSIG> earlier_actions;
 
 }  // namespace
 
-HookWatchdog::HookWatchdog(const RunningHook& running, Duration limit, LastWords last_words)
-    : running_(running), limit_(limit), last_words_(std::move(last_words)), signal_stack_(kSignalStackBytes) {
+HookWatchdog::HookWatchdog(const RunningHook& running, Duration limit, LastWords last_words,
+                           std::function<void()> on_slow)
+    : running_(running),
+      limit_(limit),
+      last_words_(std::move(last_words)),
+      on_slow_(std::move(on_slow)),
+      signal_stack_(kSignalStackBytes) {
   static std::once_flag installed;
   std::call_once(installed, [] {
     Backtrace::prepare();
@@ -84,6 +91,7 @@ void HookWatchdog::interrupt_if_hung() {
   const uint64_t serial = running_.serial();
   const bool is_same_call = serial_.exchange(serial) == serial && running_.call() != nullptr;
   stuck_for_ = is_same_call ? stuck_for_ + kLookInterval : Duration::zero();
+  if (limit_ > 0s && !is_alone_ && stuck_for_ == kSlowAfter) on_slow_();
   const Duration limit = is_alone_ || running_.hook() == Hook::kCreate ? std::max(limit_, kLongLimit) : limit_;
   if (limit_ > 0s && stuck_for_ >= limit) pthread_kill(loop_, kHangSignal);
 }

@@ -23,8 +23,8 @@ class HookWatchdog {
   /// A hook that builds the game may load a level, and no other server waits on one that is alone.
   static constexpr Duration kLongLimit = 30s;
 
-  /// With a `limit` of zero, no hook is taken to hang.
-  HookWatchdog(const RunningHook& running, Duration limit, LastWords last_words);
+  /// With a `limit` of zero, no hook is taken to hang. `on_slow` is called for one that may be about to.
+  HookWatchdog(const RunningHook& running, Duration limit, LastWords last_words, std::function<void()> on_slow);
   ~HookWatchdog();
 
   /// From the loop's thread, before it runs.
@@ -40,6 +40,7 @@ class HookWatchdog {
   const RunningHook& running_;
   Duration limit_;
   LastWords last_words_;
+  std::function<void()> on_slow_;
   std::atomic<bool> is_alone_ = true;
   std::atomic<pthread_t> loop_{};
   /// The handler runs on it, since the loop's own may have overflowed.

@@ -72,7 +72,15 @@ void collect_moves(Scrape& scrape, const ZoneServerFigures& figures) {
                   std::array{stats.zones_sent, stats.zones_received, stats.moves_aborted});
   scrape.gauge("reckon_cut_off", "1 while it hears from neither the matchmaker nor most other servers.",
                figures.cut_off ? 1 : 0);
-  scrape.counter("reckon_failovers_total", "Zones that this server started from a checkpoint.", stats.failovers);
+  scrape.counter("reckon_failovers_total", "Zones that this server started after their owner was lost.",
+                 stats.failovers);
+  scrape.counter("reckon_rollbacks_total", "Those of them that no standby had, and that went back to a checkpoint.",
+                 stats.rollbacks);
+  scrape.gauge("reckon_standby_zones", "Other servers' zones that it follows, and could take over now.",
+               figures.standby_zones);
+  scrape.gauge("reckon_zones_without_standby", "Its own zones that have no caught-up standby.",
+               figures.zones_without_standby);
+  scrape.counter("reckon_journal_bytes_total", "Bytes of its zones' journals.", stats.journal_bytes);
   scrape.counters("reckon_handoffs_total", "Players that crossed a border.", "direction", kDirections,
                   std::array{stats.handoffs_in, stats.handoffs_out});
   scrape.counter("reckon_resumes_total", "Clients that found their session again after losing touch.", stats.resumes);

@@ -12,6 +12,8 @@ struct ZoneServerFigures {
   ZoneStats stats;
   Zone::Census census;
   size_t zones = 0;
+  size_t zones_without_standby = 0;
+  size_t standby_zones = 0;
   size_t entities = 0;
   Overload overload;
   uint64_t receive_drops = 0;

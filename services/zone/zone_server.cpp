@@ -16,6 +16,8 @@ constexpr Duration kLongNap = 12ms;
 constexpr Duration kLongestSleep = 40ms;
 constexpr Duration kPublishInterval = 100ms;
 constexpr Duration kStuckAfter = 5s;
+constexpr Duration kKnockInterval = 60ms;
+constexpr Duration kHurriedKnocks = 8ms;
 /// However much junk arrives, the tick gets its turn after this many batches.
 constexpr int kMaxBatchesPerWake = 64;
 
@@ -47,8 +49,10 @@ ZoneServer::ZoneServer(const ServerGame& game, const Options& options)
       browsers_(loop_.uv(), options.ws, public_addresses_.front(), sender_,
                 [this](const Datagram& datagram) { receive_from_browser(datagram); }),
       node_(node_setup(options)),
-      watchdog_(node_.host().faults().running(), options.hook_timeout,
-                [this](const HookCall* call, const HookFailure& failure) { say_last_words(call, failure); }) {
+      watchdog_(
+          node_.host().faults().running(), options.hook_timeout,
+          [this](const HookCall* call, const HookFailure& failure) { say_last_words(call, failure); },
+          [this] { link_->tell_held_in_hook(); }) {
   if (!options.record_folder.empty()) recordings_.emplace(options.record_folder);
   run_node();
   metrics_ = serve_metrics(
@@ -142,7 +146,7 @@ void ZoneServer::on_wake() {
   if (now >= next_publish_) publish(now);
   const bool naps = received > 0 && received < kMaxBatchesPerWake * DatagramBatch::kSize / 4 && !node_.is_urgent();
   loop_.wake_on_datagram(!naps);
-  loop_.wake_at(clock_.to_steady(std::min(node_.host().next_run(), clock_.now() + (naps ? nap_ : kLongestSleep))));
+  loop_.wake_at(clock_.to_steady(std::min(node_.next_run(), clock_.now() + (naps ? nap_ : kLongestSleep))));
 }
 
 // Tokens are made by other machines, so they are judged by the fleet's time itself, however far the slewing has to go.
@@ -156,10 +160,12 @@ void ZoneServer::talk_to_matchmaker() {
     const bool is_idle = node_.host().zones().empty();
     clock_.follow(link_->clock_offset(), is_idle ? FleetClock::Pace::kBrisk : FleetClock::Pace::kGentle);
   }
-  if (!node_.wants_report()) return;
-  for (const Address& closed : closed_ports_.check(node_.prober().unanswered()))
-    node_.prober().note_refused(closed, clock_.now());
-  link_->send(node_.report());
+  if (const Time now = clock_.now();
+      now - knocked_ >= (node_.followers().is_in_doubt(now) ? kHurriedKnocks : kKnockInterval)) {
+    knocked_ = now;
+    for (const Address& closed : closed_ports_.check(node_.quiet_servers())) node_.note_refused(closed);
+  }
+  if (node_.wants_report()) link_->send(node_.report());
 }
 
 size_t ZoneServer::receive() {
@@ -189,9 +195,11 @@ void ZoneServer::publish(Time now) {
   figures_.with([&](ZoneServerFigures& figures) {
     figures.stats = host.stats();
     figures.census = {};
-    figures.entities = 0;
+    figures.entities = figures.zones_without_standby = 0;
+    figures.standby_zones = node_.followers().standby_count();
     for (const auto& [id, hosted] : host.zones()) {
       figures.census += hosted->zone().census();
+      figures.zones_without_standby += hosted->journal().is_caught_up(clock_.now()) ? 0 : 1;
       figures.entities += hosted->simulation().entities().count();
     }
     figures.zones = host.zones().size();

@@ -81,6 +81,7 @@ class ZoneServer {
   Node node_;
   ClosedPorts closed_ports_;
   HookWatchdog watchdog_;
+  Time knocked_;
   Time next_publish_;
   Guarded<ZoneServerFigures> figures_;
   std::atomic<bool> linked_up_ = false;

@@ -16,6 +16,7 @@ foreach(name drills flood soak)
   add_dependencies(bench_${name} reckon)
 endforeach()
 target_sources(bench_drills PRIVATE outage_fleet.cpp outages.cpp)
+add_dependencies(bench_drills coin_arena)
 
 add_executable(bench_matchmaker matchmaker.cpp)
 target_link_libraries(bench_matchmaker PRIVATE reckon_support_programs)

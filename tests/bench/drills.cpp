@@ -2,7 +2,9 @@
 // the outages of the control plane, which must lose nothing.
 #include <fmt/format.h>
 
+#include <unistd.h>
 #include <CLI/CLI.hpp>
+#include <future>
 
 #include "bench/outages.h"
 #include "support/programs/drill.h"
@@ -11,45 +13,98 @@ namespace {
 
 using reckon::testing::Drill;
 
-void run_drills(Drill::Plan plan, const std::string& only) {
-  const auto is_chosen = [&](std::string_view name) { return name.find(only) != std::string_view::npos; };
-  if (std::ranges::none_of(Drill::kEventNames, is_chosen)) return;
-  fmt::print(
-      "| event | store | lost | longest gap | corrections | crossings | score lost | world lost | players, zones |\n");
-  for (size_t event = 0; event < Drill::kEventNames.size(); ++event) {
-    if (!is_chosen(Drill::kEventNames[event])) continue;
-    plan.event = static_cast<Drill::Event>(event);
-    for (const bool redis : {false, true}) {
-      plan.redis = redis;
-      const Drill::Outcome outcome = Drill(plan).run();
-      const reckon::Measurements& measured = outcome.run.measured;
-      fmt::print("| {} | {} | {} | {:.0f} ms | {:.1f} a minute | {} | {} | {:.0f} ms | {}, {} |\n",
-                 Drill::kEventNames[event], redis ? "Redis" : "memory",
-                 outcome.run.bots - outcome.run.connected + outcome.mute, reckon::to_milliseconds(measured.longest_gap),
-                 outcome.run.corrections_per_min(), measured.zone_changes, outcome.score_lost,
-                 reckon::to_milliseconds(outcome.world_lost), outcome.players, outcome.zones);
-      std::fflush(stdout);
+using Event = Drill::Event;
+using namespace std::chrono_literals;
+
+struct Row {
+  std::string_view name;
+  Drill::Plan plan;
+  /// The longest gap that is allowed, or zero.
+  reckon::Duration most_gap{};
+};
+
+/// Fighters are corrected by each other's blasts, so the row that counts corrections has wanderers.
+std::vector<Row> rows() {
+  const auto large = [](Event event, int entities) {
+    return Drill::Plan{.event = event, .bots = 1000, .behaviour = "wander", .coins = false, .entities = entities};
+  };
+  return {{"nothing", {Event::kNone}},
+          {"SIGTERM", {Event::kTerminate}, 150ms},
+          {"drain", {Event::kDrain}, 150ms},
+          {"kill -9", {Event::kKill}, 400ms},
+          {"SIGSTOP, SIGCONT", {Event::kHang}, 800ms},
+          {"cut link", {Event::kCutLink}, 800ms},
+          {"ports change", {.event = Event::kPortChange, .behaviour = "wander"}, 400ms},
+          {"matchmaker restart, then a roll", {Event::kRestartAndRoll}, 150ms},
+          {"border crossings", {Event::kCrossings}},
+          {"kill -9 amid crossings", {Event::kKillAmidCrossings}, 400ms},
+          {"large: nothing, 20,000 entities", large(Event::kNone, 20'000)},
+          {"large: SIGTERM, no entities", large(Event::kTerminate, 0), 150ms},
+          {"large: SIGTERM, 20,000 entities", large(Event::kTerminate, 20'000), 150ms},
+          {"large: nothing, 100,000 entities", large(Event::kNone, 100'000)},
+          {"large: SIGTERM, 100,000 entities", large(Event::kTerminate, 100'000), 150ms},
+          {"starvation", {Event::kStarvation}},
+          {"release: upgrade and rollback", {.event = Event::kUpgradeAndRollBack, .coins = false}},
+          {"release: kill -9 under its clients", {.event = Event::kKillUnderOldClients, .coins = false}}};
+}
+
+/// Returns whether nothing was lost. A gap that is too long is only marked, since it depends on the machine.
+bool run_row(const Row& row) {
+  // A network namespace is a thread's.
+  const Drill::Outcome outcome = std::async(std::launch::async, [&] { return Drill(row.plan).run(); }).get();
+  const reckon::Measurements& measured = outcome.run.measured;
+  const int lost = outcome.run.bots - outcome.run.connected + outcome.run.disconnects + outcome.mute;
+  fmt::print("| {} | {} | {} | {:.0f} ms{} | {}, {:.2f} m | {} | {} | {}, {} |\n", row.name,
+             row.plan.redis ? "Redis" : "memory", lost, reckon::to_milliseconds(measured.longest_gap),
+             row.most_gap > 0s && measured.longest_gap > row.most_gap ? " (TOO LONG)" : "", measured.corrections,
+             measured.largest_correction_m, outcome.score_lost, outcome.messages_lost, outcome.takeovers,
+             outcome.rollbacks);
+  std::fflush(stdout);
+  return lost == 0 && outcome.score_lost == 0 && outcome.messages_lost == 0;
+}
+
+bool run_drills(const Drill::Plan& given, const std::string& only, const std::vector<std::string>& stores) {
+  bool held = true;
+  bool has_heading = false;
+  for (Row row : rows()) {
+    const bool can_run = row.name.starts_with("release") ? !given.old_program.empty()
+                                                         : row.plan.event != Event::kCutLink || geteuid() == 0;
+    if (row.name.find(only) == std::string_view::npos || !can_run) continue;
+    if (!std::exchange(has_heading, true))
+      fmt::print(
+          "| event | store | players lost | longest gap | corrections, largest | score lost | messages lost | "
+          "takeovers, rollbacks |\n");
+    if (given.bots > 0 || row.plan.bots == 0) row.plan.bots = given.bots > 0 ? given.bots : 200;
+    if (!given.behaviour.empty()) row.plan.behaviour = given.behaviour;
+    row.plan.link = given.link;
+    row.plan.old_program = given.old_program;
+    for (const std::string& store : stores) {
+      row.plan.redis = store == "redis";
+      held &= run_row(row);
     }
   }
+  return held;
 }
 
 }  // namespace
 
 int main(int argc, char** argv) try {
-  Drill::Plan plan{.bots = 200};
+  Drill::Plan plan{.behaviour = ""};
+  std::vector<std::string> stores = {"memory", "redis"};
   std::string only;
   int jobs = 3;
   CLI::App app("Break real servers under bots");
   app.add_option("--bots", plan.bots);
   app.add_option("--behaviour", plan.behaviour);
   app.add_option("--link", plan.link);
+  app.add_option("--store", stores)->check(CLI::IsMember({"memory", "redis"}));
+  app.add_option("--release", plan.old_program, "The `reckon` of an earlier release")->check(CLI::ExistingFile);
   app.add_option("--only", only, "The events and outages whose name has this in it");
   app.add_option("--jobs", jobs, "Outages to run side by side")->check(CLI::PositiveNumber);
   CLI11_PARSE(app, argc, argv);
   // First, because it forks, and so must find no threads.
   const bool held = reckon::testing::run_outages(only, jobs);
-  run_drills(plan, only);
-  return held ? 0 : 1;
+  return run_drills(plan, only, stores) && held ? 0 : 1;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "bench_drills: %s\n", error.what());
   return 1;

@@ -27,6 +27,9 @@ void compare(const Scenario& scenario, bool with_baselines, Plot& plot) {
   fmt::print(
       "               server {:.0f}% busy, swarm {:.0f}%; snapshots of {:.0f} bytes; no update waited over {:.0f} ms\n",
       100 * zone.busy, 100 * zone.swarm_busy, zone.snapshot_bytes, zone.longest_wait_ms);
+  if (scenario.has_standby)
+    fmt::print("  its standby  {:5.2f} us, for a journal of {:.0f} bytes a player-tick\n", zone.standby_cpu_us,
+               zone.journal_bytes);
   const auto add = [&](size_t series, double cpu_us) {
     if (!std::isnan(cpu_us)) plot.series[series].points.push_back({static_cast<double>(scenario.players), cpu_us});
     if (series == 0) return;
@@ -67,6 +70,7 @@ int run(int argc, char** argv) {
   app.add_option("--tracks", scenario.tracks, "Recorded play for the bots")->check(CLI::ExistingFile);
   app.add_option("--plot", plot_path);
   app.add_flag("--crowd", scenario.crowd, "Everyone sees everyone");
+  app.add_flag("--standby", scenario.has_standby, "A second zone server follows the journal");
   app.add_flag("--alone", alone, "Leave out the floor and ENet");
   CLI11_PARSE(app, argc, argv);
   scenario.duration = std::chrono::seconds(seconds);

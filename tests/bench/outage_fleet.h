@@ -5,6 +5,7 @@
 #include "reckon/v1/admin.pb.h"
 #include "rpc/matchmaker_client.h"
 #include "support/programs/live_player.h"
+#include "support/programs/own_network.h"
 #include "support/programs/redis.h"
 
 namespace reckon::testing {
@@ -31,9 +32,6 @@ class OutageFleet {
     std::string name;
     LivePlayer live;
   };
-
-  /// Packets to it vanish.
-  static constexpr const char* kDeadAddress = "127.0.3.1";
 
   /// Returns once the zones are spread over the servers, and the players are in.
   explicit OutageFleet(const Plan& plan);

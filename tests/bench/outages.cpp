@@ -176,7 +176,7 @@ Losses stall_redis_in_a_drain() {
 Losses add_an_unreachable_server() {
   OutageFleet fleet({.servers = 2});
   sleep_for(kCalm);
-  fleet.add_server(OutageFleet::kDeadAddress);
+  fleet.add_server(kDeadAddress);
   wait_until("it was linked", [&] { return fleet.total("reckon_matchmaker_linked") == 3; });
   fleet.drain(0);
   sleep_for(45s);

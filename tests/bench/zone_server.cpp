@@ -13,6 +13,7 @@
 #include "os/system.h"
 #include "support/heap/counting_heap.h"
 #include "support/programs/process.h"
+#include "support/programs/real_fleet.h"
 #include "support/scene.h"
 #include "transport/sodium_cipher.h"
 
@@ -55,11 +56,12 @@ ProcessFigures figures_of(const Metrics& before, const Metrics& after, double se
   const auto by_direction = [&](const char* name, const char* way) {
     return growth.at(fmt::format("{}{{direction=\"{}\"}}", name, way));
   };
-  // One snapshot goes to each player on each tick.
-  const double player_ticks = by_direction("reckon_packets_total", "out");
+  const double player_ticks = growth.at("reckon_tick_duration_seconds_count") * after.at("reckon_players");
+  const double snapshots = by_direction("reckon_packets_total", "out");
   const double inputs = by_direction("reckon_packets_total", "in");
   ProcessFigures figures{
       .cpu_us = growth.at("process_cpu_seconds_total") * 1e6 / player_ticks,
+      .journal_bytes = growth.at("reckon_journal_bytes_total") / player_ticks,
       .players = static_cast<int>(after.at("reckon_players")),
       .ticks_per_s = growth.at("reckon_tick_duration_seconds_count") / seconds,
       .tick_p99_ms = histogram_of(growth, "reckon_tick_duration_seconds", kTickBounds).quantile(0.99) * 1000,
@@ -68,7 +70,7 @@ ProcessFigures figures_of(const Metrics& before, const Metrics& after, double se
       .overload_level = static_cast<int>(after.at("reckon_overload_level")),
       .input_share = inputs / player_ticks,
       .input_bytes = by_direction("reckon_packet_bytes_total", "in") / inputs,
-      .snapshot_bytes = by_direction("reckon_packet_bytes_total", "out") / player_ticks,
+      .snapshot_bytes = by_direction("reckon_packet_bytes_total", "out") / snapshots,
       .longest_wait_ms = histogram_of(growth, "reckon_snapshot_wait_seconds", kWaitBounds).quantile(1) * 1000};
   for (size_t i = 0; i < kPhaseNames.size(); ++i) {
     figures.phase_us[i] =
@@ -89,9 +91,9 @@ ProcessFigures measure_process(const Scenario& scenario) {
                                             "--config", scratch.write("config", to_toml(settings_for(scenario)))}),
                            {}, kClientCore);
   const std::string grpc = matchmaker.logged("grpc");
-  const Process zone(
-      testing::reckon({"zone", "--key-file", keys, "--matchmaker", grpc, "--udp", any, "--metrics", any}), {},
-      kServerCore);
+  const std::vector<std::string> zone_command =
+      testing::reckon({"zone", "--key-file", keys, "--matchmaker", grpc, "--udp", any, "--metrics", any});
+  const Process zone(zone_command, {}, kServerCore);
   Process swarm(testing::reckon({"swarm", "--matchmaker", grpc, "--bots", std::to_string(scenario.players),
                                  "--duration", "1h", "--link", kLink, "--report", scratch.path("report")}),
                 {{"RECKON_TRACKS", scenario.tracks}}, kClientCore);
@@ -99,13 +101,19 @@ ProcessFigures measure_process(const Scenario& scenario) {
     throw Failure("the swarm did not get in: " + swarm.err());
   }
 
+  std::optional<Process> standby;
+  if (scenario.has_standby) standby.emplace(zone_command, std::map<std::string, std::string>(), kClientCore);
+  const auto standby_seconds = [&] { return standby ? testing::metric_of(*standby, "process_cpu_seconds_total") : 0; };
   std::this_thread::sleep_for(kWarmUp);
   const std::string metrics = zone.logged("metrics");
   const Metrics before = testing::scrape(metrics);
+  const double standby_before = standby_seconds();
   const Time start = system_clock().now();
   std::this_thread::sleep_for(scenario.duration);
   const Metrics after = testing::scrape(metrics);
   ProcessFigures figures = figures_of(before, after, to_seconds(system_clock().now() - start));
+  figures.standby_cpu_us = figures.cpu_us * (standby_seconds() - standby_before) /
+                           (after.at("process_cpu_seconds_total") - before.at("process_cpu_seconds_total"));
   swarm.stop(SIGINT);
   figures.swarm_busy = nlohmann::json::parse(testing::read_file(scratch.path("report")))["swarm"]["busy"];
   return figures;

@@ -15,12 +15,17 @@ struct Scenario {
   /// Empty for the built-in behaviours.
   std::string tracks;
   Duration duration{};
+  /// A second zone server follows the journal.
+  bool has_standby = false;
 };
 
 struct ProcessFigures {
   /// The whole process's, for each player and tick.
   double cpu_us = 0;
   std::array<double, kPhaseNames.size()> phase_us{};
+  /// The same for its standby, if it has one, and the size of the journal.
+  double standby_cpu_us = 0;
+  double journal_bytes = 0;
   int players = 0;
   double ticks_per_s = 0;
   double tick_p99_ms = 0;

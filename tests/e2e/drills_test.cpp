@@ -13,10 +13,14 @@ TEST_P(Drills, LoseNoPlayer) {
   const Drill::Outcome outcome = Drill({.event = event, .redis = redis, .bots = 20, .crossings = 30}).run();
   EXPECT_TRUE(outcome.run.passed());
   EXPECT_EQ(outcome.mute, 0);
+  EXPECT_EQ(outcome.score_lost, 0);
+  EXPECT_EQ(outcome.messages_lost, 0);
+  EXPECT_EQ(outcome.rollbacks, 0);
   EXPECT_EQ(outcome.players, outcome.run.bots);
   EXPECT_EQ(outcome.zones, event >= Drill::Event::kCrossings ? 4 : 1);
   const Measurements& measured = outcome.run.measured;
-  EXPECT_GT(measured.moves + measured.recoveries + measured.zone_changes, 0);
+  EXPECT_EQ(measured.recoveries, 0);
+  EXPECT_EQ(measured.moves + measured.zone_changes == 0, event == Drill::Event::kPortChange);
 }
 
 INSTANTIATE_TEST_SUITE_P(

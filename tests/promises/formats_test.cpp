@@ -11,6 +11,7 @@
 #include "authority/history/replay.h"
 #include "fleet/hosting/host.h"
 #include "fleet/link/reach_trials.h"
+#include "fleet/standby/followers.h"
 #include "fleet/standby/mover.h"
 #include "os/base64.h"
 #include "support/programs/process.h"
@@ -286,9 +287,11 @@ TEST_P(Released, ServersCanHandAZoneToThisOne) {
   const NodeCallbacks callbacks;
   ZoneFactory factory(arena_game(), rig.host, callbacks);
   ReachTrials trials(rig.host, callbacks);
-  const Mover mover(rig.host, factory, trials, rig, callbacks);
+  Followers followers(rig.host, factory, callbacks);
+  Mover mover(rig.host, factory, followers, trials, rig, callbacks);
+  rig.host.on_standby_message = [&](v1::PeerMessage& message) { mover.take(message); };
   v1::Checkpoint offered;
-  rig.host.on_move_message = [&, take = rig.host.on_move_message](v1::PeerMessage& message) {
+  rig.host.on_standby_message = [&, take = rig.host.on_standby_message](v1::PeerMessage& message) {
     if (message.has_offer()) offered = message.offer().checkpoint();
     take(message);
   };

@@ -76,7 +76,7 @@ void Rig::open_zone(const v1::Checkpoint* saved, bool live, std::unique_ptr<Reco
   lease.set_zone(static_cast<uint64_t>(kZone));
   lease.set_server("rig");
   lease.set_epoch(unix_ms(now_));
-  host.move_in(host.prepare(lease, model_, saved, live, std::move(recording)), live);
+  host.move_in(host.prepare(lease, model_, saved, live, std::move(recording)), live ? Origin::kMoved : Origin::kOpened);
 }
 
 TokenBytes Rig::token_for(uint16_t number) {

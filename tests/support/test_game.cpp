@@ -54,6 +54,11 @@ class ScriptedRules : public arena::ArenaRules {
     return ArenaRules::on_join(zone, player);
   }
   void on_leave(ZoneAccess& zone, EntityId player) const override { before(Hook::kLeave, &zone, player); }
+  void on_recover(ZoneAccess& zone, const Recovery& recovery) const override {
+    before(Hook::kRecover, &zone);
+    if (script().on_recover) script().on_recover(zone, recovery);
+  }
+
   void on_tick(ZoneAccess& zone) const override {
     before(Hook::kTick, &zone);
     ArenaRules::on_tick(zone);

@@ -28,6 +28,7 @@ struct Script {
   /// In every tick of every zone.
   std::function<void(ZoneAccess&)> on_tick;
   std::function<void(ZoneAccess&, const CommandContext&)> on_command;
+  std::function<void(ZoneAccess&, const Recovery&)> on_recover;
   /// At the start of each hook, and of step(). It may throw.
   std::function<void(Hook, const ZoneAccess* zone, std::string_view player)> before;
   /// Gets every message, in place of its sender.

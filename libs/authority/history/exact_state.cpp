@@ -25,7 +25,8 @@ void restore_entity(ZoneState& zone, const v1::SavedEntity& saved, const v1::Exa
 v1::Checkpoint save_exactly(const ZoneState& zone) {
   v1::Checkpoint saved;
   *saved.mutable_formats() = formats_of(zone.model());
-  save_state(zone, saved);
+  save_setup(zone, saved);
+  save_clock(zone, saved);
   v1::ExactState& exact = *saved.mutable_exact();
   for (EntityIndex index = 0; index < zone.entities.end(); ++index) {
     if (!zone.entities.alive(index)) continue;

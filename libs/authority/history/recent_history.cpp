@@ -17,13 +17,14 @@ RecentHistory::RecentHistory(const ZoneState& zone, const ZoneSeed& seed, const 
 
 bool RecentHistory::is_long() const {
   return zone_.now - seed_.start > zone_.model().rate().ticks(kLongestHistory) ||
-         events_.size() > std::clamp(kEventsPerState * state_.size(), kLeastEventBytes, kMaxFileBytes / 2);
+         events_.size() - building_bytes_ >
+             std::clamp(kEventsPerState * (state_.size() + building_bytes_), kLeastEventBytes, kMaxFileBytes / 2);
 }
 
 void RecentHistory::restart() {
   seed_.start = zone_.now;
   save_exactly(zone_).SerializeToString(&state_);
-  is_first_ = false;
+  building_bytes_ = 0;
   events_.clear();
   recording::write_event(recording::Send{{zone_.stage.send()}}, events_);
 }

@@ -14,20 +14,20 @@ class RecentHistory {
   RecentHistory(const ZoneState& zone, const ZoneSeed& seed, const v1::Checkpoint* saved);
 
   void add(Bytes event) { events_.insert(events_.end(), event.begin(), event.end()); }
+  void end_state() { building_bytes_ = events_.size(); }
   [[nodiscard]] bool is_long() const;
   /// From the zone's present state.
   void restart();
 
   /// A recording that ends in this call. Empty if it is too long.
   [[nodiscard]] std::vector<uint8_t> to_file(const HookCall& call, const recording::Fault& fault) const;
-  /// The checkpoint that the zone started from, serialised. Empty if there was none, and after a restart().
-  [[nodiscard]] std::string_view first_state() const { return is_first_ ? std::string_view(state_) : ""; }
 
  private:
   const ZoneState& zone_;
   ZoneSeed seed_;
   std::string state_;
-  bool is_first_ = true;
+  /// How many of the events only built the state that it started with.
+  size_t building_bytes_ = 0;
   std::vector<uint8_t> events_;
 };
 

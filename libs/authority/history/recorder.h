@@ -37,6 +37,10 @@ class Recorder {
   /// Null if none is kept.
   [[nodiscard]] const RecentHistory* history() const { return history_ ? &*history_ : nullptr; }
   [[nodiscard]] bool history_is_long() const { return history_ && history_->is_long(); }
+  /// The calls so far have built the state that the zone starts with.
+  void end_state() {
+    if (history_) history_->end_state();
+  }
   void restart_history() { history_->restart(); }
 
  private:

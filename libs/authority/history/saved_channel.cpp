@@ -46,17 +46,25 @@ std::vector<ServerKey> load_keys(const google::protobuf::RepeatedField<uint32_t>
 
 }  // namespace
 
-void save_channel(const Session& session, v1::SavedChannel& saved) {
-  const Acks& acks = session.channel.acks();
-  const ReliableStream::Position stream = session.channel.stream().position();
-  saved.set_epoch(session.channel_id);
-  saved.set_last_sent(acks.last_sent());
-  saved.set_newest_received(acks.newest_received());
-  saved.set_rtt_ns(acks.rtt().smoothed().count());
+void save_stream(const ReliableStream::Position& stream, v1::SavedChannel& saved) {
   saved.set_bytes_acked(stream.acked);
   save_outbox(stream, saved);
   saved.set_bytes_received(stream.received);
   saved.set_unread(stream.unread.data(), stream.unread.size());
+}
+
+void save_channel(const Session& session, v1::SavedChannel& saved) {
+  const Acks& acks = session.channel.acks();
+  saved.set_epoch(session.channel_id);
+  saved.set_last_sent(acks.last_sent());
+  saved.set_newest_received(acks.newest_received());
+  saved.set_rtt_ns(acks.rtt().smoothed().count());
+  saved.set_followed_term(session.followed_term);
+  saved.set_client_recovers(session.client_recovers);
+  if (session.recovery) {
+    saved.mutable_earlier()->set_id(session.recovery->origins.back().channel_id);
+    saved.mutable_earlier()->set_stream_end(session.recovery->origins.back().stream_end);
+  }
   if (session.phase == Session::Phase::kWelcoming) saved.set_welcome_ends_at(session.welcome_ends_at);
   if (session.leaving) saved.set_leaves_after(session.leaves_after);
   if (session.leaving || !session.connection) saved.set_ends_unix_ms(unix_ms(session.deadline));
@@ -82,6 +90,8 @@ void load_channel(const v1::SavedChannel& saved, Session& session) {
   if (saved.ends_unix_ms() != 0)
     session.deadline = from_unix_ms(std::min(saved.ends_unix_ms(), unix_ms(session.deadline)));
   session.description = saved.description();
+  session.followed_term = saved.followed_term();
+  session.client_recovers = saved.client_recovers();
   session.message_credit.spend(saved.message_bytes_used());
   session.reach = {load_keys(saved.passes()), load_keys(saved.connected()), load_keys(saved.wanted())};
 }

@@ -5,6 +5,9 @@
 
 namespace reckon {
 
+/// The two write one message between them. More than a window of what is waiting is given its place in the stream, so
+/// nothing can overtake what the saving server may have gone on to send.
+void save_stream(const ReliableStream::Position& stream, v1::SavedChannel& saved);
 void save_channel(const Session& session, v1::SavedChannel& saved);
 void load_channel(const v1::SavedChannel& saved, Session& session);
 

@@ -48,6 +48,7 @@ Timeline::Verdict Timeline::receive(const Stage& stage, State& state, const Inpu
     early_[tick.count] = {tick, input_at(model, batch, tick)};
   }
   newest_received_ = last;
+  is_pardoned_ = false;
   return verdict;
 }
 
@@ -65,7 +66,7 @@ std::optional<float> Timeline::rewrite(const Stage& stage, State& state, const I
       stage.replay(replayed, presumption.next(model), tick, pushes_);
     }
     const Vec3 position = model.player().position(replayed);
-    if (!limit_.allows(tick, now_, position)) return std::nullopt;
+    if (!is_pardoned_ && !limit_.allows(tick, now_, position)) return std::nullopt;
     error_m = std::max(error_m, distance(position, limit_.shown(tick)));
     // A refusal further on settles the whole path, so nothing reads these if it comes to that.
     if (tick == last_real && tick < now_) {
@@ -150,13 +151,8 @@ void Timeline::save(const Stage& stage, const State& state, v1::SavedTimeline& s
   write_words(model.player(), confirmed_state(state), *saved.mutable_confirmed_state());
   for (const uint32_t word : presumption_.words(model)) saved.add_presumption(word);
   for (const uint32_t word : confirmed_presumption_.words(model)) saved.add_confirmed_presumption(word);
-  for (const Push& push : pushes_) {
-    v1::SavedPush& out = *saved.add_pushes();
-    out.set_tick(push.tick.count);
-    out.set_op(static_cast<uint32_t>(push.op));
-    out.set_target(push.target);
-    out.set_word(push.word);
-  }
+  save_pushes(saved);
+  saved.set_is_recovered(is_pardoned_);
   for (Tick tick = now_ + 1; tick <= newest_received_; ++tick) {
     const Input* input = early_input(tick);
     if (input == nullptr) continue;
@@ -174,15 +170,29 @@ void Timeline::save(const Stage& stage, const State& state, v1::SavedTimeline& s
   saved.set_rewrite_budget(limit_.budget());
 }
 
+void Timeline::save_pushes(v1::SavedTimeline& saved) const {
+  for (const Push& push : pushes_) {
+    v1::SavedPush& out = *saved.add_pushes();
+    out.set_tick(push.tick.count);
+    out.set_op(static_cast<uint32_t>(push.op));
+    out.set_target(push.target);
+    out.set_word(push.word);
+  }
+}
+
 void Timeline::load(const Stage& stage, const v1::SavedTimeline& saved) {
   const Model& model = stage.model();
-  const int shown = saved.shown_size() / 3;
+  const bool has_path = !saved.shown().empty();
+  const int64_t shown = has_path ? saved.shown_size() / 3 : now_ - sound_tick(saved.confirmed()) + 1;
   // With other settings, the unconfirmed path may be longer than this zone keeps. It then stands as it is.
-  if (shown == 0 || shown > model.rate().ticks(model.config().session.freeze_after) + 2) return;
+  if (shown <= 0 || (!has_path && !saved.is_recovered()) ||
+      shown > model.rate().ticks(model.config().session.freeze_after) + 2)
+    return;
   if (saved.confirmed() != now_.count - shown + 1) return;
   confirmed_ = Tick{saved.confirmed()};
   newest_received_ = std::clamp(Tick{saved.newest_received()}, Tick{}, now_ + model.rate().ticks(kMaxLead));
   frozen_ = saved.frozen();
+  is_pardoned_ = saved.is_recovered();
   confirmed_state_ = read_words(model.player(), saved.confirmed_state());
   presumption_.set_words(model, {saved.presumption().data(), static_cast<size_t>(saved.presumption_size())});
   confirmed_presumption_.set_words(
@@ -200,9 +210,12 @@ void Timeline::load(const Stage& stage, const v1::SavedTimeline& saved) {
     std::copy_n(input.codes().begin(), std::min<size_t>(input.codes_size(), codes.size()), codes.begin());
     early_[input.tick()] = {Tick{input.tick()}, from_codes(model.input(), codes)};
   }
-  for (int i = 0; i < shown; ++i)
-    limit_.record_shown(confirmed_ + i, point_at(saved.shown(), i), i < saved.paid_m_size() ? saved.paid_m(i) : 0);
-  limit_.set_budget(saved.rewrite_budget());
+  const Vec3 present = limit_.shown(now_);
+  for (int i = 0; i < shown; ++i) {
+    limit_.record_shown(confirmed_ + i, has_path ? point_at(saved.shown(), i) : present,
+                        i < saved.paid_m_size() ? saved.paid_m(i) : 0);
+  }
+  if (has_path) limit_.set_budget(saved.rewrite_budget());
 }
 
 }  // namespace reckon

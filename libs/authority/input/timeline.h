@@ -41,6 +41,7 @@ class Timeline {
 
   // One is loaded just after it is made, at the tick at which it was saved.
   void save(const Stage& stage, const State& state, v1::SavedTimeline& saved) const;
+  void save_pushes(v1::SavedTimeline& saved) const;
   void load(const Stage& stage, const v1::SavedTimeline& saved);
 
   void prefetch() const {
@@ -51,6 +52,10 @@ class Timeline {
   [[nodiscard]] Tick confirmed() const { return confirmed_; }
   [[nodiscard]] const State& confirmed_state(const State& state) const {
     return confirmed_ == now_ ? state : confirmed_state_;
+  }
+  /// The last real input, as it is presumed to go on.
+  [[nodiscard]] const Input& confirmed_input() const {
+    return (confirmed_ == now_ ? presumption_ : confirmed_presumption_).input();
   }
   [[nodiscard]] std::span<const Push> pushes() const { return pushes_; }
   [[nodiscard]] bool frozen() const { return frozen_; }
@@ -76,6 +81,8 @@ class Timeline {
   Tick confirmed_;
   Tick newest_received_;
   bool frozen_ = false;
+  /// It was the zone that was away, so the next inputs may rewrite the path past the limit.
+  bool is_pardoned_ = false;
   uint32_t surprises_ = 0;
   Vec3 jump_;
   RewriteLimit limit_;

@@ -6,6 +6,8 @@ namespace {
 constexpr size_t kReliableBytesBesideSnapshot = 320;
 constexpr size_t kSmallestBacklogDatagram = 400;
 constexpr size_t kMinRecordBytes = 32;
+/// A player of very many fields gets no snapshot until its client has followed a recovery: both might not fit.
+constexpr size_t kOwnStateBesideRecovery = 400;
 /// The checksum covers motion alone, so other fields that drifted apart are put right this often.
 constexpr Duration kOwnStateRefresh = 3s;
 
@@ -31,7 +33,8 @@ Bytes SnapshotWriter::write(Session& session, Time now, uint32_t far_interval) {
   const Channel& channel = session.channel;
   session.budget.refill(channel.acks(), now);
   session.path.update(channel.acks(), now);
-  const bool playing = session.phase == Session::Phase::kPlaying;
+  const bool playing =
+      session.phase == Session::Phase::kPlaying && !(session.recovery && own_state_bytes_ > kOwnStateBesideRecovery);
   const size_t allowance = session.budget.allowance(playing ? session.path.trial_limit(now) : session.path.limit());
   if (allowance == 0) return {};
   if (!playing) {

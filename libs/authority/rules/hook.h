@@ -20,9 +20,11 @@ enum class Hook : uint8_t {
   kMessage,
   kVisible,
   kStep,
+  kRecover,
 };
-inline constexpr auto kHookNames = std::to_array<std::string_view>(
-    {"create", "on_start", "on_join", "on_leave", "on_tick", "on_command", "on_message", "visible", "step"});
+inline constexpr auto kHookNames =
+    std::to_array<std::string_view>({"create", "on_start", "on_join", "on_leave", "on_tick", "on_command", "on_message",
+                                     "visible", "step", "on_recover"});
 
 struct EntityRecord;
 class Recorder;

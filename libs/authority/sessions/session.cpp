@@ -23,13 +23,25 @@ Channel::Arrival Session::read_channel(BitReader& bits, Time now) {
   const Channel::Arrival arrival = channel.read(bits, now);
   if (channel.acks().resolved_through() > resolved) ticks_unanswered = 0;
   if (channel.stream().bytes_acked() > acked) stream_advanced = now;
+  const bool was_announcing = announcing;
   announcing = announcing && channel.acks().resolved_through() <= announced_after;
+  if (was_announcing && !announcing) {
+    recovery.reset();
+    followed_term = takeover.term;
+  }
   return arrival;
 }
 
 void Session::write_channel(BitWriter& bits, size_t max_reliable_bytes, Time now) {
-  PayloadStart::of(announcing ? PayloadKind::kTakeover : PayloadKind::kSession, channel_id).write(bits);
+  const PayloadKind kind = !announcing ? PayloadKind::kSession
+                           : recovery  ? PayloadKind::kRecovery
+                                       : PayloadKind::kTakeover;
+  PayloadStart::of(kind, channel_id).write(bits);
   if (announcing) encode(bits, takeover);
+  if (kind == PayloadKind::kRecovery) {
+    encode(bits, *recovery);
+    max_reliable_bytes -= std::min(max_reliable_bytes, StreamRecovery::kMaxBytes);
+  }
   channel.write(bits, max_reliable_bytes, now);
 }
 

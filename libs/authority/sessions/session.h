@@ -67,6 +67,12 @@ struct Session {
   [[nodiscard]] bool has_player() const { return phase != Phase::kParting; }
   /// A session from a checkpoint has none until its client comes back.
   [[nodiscard]] bool has_channel() const { return channel_id != 0; }
+  /// Its channel is new, and its client may not know of it.
+  [[nodiscard]] bool is_unheard_of() const { return announcing && takeover.afresh; }
+  /// A client that has that channel will go on with this one's stream.
+  [[nodiscard]] bool carries_on(uint64_t channel) const {
+    return has_channel() && (channel == channel_id || (recovery && recovery->admits(channel)));
+  }
   /// Its client has followed it here, and has been heard from since.
   [[nodiscard]] bool is_attended(Time now) const { return !announcing && is_heard(now); }
   /// An idle client is heard once a second.
@@ -101,6 +107,8 @@ struct Session {
   /// Those in which it was sent something, since it last acknowledged a packet.
   uint32_t ticks_unanswered = 0;
   uint64_t channel_id = 0;
+  /// For the journal: raise it with each change of `reach`.
+  uint32_t revision = 0;
   View view;
 
   /// The size of the last snapshot. The first is taken to be full.
@@ -122,7 +130,12 @@ struct Session {
 
   Admission admission;
   Takeover takeover;
+  /// Until its client has followed: the channels whose stream this one carries on.
+  std::optional<StreamRecovery> recovery;
+  bool client_recovers = false;
   int64_t announced_after = 0;
+  /// Of the last takeover that its client is known to have followed.
+  uint64_t followed_term = 0;
   /// For when it is not playing, or its client is away or leaving.
   Time deadline;
   /// When its client last acknowledged more of the stream.

@@ -39,6 +39,7 @@ std::optional<Rejection> SessionInbox::receive(Session& session, Bytes payload, 
       session.channel.stream().bytes_acked() >= session.welcome_ends_at) {
     session.phase = Session::Phase::kPlaying;
     replicator_.add_viewer(session.player);
+    sessions_.note_reach_changed();
   }
   if (!session.has_player()) return std::nullopt;
 
@@ -89,6 +90,7 @@ void SessionInbox::handle_message(Session& session, Bytes message) {
       if (const auto spent = std::ranges::find(tokens, server); spent != tokens.end()) tokens.erase(spent);
     }
     session.reach.connected = std::move(holding.connected);
+    ++session.revision;
     sessions_.note_reach_changed();
   } else if (NameRequest wish; type == ReliableType::kNameRequest && decode(bits, wish)) {
     answer(session, wish);

@@ -48,7 +48,7 @@ Session* SessionLifecycle::greet(ConnectionId connection, const Admission& admis
   // The client's own term may be ahead of this clock, but is not to be trusted far.
   uint64_t& term = terms_[*record];
   term = std::max(term, std::min(hello.term, next_term(0, now + 1min)));
-  if (same_client && earlier->has_channel() && earlier->channel_id == hello.channel_id) {
+  if (same_client && earlier->carries_on(hello.channel_id)) {
     attach(*earlier, connection, now);
     return earlier;
   }
@@ -69,6 +69,7 @@ Session* SessionLifecycle::greet(ConnectionId connection, const Admission& admis
     std::tie(session.packets, session.messages, session.message_credit, session.reach.mintings, session.reach.refilled,
              session.ending) = *limits;
   session.reach.tokens = hello.tokens;
+  session.client_recovers = hello.recovers != 0;
   take_over(session, connection, true, now);
   outbox_.welcome(session, simulation_.state(), hello.description);
   // The grace is for one that has played.
@@ -94,7 +95,7 @@ void SessionLifecycle::attach(Session& session, ConnectionId connection, Time no
   session.ticks_unanswered = 0;
   session.meter = {};
   outbox_.catch_up(session, simulation_.state());
-  take_over(session, connection, false, now);
+  take_over(session, connection, session.announcing && session.recovery, now);
 }
 
 void SessionLifecycle::take_over(Session& session, ConnectionId connection, bool afresh, Time now) {
@@ -205,10 +206,26 @@ void SessionLifecycle::close_all(const std::string& reason, Time now, Departure 
 void SessionLifecycle::restore(const v1::SavedPlayer& saved, EntityIndex entity, Time now) {
   Session& session = sessions_.add({zone_, PlayerId{saved.id()}, saved.name(), saved.team(), saved.generation(), true},
                                    entity, simulation_.model().config(), now);
-  if (!saved.has_channel()) return;
-  load_channel(saved.channel(), session);
+  if (!saved.has_channel() && !saved.has_doubtful_channel()) return;
+  load_channel(saved.has_channel() ? saved.channel() : saved.doubtful_channel(), session);
+  if (!saved.has_channel()) recover_stream(session, saved.doubtful_channel(), now);
   outbox_.bring_up_to_date(session, simulation_.state());
   outbox_.note_backlog(session, simulation_);
+}
+
+// The dead server's packet numbers are not known, so the stream goes on in a new channel.
+void SessionLifecycle::recover_stream(Session& session, const v1::SavedChannel& saved, Time now) {
+  const ReliableStream& stream = session.channel.stream();
+  const uint64_t term = terms_[simulation_.entities()[session.player]];
+  session.recovery = {{{session.channel_id, stream.bytes_queued_ever()}},
+                      stream.bytes_received(),
+                      term,
+                      stream.bytes_acked() == 0 && stream.bytes_received() == 0};
+  if (saved.has_earlier()) session.recovery->origins.push_back({saved.earlier().id(), saved.earlier().stream_end()});
+  session.channel = Channel(Acks::continuing(0, 0, session.channel.rtt()), stream.position());
+  session.channel_id = next_channel_id(next_term(term, now), zone_, server_, session.channel_id);
+  session.announcing = session.takeover.afresh = true;
+  session.reach.wanted.clear();
 }
 
 void SessionLifecycle::forget(Session& session) {

@@ -50,6 +50,7 @@ class SessionLifecycle {
  private:
   void attach(Session& session, ConnectionId connection, Time now);
   void take_over(Session& session, ConnectionId connection, bool afresh, Time now);
+  void recover_stream(Session& session, const v1::SavedChannel& saved, Time now);
   void wait_for_client(Session& session, Duration wait, Time now);
   void release(Session& session);
   void erase(Session& session);

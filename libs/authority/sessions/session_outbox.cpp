@@ -36,11 +36,12 @@ void SessionOutbox::broadcast(std::string_view text) {
     sessions_.tell(*session, Notice{}, [&](BitWriter& bits) { bits.write_bytes(bytes_of(text)); });
 }
 
-void SessionOutbox::broadcast_once(uint64_t notice, std::string_view text) {
-  if (std::ranges::count(notices_, notice) > 0) return;
+bool SessionOutbox::broadcast_once(uint64_t notice, std::string_view text) {
+  if (std::ranges::count(notices_, notice) > 0) return false;
   if (notices_.size() == kRememberedNotices) notices_.erase(notices_.begin());
   notices_.push_back(notice);
   broadcast(text);
+  return true;
 }
 
 void SessionOutbox::save(v1::Checkpoint& saved) const {

@@ -25,8 +25,8 @@ class SessionOutbox final : public Outbox {
   void note_backlog(Session& session, Simulation& simulation);
   void announce(const SendConfig& send);
   void broadcast(std::string_view text);
-  /// Unless this zone has done so already, here or on another server.
-  void broadcast_once(uint64_t notice, std::string_view text);
+  /// Unless this zone has done so already, here or on another server. Returns whether it did.
+  bool broadcast_once(uint64_t notice, std::string_view text);
   void save(v1::Checkpoint& saved) const;
   void load(const v1::Checkpoint& saved);
 

@@ -10,6 +10,8 @@ namespace reckon {
 /// A zone's sessions, by player and by entity.
 class SessionTable {
  public:
+  explicit SessionTable(ChangedRows& changes) : ended_(changes) {}
+
   Session& add(Admission admission, EntityIndex entity, const Config& config, Time now);
   /// The session no longer has its player. What becomes of the entity is the caller's business.
   void unbind(Session& session);

@@ -20,15 +20,19 @@ EntityRecord& Entities::add(EntityId id, KindId kind, const State& state, Entity
     free_.push_back(end());
     records_.emplace_back();
     kinds_.push_back(kGone);
+    is_touched_.push_back(0);
+    touched_.reserve(is_touched_.capacity());
   }
   const EntityIndex index = free_.back();
   free_.pop_back();
   by_id_.emplace(id, index);
   kinds_[index] = kind;
+  touch(index);
   return records_[index] = {.index = index, .entity = {id, kind, kind == KindId::kPlayer ? id : owner, state}};
 }
 
 void Entities::set_mirror(const EntityRecord& record, bool mirror) {
+  if (mirror == owned(record.index)) touch(record.index);
   mirrors_ += int{mirror} - int{kinds_[record.index] == kMirror};
   kinds_[record.index] = mirror ? kMirror : record.entity.kind;
 }
@@ -38,7 +42,13 @@ void Entities::remove(EntityRecord& record) {
   by_id_.erase(record.entity.id);
   record.avatar.reset();
   kinds_[record.index] = kGone;
+  touch(record.index);
   free_.push_back(record.index);
+}
+
+void Entities::forget_touches() {
+  for (const EntityIndex index : touched_) is_touched_[index] = 0;
+  touched_.clear();
 }
 
 bool Entities::set_free_places(std::vector<EntityIndex> places) {
@@ -49,6 +59,7 @@ bool Entities::set_free_places(std::vector<EntityIndex> places) {
     return false;
   records_.resize(places.size());
   kinds_.assign(places.size(), kGone);
+  is_touched_.resize(places.size());
   free_ = std::move(places);
   return true;
 }

@@ -36,7 +36,8 @@ struct EntityRecord {
   bool has_commands = false;
   /// The same, for its ending.
   bool is_ending = false;
-  /// The first tick that showed it on its present path: since it spawned, or was last teleported.
+  /// The first tick that showed it on its present path: since it spawned, or was last teleported. Zero if that was
+  /// on another server, which did not say where it was shown.
   Tick shown_since;
   std::unique_ptr<Avatar> avatar;
   Entity entity;
@@ -63,6 +64,16 @@ class Entities {
   EntityRecord& add(EntityId id, KindId kind, const State& state, EntityId owner);
   void set_mirror(const EntityRecord& record, bool mirror);
   void remove(EntityRecord& record);
+  /// For the journal: one of the zone's own has changed. Adding, removing and mirroring say so themselves. Of a player,
+  /// it is needed only for its pushes and commands.
+  void touch(EntityIndex index) {
+    if (is_touched_[index] == 0) touched_.push_back(index);
+    is_touched_[index] = 1;
+  }
+  [[nodiscard]] bool is_touched(EntityIndex index) const { return is_touched_[index] != 0; }
+  [[nodiscard]] std::span<const EntityIndex> touched() const { return touched_; }
+  void forget_touches();
+
   /// The places that no entity has, of which add() takes the last.
   [[nodiscard]] std::span<const EntityIndex> free_places() const { return free_; }
   /// For an empty table. False, and nothing happens, unless `places` is each index below its size, in any order.
@@ -103,6 +114,11 @@ class Entities {
     }
   }
 
+  void each_owned(auto&& visit) {
+    for (EntityIndex index = 0; index < end(); ++index) {
+      if (owned(index)) visit(records_[index]);
+    }
+  }
   void each_mirror(auto&& visit) {
     if (mirrors_ > 0) each(kMirror, visit);
   }
@@ -115,6 +131,8 @@ class Entities {
   /// Apart from the records, so that looking for one kind reads a byte for each of the others.
   std::vector<KindId> kinds_;
   std::vector<EntityIndex> free_;
+  std::vector<uint8_t> is_touched_;
+  std::vector<EntityIndex> touched_;
   uint32_t cell_;
   uint32_t cell_count_;
   uint32_t last_serial_ = 0;

@@ -29,8 +29,15 @@ class Rewind {
 
   [[nodiscard]] std::optional<Vec3> at(const EntityRecord& record, Tick tick) const {
     const Frame& frame = frames_[tick.count];
-    if (frame.tick != tick || tick < record.shown_since) return std::nullopt;
+    const Tick first = record.shown_since == Tick{} ? first_here_ : record.shown_since;
+    if (frame.tick != tick || tick < first) return std::nullopt;
     return frame.positions[record.index];
+  }
+
+  /// The zone goes on from another server's tick.
+  void resume_after(Tick tick) {
+    newest_ = tick;
+    first_here_ = tick + 1;
   }
 
   /// For a zone that goes on from another server's `newest` tick. False if that is too long ago to keep.
@@ -49,6 +56,7 @@ class Rewind {
 
   Ring<Frame> frames_;
   Tick newest_;
+  Tick first_here_;
 };
 
 }  // namespace reckon

@@ -76,6 +76,7 @@ void RulesAccess::set(EntityId id, const State& state) {
     push_changes(*record, state, true);
   } else if (zone_.entities.owned(record->index)) {
     record->entity.state = state;
+    zone_.entities.touch(record->index);
   } else {
     edit_mirror(*record, state);
   }
@@ -101,6 +102,7 @@ void RulesAccess::teleport(EntityId id, Vec3 position) {
     record->entity.state = moved;
   }
   ++record->teleports;
+  zone_.entities.touch(record->index);
   record->shown_since = zone_.next_shown;
 }
 
@@ -120,6 +122,7 @@ void RulesAccess::push_changes(EntityRecord& player, const State& state, bool as
     }
     const bool zone_only = (layout.replicated() >> index & 1) == 0;
     zone_only ? timeline.overwrite(present, field, push.word) : timeline.push(zone_.stage, present, push);
+    if (!zone_only && !timeline.pushes().empty()) zone_.entities.touch(player.index);
   }
 }
 
@@ -144,6 +147,7 @@ void RulesAccess::set_cooldown(EntityId player, CooldownGroup group, std::chrono
     edit.set_cooldown_ms(duration.count());
     send_to_owner(*record, edit);
   } else if (record->avatar->commands.set_cooldown(zone_.model().rate(), group, duration)) {
+    zone_.entities.touch(record->index);
     outbox_.cooldowns_changed(*record);
   }
 }

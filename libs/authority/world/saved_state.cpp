@@ -3,18 +3,15 @@
 #include "authority/world/formats.h"
 
 namespace reckon {
-namespace {
 
-/// A restored zone passes over the ids that it may have given out in the time that was lost.
-constexpr uint32_t kSerialsLostInACrash = 1 << 14;
-
-}  // namespace
-
-void save_state(const ZoneState& zone, v1::Checkpoint& saved) {
+void save_setup(const ZoneState& zone, v1::Checkpoint& saved) {
   saved.set_game(std::string(zone.model().definition().name));
   saved.set_game_version(zone.model().definition().version);
-  saved.set_tick(zone.now.count);
   saved.set_description(zone.model().description().data(), zone.model().description().size());
+}
+
+void save_clock(const ZoneState& zone, v1::Checkpoint& saved) {
+  saved.set_tick(zone.now.count);
   saved.set_random(zone.random.state());
   saved.set_last_serial(zone.entities.last_serial());
   saved.set_started(zone.started.count);
@@ -28,7 +25,7 @@ void save_entity(const ZoneState& zone, const EntityRecord& record, SaveDepth de
   saved.set_kind(static_cast<uint32_t>(entity.kind));
   saved.set_owner(static_cast<uint32_t>(entity.owner));
   saved.set_teleports(record.teleports);
-  write_words(zone.model().layout(entity.kind), entity.state, *saved.mutable_state());
+  if (depth != SaveDepth::kJournal) write_words(zone.model().layout(entity.kind), entity.state, *saved.mutable_state());
   if (depth == SaveDepth::kMirror) {
     saved.set_lagging(record.is_lagging());
     return;
@@ -44,7 +41,9 @@ void save_entity(const ZoneState& zone, const EntityRecord& record, SaveDepth de
   player.set_id(static_cast<uint64_t>(avatar.player));
   player.set_name(avatar.name);
   player.set_team(avatar.team);
-  if (depth != SaveDepth::kCheckpoint) avatar.timeline.save(zone.stage, entity.state, *player.mutable_timeline());
+  if (depth == SaveDepth::kJournal) avatar.timeline.save_pushes(*player.mutable_timeline());
+  if (depth > SaveDepth::kJournal) avatar.timeline.save(zone.stage, entity.state, *player.mutable_timeline());
+  if (depth == SaveDepth::kDoubtful) player.mutable_timeline()->set_is_recovered(true);
   avatar.commands.save(zone.now, player);
 }
 
@@ -63,6 +62,18 @@ void restore_state(ZoneState& zone, const v1::Checkpoint& saved) {
     EntityRecord* record = adopt_entity(zone, entity, Tick{saved.tick()});
     if (record != nullptr && record->avatar)
       record->avatar->timeline.catch_up(zone.stage, record->entity.state, zone.now);
+  }
+}
+
+void resume_state(ZoneState& zone, const v1::Checkpoint& saved) {
+  zone.now = sound_tick(saved.tick());
+  zone.next_shown = zone.now + 1;
+  zone.rewind.resume_after(zone.now);
+  zone.entities.each_owned([](EntityRecord& record) { record.shown_since = {}; });
+  restore_state(zone, saved);
+  for (const v1::SavedEntity& entity : saved.entities()) {
+    EntityRecord* record = entity.trail().empty() ? zone.entities.find(EntityId{entity.id()}) : nullptr;
+    if (record != nullptr) record->shown_since = {};
   }
 }
 

@@ -15,7 +15,10 @@ class RunningCommand final : public CommandContext {
   [[nodiscard]] std::optional<Vec3> seen_position(EntityId id) const override {
     const EntityRecord* record = zone_.entities.find(id);
     if (record == nullptr) return std::nullopt;
-    return zone_.rewind.position(*record, rewind_seconds / zone_.model().rate().seconds());
+    const std::optional<Vec3> shown = zone_.rewind.position(*record, rewind_seconds / zone_.model().rate().seconds());
+    if (shown || record->shown_since != Tick{}) return shown;
+    const Motion motion = zone_.shown_motion(*record);
+    return motion.position - motion.velocity * rewind_seconds;
   }
 
  private:
@@ -26,7 +29,7 @@ class RunningCommand final : public CommandContext {
 
 Simulation::Simulation(const std::shared_ptr<const Model>& model, std::unique_ptr<Rules> rules, const ZoneSeed& seed,
                        Outbox& outbox, const v1::Checkpoint* saved, Observers observers)
-    : state_(model, seed, saved != nullptr ? saved->entities_size() : 0),
+    : state_(model, seed, saved != nullptr ? saved->entities_size() + size_t{saved->expected_entities()} : 0),
       rules_(std::move(rules)),
       outbox_(outbox),
       access_(state_, outbox, observers.monitor),
@@ -86,6 +89,7 @@ void Simulation::run_commands() {
 bool Simulation::run_command(EntityRecord& player, const CommandQueue::Waiting& waiting) {
   const Command command{waiting.request.id, static_cast<int32_t>(waiting.request.argument)};
   CommandResult result{.serial = waiting.request.serial};
+  state_.entities.touch(player.index);
   State& state = player.entity.state;
   if (!model().game().state_allows(state, command)) {
     outbox_.command_resolved(player, result);
@@ -163,6 +167,7 @@ void Simulation::receive_command(EntityIndex player, const CommandRequest& reque
   if (recorder_) recorder_->command(player, request, plausible_rewind);
   EntityRecord& record = record_at(player);
   record.has_commands = true;
+  state_.entities.touch(player);
   const Tick asked_for{widen(request.tick_low, state_.now.count)};
   if (!record.avatar->commands.offer(model(), {request, asked_for, plausible_rewind}, state_.now)) {
     outbox_.command_resolved(record, {.serial = request.serial});
@@ -194,6 +199,10 @@ void Simulation::cross(const v1::Crossing& crossing) {
   access_.forget_positions();
   if (crossing.has_mirror()) put_mirror(state_, crossing.mirror(), tick);
   if (crossing.has_adopt()) adopt(crossing.adopt(), tick);
+  if (crossing.has_resume()) resume_state(state_, crossing.resume());
+  if (crossing.has_recover())
+    guard_.for_zone(Hook::kRecover, [&] { rules_->on_recover(access_, {tick, crossing.recover()}); });
+  if (crossing.has_resume() && recorder_) recorder_->end_state();
   if (const EntityRecord* edited = entities().find(EntityId{crossing.edit().entity()});
       edited != nullptr && entities().owned(edited->index))
     apply_edit(access_, model().layout(edited->entity.kind), crossing.edit());

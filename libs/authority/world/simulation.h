@@ -42,6 +42,7 @@ class Simulation {
   void run_tick(Tick tick);
   /// Asks the game all that replication might about this player, for the replay of a failure there.
   void probe(EntityIndex player);
+  void forget_touches() { state_.entities.forget_touches(); }
   /// Between ticks: forgets the recent history, if it has grown long, and starts it again from the present state.
   bool shorten_history();
 

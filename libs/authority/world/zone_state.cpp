@@ -6,10 +6,10 @@ namespace reckon {
 namespace {
 
 /// More than a zone holds at the highest settings.
-constexpr int kMaxKept = 1 << 18;
+constexpr size_t kMaxKept = 1 << 18;
 
 /// In a grid, mirrors and arrivals from next door come on top of a zone's own.
-size_t entity_capacity(const WorldConfig& world, int kept) {
+size_t entity_capacity(const WorldConfig& world, size_t kept) {
   const size_t own = world.zone_capacity + world.max_entities;
   return own * (world.cell_count() > 1 ? 3 : 1) + std::min(kept, kMaxKept);
 }
@@ -20,7 +20,7 @@ void add_state(Hash& hash, const Layout& layout, const State& state) {
 
 }  // namespace
 
-ZoneState::ZoneState(const std::shared_ptr<const Model>& model, const ZoneSeed& seed, int kept)
+ZoneState::ZoneState(const std::shared_ptr<const Model>& model, const ZoneSeed& seed, size_t kept)
     : stage(model),
       area(model->config().world.cell_bounds(seed.cell)),
       match(seed.match),

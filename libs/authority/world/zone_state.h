@@ -16,7 +16,7 @@ struct ZoneSeed {
 /// All that one tick of a zone leaves for the next. Only its Simulation can change it.
 struct ZoneState {
   /// It has room for `kept` entities beyond its limits, so that a zone that goes on under lower ones loses nothing.
-  ZoneState(const std::shared_ptr<const Model>& model, const ZoneSeed& seed, int kept);
+  ZoneState(const std::shared_ptr<const Model>& model, const ZoneSeed& seed, size_t kept);
 
   [[nodiscard]] const Model& model() const { return stage.model(); }
   /// As step() will see it in the next tick.

@@ -65,6 +65,7 @@ class Links {
   void send_enquiry(Enquiry enquiry, Time now);
   /// The session is on this one from now on.
   void activate(Link& link, ServerKey server);
+  void deactivate() { active_ = nullptr; }
   void send(Bytes payload, Time now);
   /// For good.
   void close(Time now);

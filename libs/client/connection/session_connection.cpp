@@ -19,6 +19,8 @@ constexpr Duration kMaxJitterWait = 150ms;
 /// The zone repairs a lost snapshot when it hears of it, so a quiet client does not wait for its next packet.
 constexpr Duration kLossReportWait = 150ms;
 constexpr Duration kLostAfter = 400ms;
+/// After this, and a tick or two, its address may have changed. The server learns that from its next packet.
+constexpr Duration kQuietAfter = 30ms;
 /// A server that answers but does not have the zone may be about to be given it.
 constexpr Duration kPatienceInLobby = 30s;
 
@@ -76,18 +78,7 @@ SessionConnection::Received SessionConnection::receive(const Address& from, Byte
   }
 
   Received received;
-  if (start.kind == PayloadKind::kTakeover) {
-    Takeover takeover;
-    if (!decode(bits, takeover) || !accepts(takeover)) return {};
-    // A new channel has nothing of a leaving client's to deliver, and may have a new player for one that overslept.
-    if (takeover.channel_id != takeover_.channel_id && (leaving() || overslept())) {
-      end(expired(), now);
-      return {};
-    }
-    if (takeover.term > takeover_.term) received.move = follow(*link, takeover);
-  } else if (start.kind != PayloadKind::kSession) {
-    return {};
-  }
+  if (start.kind != PayloadKind::kSession && !read_takeover(*link, start.kind, bits, received, now)) return {};
   if (!links_.is_active(link) || start != PayloadStart::of(start.kind, takeover_.channel_id)) return received;
 
   const Channel::Arrival header = channel_.read(bits, arrived);
@@ -124,22 +115,49 @@ bool SessionConnection::accepts(const Takeover& takeover) const {
   return takeover.term > takeover_.term && takeover.afresh;
 }
 
-SessionConnection::Move SessionConnection::follow(Links::Link& link, const Takeover& takeover) {
-  const Move move{.kept_channel = takeover.channel_id == takeover_.channel_id,
-                  .crossed_border = takeover.zone != takeover_.zone};
-  if (!move.kept_channel || takeover.server != takeover_.server) enquires_until_ = {};
+bool SessionConnection::read_takeover(Links::Link& link, PayloadKind kind, BitReader& bits, Received& received,
+                                      Time now) {
+  Takeover takeover;
+  StreamRecovery recovery;
+  const bool recovers = kind == PayloadKind::kRecovery;
+  if (!decode(bits, takeover) || (recovers && !decode(bits, recovery)) || !accepts(takeover)) return false;
+  if (takeover.term == takeover_.term) return true;
+  bool keeps_stream = takeover.channel_id == takeover_.channel_id;
+  if (recovers && !keeps_stream) {
+    if (recovery.term < takeover_.term && !searching() && !enquiring(now)) return false;
+    const StreamRecovery::Origin* origin = recovery.origin(takeover_.channel_id);
+    keeps_stream = origin != nullptr && stream().bytes_received() <= origin->stream_end &&
+                   stream().bytes_acked() <= recovery.received;
+    if (!keeps_stream && (origin != nullptr || !recovery.is_new)) {
+      // Its next Hello asks for a channel that starts afresh.
+      takeover_.channel_id = 0;
+      links_.deactivate();
+      return false;
+    }
+  }
+  // A new stream has nothing of a leaving client's to deliver, and may have a new player for one that overslept.
+  if (!keeps_stream && (leaving() || overslept())) {
+    end(expired(), now);
+    return false;
+  }
+  received.move = Move{keeps_stream, takeover.zone != takeover_.zone};
+  follow(link, takeover, keeps_stream);
+  return true;
+}
+
+void SessionConnection::follow(Links::Link& link, const Takeover& takeover, bool keeps_stream) {
+  const bool is_new_channel = takeover.channel_id != takeover_.channel_id;
+  if (is_new_channel || takeover.server != takeover_.server) enquires_until_ = {};
   takeover_ = takeover;
   links_.activate(link, takeover.server);
   owes_answer_ = true;
   // No late snapshot of the last owner may pass for one of the new.
   newest_snapshot_packet_ = INT64_MAX;
-  if (!move.kept_channel) {
-    channel_ = {};
-    loss_up_ = loss_down_ = {};
-    losses_reported_ = 0;
-    links_.start_afresh();
-  }
-  return move;
+  if (!is_new_channel) return;
+  channel_ = keeps_stream ? Channel(Acks::continuing(0, 0, channel_.rtt()), stream().position()) : Channel();
+  loss_up_ = loss_down_ = {};
+  losses_reported_ = 0;
+  links_.start_afresh();
 }
 
 void SessionConnection::handle_message(ReliableType type, BitReader& bits, Time now) {
@@ -188,7 +206,9 @@ Hello SessionConnection::hello(Time now, const Model* model) const {
           takeover_.term,
           takeover_.channel_id,
           model != nullptr ? model->fingerprint() : 0,
-          static_cast<uint32_t>((now - last_heard_ - stalled_for_) / 1ms)};
+          static_cast<uint32_t>((now - last_heard_ - stalled_for_) / 1ms),
+          {},
+          1};
 }
 
 void SessionConnection::update_in_touch(Time now, const Model* model) {
@@ -273,9 +293,11 @@ bool SessionConnection::wants_packet_while_connecting(Time now) const {
   return now - last_sent_ >= kConnectingInterval && (channel_.wants_packet(now) || channel_.stream().owes_ack());
 }
 
-bool SessionConnection::wants_packet_while_playing(Time now) const {
+bool SessionConnection::wants_packet_while_playing(Time now, Duration tick_period) const {
   const bool reports_loss = channel_.acks().lost_inbound() != losses_reported_ && now - last_sent_ >= kLossReportWait;
-  return channel_.wants_packet(now) || reports_loss;
+  const Duration quiet = kQuietAfter + 3 * tick_period / 2;
+  const bool knocks = !searching() && now - std::max(last_heard_, last_sent_) > quiet;
+  return channel_.wants_packet(now) || reports_loss || knocks;
 }
 
 bool SessionConnection::ack_overdue(Time now, Duration tick_period) const {

@@ -39,7 +39,7 @@ class SessionConnection {
   /// What a takeover did to the session.
   struct Move {
     /// If not, whatever was on its way is lost.
-    bool kept_channel = false;
+    bool kept_stream = false;
     bool crossed_border = false;
   };
 
@@ -78,7 +78,7 @@ class SessionConnection {
   [[nodiscard]] bool owes_answer() const { return owes_answer_; }
   void owe_answer() { owes_answer_ = true; }
   [[nodiscard]] bool wants_packet_while_connecting(Time now) const;
-  [[nodiscard]] bool wants_packet_while_playing(Time now) const;
+  [[nodiscard]] bool wants_packet_while_playing(Time now, Duration tick_period) const;
   /// The last packet should have been acknowledged by now, by a zone that answers once in `tick_period`.
   [[nodiscard]] bool ack_overdue(Time now, Duration tick_period) const;
   ReliableStream& stream() { return channel_.stream(); }
@@ -111,7 +111,9 @@ class SessionConnection {
   void read_lobby(Links::Link& link, LobbyType type, BitReader& bits, Time arrived, Time now);
   /// It is the current takeover again, or a newer one that can be followed.
   [[nodiscard]] bool accepts(const Takeover& takeover) const;
-  Move follow(Links::Link& link, const Takeover& takeover);
+  /// Follows it if it is new. False if the rest of the payload is not for this client.
+  bool read_takeover(Links::Link& link, PayloadKind kind, BitReader& bits, Received& received, Time now);
+  void follow(Links::Link& link, const Takeover& takeover, bool keeps_stream);
   void write_start(BitWriter& bits, size_t max_reliable_bytes, Time now);
   void send_payload(Bytes payload, Time now);
 

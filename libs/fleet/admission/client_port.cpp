@@ -159,6 +159,14 @@ bool ClientPort::relay(ConnectionId connection, ZoneId zone, uint64_t channel_id
   return true;
 }
 
+void ClientPort::on_address_changed(ConnectionId connection) {
+  Session* session = connections_.playing(connection).session;
+  if (session == nullptr) return;
+  // The new path may be narrower.
+  session->path = {};
+  ++host_.stats.resumes;
+}
+
 void ClientPort::on_disconnected(ConnectionId connection, bool timed_out) {
   if (const auto [hosted, session] = connections_.playing(connection); session != nullptr)
     hosted->zone().lifecycle().lose_connection(*session, timed_out, clock_.now());

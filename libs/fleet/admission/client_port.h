@@ -44,6 +44,7 @@ class ClientPort final : private Listener::Events {
   std::optional<Rejection> refuses(const UserData& user_data) override;
   void on_connected(ConnectionId connection, const UserData& user_data, Time now) override;
   std::optional<Rejection> on_payload(ConnectionId connection, Bytes payload, Time now) override;
+  void on_address_changed(ConnectionId connection) override;
   void on_disconnected(ConnectionId connection, bool timed_out) override;
 
   const Clock& clock_;

@@ -65,8 +65,9 @@ void Lobby::answer(ConnectionId connection, const Hello& hello, Time now) {
   if (std::holds_alternative<ConnectionTable::Parting>(connections_.state(connection))) return;
   if (const auto [hosted, session] = connections_.playing(connection); session != nullptr) {
     // Unless it has been to another server since, it will follow the session here as soon as it hears from it.
-    const bool will_follow =
-        hello.term <= session->takeover.term && (session->takeover.afresh || hello.channel_id == session->channel_id);
+    const bool will_follow = hello.term <= session->takeover.term &&
+                             (session->carries_on(hello.channel_id) ||
+                              (session->takeover.afresh && !session->recovery) || hello.term < session->followed_term);
     if (will_follow || !session->has_player() || hosted->is_frozen() || now - search.greeted < kLeastGreetingGap)
       return;
     hosted->zone().lifecycle().detach(*session, now);
@@ -132,6 +133,10 @@ void Lobby::admit(ConnectionId connection, HostedZone& hosted, const Hello& hell
   const Session* earlier = zone.session_of(admission.player);
   search_of(connection).greeted = now;
   const bool is_same_client = earlier != nullptr && earlier->admission.generation == admission.generation;
+  // It was sent before the client followed this session, and must not cost it its stream.
+  if (is_same_client && hello.term != 0 && hello.term < earlier->followed_term &&
+      !earlier->carries_on(hello.channel_id))
+    return;
   const std::optional<ConnectionId> old_connection = is_same_client ? earlier->connection : std::nullopt;
   Session* greeted = zone.lifecycle().greet(connection, admission, hello, now);
   if (greeted == nullptr) {

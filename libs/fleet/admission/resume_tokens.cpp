@@ -49,6 +49,7 @@ void ResumeTokens::supply(Zone& zone, Session& session, std::span<const ServerIn
     if ((is_fallback && reach.mintings.level() < kLevelForFallbacks) || !reach.mintings.take()) return;
     if (reach.tokens.size() == 2 * kMaxListedServers) reach.tokens.erase(reach.tokens.begin());
     reach.tokens.push_back(server->key());
+    ++session.revision;
     Admission admission = session.admission;
     admission.zone = zone.id();
     admission.resumes = true;
@@ -58,6 +59,7 @@ void ResumeTokens::supply(Zone& zone, Session& session, std::span<const ServerIn
     zone.session_table().tell(session, token);
   };
   if (!std::ranges::equal(reach.wanted, wanted, {}, {}, &ServerInfo::key)) {
+    ++session.revision;
     reach.wanted.resize(wanted.size());
     std::ranges::transform(wanted, reach.wanted.begin(), &ServerInfo::key);
     zone.session_table().tell(session, Wanted{reach.wanted});

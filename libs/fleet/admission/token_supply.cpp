@@ -36,6 +36,7 @@ void TokenSupply::update(Time now) {
     wanted_.clear();
     if (has_borders) handoffs_.add_servers_near(zone_.publisher().place(session->player).position, wanted_);
     want(destination_);
+    if (session->phase == Session::Phase::kPlaying) want(standby_);
     want(errands.ask_at);
     if (errands.testers.contains(session->admission.player)) want(errands.try_out);
     if (has_errands && !errands.ask_at.empty()) zone_.session_table().tell(*session, AskElsewhere{zone_.id(), epoch_});

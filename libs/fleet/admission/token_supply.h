@@ -17,6 +17,11 @@ class TokenSupply {
   /// The server that the whole zone is moving to, or empty.
   void set_destination(std::string server) { destination_ = std::move(server); }
   [[nodiscard]] const std::string& destination() const { return destination_; }
+  /// Clients stay connected to it, so that they can follow a failover at once.
+  void set_standby(std::string server) {
+    standby_ = std::move(server);
+    next_check_ = next_full_check_ = {};
+  }
   /// After a tick.
   void update(Time now);
 
@@ -26,6 +31,7 @@ class TokenSupply {
   const Handoffs& handoffs_;
   const HostServices& host_;
   std::string destination_;
+  std::string standby_;
   /// The standby and the destination that the clients were last supplied for.
   std::pair<ServerKey, std::string> supplied_for_;
   uint32_t errands_version_ = 0;

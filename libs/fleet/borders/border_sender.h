@@ -2,6 +2,7 @@
 
 #include "fleet/hosting/host_services.h"
 #include "fleet/peers/directory.h"
+#include "fleet/standby/journal.h"
 #include "reckon/v1/peer.pb.h"
 
 namespace reckon {
@@ -9,8 +10,8 @@ namespace reckon {
 /// One zone's way of writing to the others of its instance.
 class BorderSender {
  public:
-  BorderSender(const HostServices& host, const v1::Lease& lease, uint64_t layout)
-      : host_(host), lease_(lease), layout_(layout) {}
+  BorderSender(const HostServices& host, const v1::Lease& lease, Journal& journal, uint64_t layout)
+      : host_(host), lease_(lease), journal_(journal), layout_(layout) {}
 
   /// It is read once that zone has run `tick`.
   void send(uint32_t cell, Tick tick, v1::PeerMessage&& message) const {
@@ -21,19 +22,22 @@ class BorderSender {
     message.set_from_server(lease_.server());
     message.set_tick(tick.count);
     message.set_layout(layout_);
-    host_.route(std::move(message));
+    const bool is_irreversible = message.has_parcel() || message.has_late_parcel() || message.has_edit();
+    is_irreversible ? journal_.send_when_safe(std::move(message)) : host_.route(std::move(message));
   }
 
   [[nodiscard]] ZoneId zone_of(uint32_t cell) const { return sibling(ZoneId{lease_.zone()}, cell); }
   /// Null if it is not known.
   [[nodiscard]] const ServerInfo* server_of(uint32_t cell) const { return host_.directory.server_of(zone_of(cell)); }
   [[nodiscard]] bool is_here(const ServerInfo* server) const { return server == &host_.directory.self(); }
+  [[nodiscard]] const Journal& journal() const { return journal_; }
   [[nodiscard]] uint64_t layout() const { return layout_; }
   [[nodiscard]] const HostServices& host() const { return host_; }
 
  private:
   const HostServices& host_;
   const v1::Lease& lease_;
+  Journal& journal_;
   uint64_t layout_;
 };
 

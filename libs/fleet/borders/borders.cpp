@@ -7,6 +7,8 @@ namespace reckon {
 namespace {
 
 constexpr size_t kMaxInbox = 65536;
+/// For the others to say which of its players they have. After a takeover, it waits only for their mirrors.
+constexpr Duration kWaitAfterOpening = 200ms;
 
 bool is_lost_by(uint64_t opened_unix_ms, uint64_t generation, Time now) {
   return generation <= opened_unix_ms && unix_ms(now) < opened_unix_ms + kResumeTokenLifetime / 1ms;
@@ -14,25 +16,36 @@ bool is_lost_by(uint64_t opened_unix_ms, uint64_t generation, Time now) {
 
 }  // namespace
 
-Borders::Borders(Zone& zone, const v1::Lease& lease, const HostServices& host, const v1::Checkpoint* saved)
+Borders::Borders(Zone& zone, const v1::Lease& lease, Journal& journal, const HostServices& host)
     : zone_(zone),
-      sender_(host, lease, layout_of(zone.model().config().world)),
+      sender_(host, lease, journal, layout_of(zone.model().config().world)),
       ownership_(zone),
       mirrors_(zone, sender_, ownership_),
       claims_(zone, sender_, ownership_),
       handoffs_(zone, sender_, mirrors_, ownership_) {
   zone.set_mirror_owners(mirrors_);
-  if (saved == nullptr) return;
-  opened_unix_ms_ = saved->opened_unix_ms();
-  other_opened_unix_ms_ = saved->other_opened_unix_ms();
-  mirrors_.restore(*saved);
-  ownership_.restore(*saved);
-  handoffs_.restore(*saved);
+}
+
+void Borders::restore(const v1::Checkpoint& saved) {
+  opened_unix_ms_ = saved.opened_unix_ms();
+  other_opened_unix_ms_ = saved.other_opened_unix_ms();
+  mirrors_.restore(saved);
+  ownership_.restore(saved);
+  handoffs_.restore(saved);
 }
 
 void Borders::open(Time now) {
   opened_unix_ms_ = unix_ms(now);
-  claims_.claim_all(now);
+  zone_.changed_rows().note({Table::kBorders});
+  claims_.claim_all(now, kWaitAfterOpening);
+}
+
+// A standby that lagged may lack a newcomer. In a grid, that player is first given time to turn up from elsewhere.
+void Borders::take_over(Time now) {
+  (zone_.model().config().world.cell_count() == 1 ? opened_unix_ms_ : other_opened_unix_ms_) = unix_ms(now);
+  zone_.changed_rows().note({Table::kBorders});
+  claims_.claim_all(now, 2 * zone_.model().rate().period());
+  for (uint32_t cell = 0; cell < zone_.model().config().world.cell_count(); ++cell) handoffs_.send_again(cell);
 }
 
 void Borders::after_tick(Time now) {
@@ -81,6 +94,7 @@ void Borders::read(v1::PeerMessage& message, Time now) {
   if (message.claims().restored()) {
     handoffs_.send_again(cell);
     other_opened_unix_ms_ = unix_ms(now);
+    zone_.changed_rows().note({Table::kBorders});
   }
   if (message.has_claims()) claims_.take_claims(cell, message.claims(), now);
 }
@@ -93,12 +107,19 @@ bool Borders::instance_may_have_lost(uint64_t generation, Time now) const {
   return is_lost_by(other_opened_unix_ms_, generation, now);
 }
 
-void Borders::save(SaveDepth depth, v1::Checkpoint& saved) const {
-  saved.set_opened_unix_ms(opened_unix_ms_);
-  saved.set_other_opened_unix_ms(other_opened_unix_ms_);
-  if (depth == SaveDepth::kLiveZone) mirrors_.save(saved);
-  ownership_.save(saved);
-  handoffs_.save(saved);
+void Borders::list_rows(std::vector<RowKey>& keys) const {
+  keys.push_back({Table::kBorders});
+  ownership_.list_rows(keys);
+  handoffs_.list_rows(keys);
+}
+
+void Borders::write_row(RowKey key, v1::Checkpoint& saved) const {
+  if (key.table == Table::kBorders) {
+    saved.set_opened_unix_ms(opened_unix_ms_);
+    saved.set_other_opened_unix_ms(other_opened_unix_ms_);
+  }
+  ownership_.write_row(key, saved);
+  handoffs_.write_row(key, saved);
 }
 
 }  // namespace reckon

@@ -11,16 +11,19 @@ namespace reckon {
 
 /// One zone's dealings with the others of its instance. It holds their messages, which peer.proto lists, until the
 /// tick that each names, and then gives it to the class for its kind.
-class Borders {
+class Borders final : public RowSource {
  public:
   /// What is dated further in the future is from a server whose clock is wrong.
   static constexpr Duration kMaxClockLead = 1s;
 
-  /// `saved` may be null.
-  Borders(Zone& zone, const v1::Lease& lease, const HostServices& host, const v1::Checkpoint* saved);
+  Borders(Zone& zone, const v1::Lease& lease, Journal& journal, const HostServices& host);
+
+  void restore(const v1::Checkpoint& saved);
 
   /// The zone has started from a checkpoint, or from nothing.
   void open(Time now);
+  /// It has started from its journal. What was on its way to the last owner is lost.
+  void take_over(Time now);
   [[nodiscard]] bool awaits_answers(Time now) const { return claims_.awaits_answers(now); }
 
   void deliver(v1::PeerMessage&& message);
@@ -29,7 +32,9 @@ class Borders {
   std::deque<v1::PeerMessage> take_unread() { return std::move(inbox_); }
   void after_tick(Time now);
 
-  void save(SaveDepth depth, v1::Checkpoint& saved) const;
+  void list_rows(std::vector<RowKey>& keys) const override;
+  void write_row(RowKey key, v1::Checkpoint& saved) const override;
+  void save_mirrors(v1::Checkpoint& saved) const { mirrors_.save(saved); }
 
   /// Whether a player that joined then, and is not here, may have been lost with the end of this zone's checkpoint, or
   /// with that of any zone of the instance.

@@ -31,7 +31,7 @@ Handoffs::Handoffs(Zone& zone, const BorderSender& sender, Mirrors& mirrors, Own
       sender_(sender),
       mirrors_(mirrors),
       ownership_(ownership),
-      taken_(zone.model().config().world.cell_count()) {}
+      taken_(zone.model().config().world.cell_count(), zone.changed_rows()) {}
 
 void Handoffs::add_servers_near(Vec3 position, std::vector<const ServerInfo*>& servers) const {
   if (zone_.simulation().area().contains(position, kConnectAheadM)) return;
@@ -56,36 +56,50 @@ void Handoffs::send_parcels(Time now) {
   const Tick tick = zone_.simulation().tick();
   if (tick < next_review_) return;
   next_review_ = tick + rate.ticks(kReviewInterval);
-  review_sent();
+  review_sent(now);
   send_settlements();
   taken_.forget_settled(tick - rate.ticks(kKeepTakenFor));
 }
 
+void Handoffs::forget_if(const auto& is_done) {
+  std::erase_if(sent_, [&](const auto& entry) {
+    const bool goes = is_done(entry.second);
+    if (goes) zone_.changed_rows().note(entry.first.row_in(Table::kSent));
+    return goes;
+  });
+}
+
 // An entity that crossed before a reset shares the fate of the cell's others. It may be what made the rules fail.
 void Handoffs::forget_those_reset() {
-  std::erase_if(sent_, [&](const auto& entry) {
-    const v1::SentEntity& kept = entry.second.kept;
+  forget_if([&](const Sent& sent) {
+    const v1::SentEntity& kept = sent.kept;
     const uint64_t reset_at = sender_.host().directory.reset_unix_ms(sender_.zone_of(kept.cell()));
     return unix_ms(zone_.model().rate().time_of(Tick{kept.tick()})) < reset_at;
   });
 }
 
-void Handoffs::review_sent() {
+uint64_t Handoffs::epoch_of(uint32_t cell) const {
+  const Directory::Entry* home = sender_.host().directory.find(sender_.zone_of(cell));
+  return home != nullptr ? home->epoch : 0;
+}
+
+void Handoffs::review_sent(Time now) {
   forget_those_reset();
   // While no checkpoints can be saved, entities must go on crossing.
   if (sent_.size() > kMaxSent / 2) {
-    std::erase_if(sent_, [&](const auto& entry) {
-      const bool goes = entry.second.was_received && is_late(entry.second);
-      if (goes) to_settle_.insert(entry.second.kept.cell());
+    forget_if([&](const Sent& sent) {
+      const bool goes = sent.was_received && is_late(sent);
+      if (goes) to_settle_.insert(sent.kept.cell());
       return goes;
     });
   }
   const TickRate& rate = zone_.model().rate();
   for (auto& [key, sent] : sent_) {
     const int64_t waited = zone_.simulation().tick() - sent.last_sent;
-    if (waited < rate.ticks(kResendAfter)) continue;
-    const Directory::Entry* home = sender_.host().directory.find(sender_.zone_of(sent.kept.cell()));
-    if (home != nullptr && (sent.received_in != home->epoch || waited >= rate.ticks(kAskAgainAfter))) resend(sent);
+    const uint64_t epoch = epoch_of(sent.kept.cell());
+    const bool has_missed = !sent.was_received && sent.sent_to != epoch;
+    if (epoch == 0 || sender_.journal().is_held_up(now) || (waited < rate.ticks(kResendAfter) && !has_missed)) continue;
+    if (sent.received_in != epoch || waited >= rate.ticks(kAskAgainAfter)) resend(sent);
   }
 }
 
@@ -110,7 +124,8 @@ void Handoffs::send_settlements() {
 
 bool Handoffs::is_ready(const EntityRecord& record, uint32_t cell, Time now) {
   const ServerInfo* server = sender_.server_of(cell);
-  if (server == nullptr || sent_.size() >= kMaxSent || !mirrors_.may_hand_to(cell)) return false;
+  if (server == nullptr || sent_.size() >= kMaxSent || !mirrors_.may_hand_to(cell) || sender_.journal().is_held_up(now))
+    return false;
   if (!sender_.is_here(server) && !sender_.host().peers.is_responsive(server->id, now)) return false;
   const Session* session = zone_.session_of(record.index);
   if (session == nullptr) return true;
@@ -139,17 +154,20 @@ void Handoffs::hand_over(const EntityRecord& record, uint32_t cell, Time now) {
   sent.kept.set_tick(tick.count);
   ownership_.hand_to(cell, record, listed_until, now, [&] {
     zone_.save_entity(record, SaveDepth::kLive, *message.mutable_parcel()->mutable_entity());
-    // The receiver may carry the channel on and then crash, so a second copy goes without it.
-    zone_.save_entity(record, SaveDepth::kCheckpoint, *sent.kept.mutable_entity());
+    // The receiver may carry the channel on and then crash, so a second copy is doubtful.
+    zone_.save_entity(record, SaveDepth::kDoubtful, *sent.kept.mutable_entity());
   });
   const ParcelKey key = key_of(sent.kept.entity());
+  sent.sent_to = epoch_of(cell);
   sent_.emplace(key, std::move(sent));
+  zone_.changed_rows().note(key.row_in(Table::kSent));
   mirrors_.keep_listing(record.entity.id, cell, listed_until);
   sender_.send(cell, tick, std::move(message));
 }
 
 void Handoffs::resend(Sent& sent) {
   sent.last_sent = zone_.simulation().tick();
+  sent.sent_to = epoch_of(sent.kept.cell());
   v1::PeerMessage message;
   v1::Parcel& parcel = is_late(sent) ? *message.mutable_late_parcel() : *message.mutable_parcel();
   *parcel.mutable_formats() = zone_.formats();
@@ -214,6 +232,7 @@ void Handoffs::take_receipt(const v1::Receipt& receipt, uint64_t epoch) {
   found->second.was_received = true;
   if (!receipt.checkpointed()) return;
   to_settle_.insert(found->second.kept.cell());
+  zone_.changed_rows().note(found->first.row_in(Table::kSent));
   sent_.erase(found);
 }
 
@@ -222,9 +241,15 @@ void Handoffs::on_checkpointed(Tick tick) {
       tick, [&](ParcelKey key, const TakenParcels::Taken& taken) { send_receipt(key, taken.cell, true); });
 }
 
-void Handoffs::save(v1::Checkpoint& saved) const {
-  for (const auto& [key, sent] : sent_) *saved.add_sent() = sent.kept;
-  taken_.save(saved);
+void Handoffs::list_rows(std::vector<RowKey>& keys) const {
+  for (const auto& [key, sent] : sent_) keys.push_back(key.row_in(Table::kSent));
+  taken_.list_rows(keys);
+}
+
+void Handoffs::write_row(RowKey key, v1::Checkpoint& saved) const {
+  const auto found = key.table == Table::kSent ? sent_.find({key.id, key.part}) : sent_.end();
+  if (found != sent_.end()) *saved.add_sent() = found->second.kept;
+  taken_.write_row(key, saved);
 }
 
 void Handoffs::restore(const v1::Checkpoint& saved) {

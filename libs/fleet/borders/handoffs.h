@@ -15,7 +15,7 @@ class Mirrors;
 /// Neighbours checkpoint at different moments. So the sender keeps each parcel until the receiver has it in a
 /// checkpoint, however long that takes, and sends it again if the receiver goes back to one that is older. A zone that
 /// cannot hand an entity over keeps it, wherever it walks.
-class Handoffs {
+class Handoffs final : public RowSource {
  public:
   Handoffs(Zone& zone, const BorderSender& sender, Mirrors& mirrors, Ownership& ownership);
 
@@ -27,12 +27,13 @@ class Handoffs {
   void take_parcel(uint32_t cell, Tick tick, v1::Parcel& parcel, Time now);
   void take_receipt(const v1::Receipt& receipt, uint64_t epoch);
   void take_settlement(uint32_t cell, Tick before) { taken_.settle(cell, before); }
-  /// That zone has gone back to a checkpoint.
+  /// That zone, or this one, has lost its server.
   void send_again(uint32_t cell);
   /// The store has this zone's checkpoint of that tick.
   void on_checkpointed(Tick tick);
 
-  void save(v1::Checkpoint& saved) const;
+  void list_rows(std::vector<RowKey>& keys) const override;
+  void write_row(RowKey key, v1::Checkpoint& saved) const override;
   void restore(const v1::Checkpoint& saved);
 
  private:
@@ -43,12 +44,17 @@ class Handoffs {
     std::optional<uint64_t> received_in;
     /// Under any lease.
     bool was_received = false;
+    /// Of the lease that it was last sent to.
+    uint64_t sent_to = 0;
   };
 
   [[nodiscard]] bool is_ready(const EntityRecord& record, uint32_t cell, Time now);
   void hand_over(const EntityRecord& record, uint32_t cell, Time now);
+  void forget_if(const auto& is_done);
   void forget_those_reset();
-  void review_sent();
+  /// Of that cell's lease, or zero.
+  [[nodiscard]] uint64_t epoch_of(uint32_t cell) const;
+  void review_sent(Time now);
   [[nodiscard]] bool is_late(const Sent& sent) const;
   void resend(Sent& sent);
   void send_settlements();

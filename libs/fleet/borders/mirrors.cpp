@@ -62,7 +62,9 @@ void Mirrors::send_frames() {
       list(entities[point.index], zone_.term_of(entities[point.index]), frame);
     }
     for (const HandedOver& handed : handed_over_) {
-      const EntityRecord* record = handed.cell == neighbour.cell ? nullptr : entities.find(handed.id);
+      // Its new owner keeps its mirror until the parcel has left.
+      const bool has_it = handed.cell == neighbour.cell && !sender_.journal().is_holding();
+      const EntityRecord* record = has_it ? nullptr : entities.find(handed.id);
       if (record == nullptr || entities.owned(record->index)) continue;
       const Vec3 position = simulation.shown_motion(*record).position;
       if (neighbour.sight.contains(position)) list(*record, zone_.term_of(*record) - 1, frame);

@@ -13,6 +13,8 @@ constexpr Duration kForwardFor = 30s;
 constexpr Duration kAwaitDespawnFor = 4s;
 constexpr size_t kMaxDespawns = 65536;
 
+RowKey forwarding_row(PlayerId player) { return {Table::kForwardings, static_cast<uint64_t>(player)}; }
+
 }  // namespace
 
 Ownership::Ownership(Zone& zone) : zone_(zone), kept_(zone.simulation().area().grown(kHysteresisM)) {}
@@ -113,6 +115,7 @@ void Ownership::drop_mirrors(const std::function<bool(const Mirror&)>& is_gone) 
 void Ownership::note_despawn(EntityId mirror, Tick tick) {
   if (!despawned_.insert(mirror).second) return;
   if (despawns_.size() == kMaxDespawns) forget_oldest_despawn();
+  zone_.changed_rows().note({Table::kDespawns, first_despawn_ + despawns_.size()});
   despawns_.emplace_back(mirror, tick);
 }
 
@@ -125,6 +128,7 @@ void Ownership::forget_old_despawns(Tick listed) {
 void Ownership::forget_oldest_despawn() {
   despawned_.erase(despawns_.front().first);
   despawns_.pop_front();
+  zone_.changed_rows().note({Table::kDespawns, first_despawn_++});
 }
 
 bool Ownership::contest(Session& session, const Claim& claim, Time now) {
@@ -150,11 +154,13 @@ bool Ownership::contest(Session& session, const Claim& claim, Time now) {
 }
 
 void Ownership::note_arrival(const Session& session, bool in_doubt) {
-  forwardings_.erase(session.admission.player);
+  if (forwardings_.erase(session.admission.player) > 0)
+    zone_.changed_rows().note(forwarding_row(session.admission.player));
   if (in_doubt && zone_.model().config().world.cell_count() > 1) in_doubt_.push_back(session.admission.player);
 }
 
 void Ownership::note_departure(PlayerId player, uint32_t cell) {
+  zone_.changed_rows().note(forwarding_row(player));
   v1::Forwarding& forwarding = forwardings_[player];
   forwarding.set_player(static_cast<uint64_t>(player));
   forwarding.set_cell(cell);
@@ -168,12 +174,23 @@ std::optional<uint32_t> Ownership::forwarding(PlayerId player) const {
 
 void Ownership::forget_old_forwardings() {
   const int64_t too_old = zone_.simulation().tick().count - zone_.model().rate().ticks(kForwardFor);
-  std::erase_if(forwardings_, [&](const auto& entry) { return entry.second.tick() < too_old; });
+  std::erase_if(forwardings_, [&](const auto& entry) {
+    if (entry.second.tick() < too_old) zone_.changed_rows().note(forwarding_row(entry.first));
+    return entry.second.tick() < too_old;
+  });
 }
 
-void Ownership::save(v1::Checkpoint& saved) const {
-  for (const auto& [player, forwarding] : forwardings_) *saved.add_forwardings() = forwarding;
-  for (const auto& [id, tick] : despawns_) {
+void Ownership::list_rows(std::vector<RowKey>& keys) const {
+  for (const auto& [player, forwarding] : forwardings_) keys.push_back(forwarding_row(player));
+  for (size_t i = 0; i < despawns_.size(); ++i) keys.push_back({Table::kDespawns, first_despawn_ + i});
+}
+
+void Ownership::write_row(RowKey key, v1::Checkpoint& saved) const {
+  if (key.table == Table::kForwardings) {
+    if (const auto found = forwardings_.find(PlayerId{key.id}); found != forwardings_.end())
+      *saved.add_forwardings() = found->second;
+  } else if (key.table == Table::kDespawns && key.id - first_despawn_ < despawns_.size()) {
+    const auto& [id, tick] = despawns_[key.id - first_despawn_];
     v1::DespawnedMirror& despawn = *saved.add_despawned_mirrors();
     despawn.set_id(static_cast<uint32_t>(id));
     despawn.set_tick(tick.count);

@@ -14,6 +14,7 @@
 #include <map>
 #include <unordered_set>
 
+#include "authority/history/rows.h"
 #include "authority/sessions/session.h"
 #include "authority/world/per_entity.h"
 
@@ -21,7 +22,7 @@ namespace reckon {
 
 class Zone;
 
-class Ownership {
+class Ownership final : public RowSource {
  public:
   /// Another zone's word that it has a player.
   struct Claim {
@@ -73,7 +74,8 @@ class Ownership {
   [[nodiscard]] std::optional<uint32_t> forwarding(PlayerId player) const;
   void forget_old_forwardings();
 
-  void save(v1::Checkpoint& saved) const;
+  void list_rows(std::vector<RowKey>& keys) const override;
+  void write_row(RowKey key, v1::Checkpoint& saved) const override;
   void restore(const v1::Checkpoint& saved);
 
  private:
@@ -88,6 +90,8 @@ class Ownership {
   /// Oldest first, and again by id.
   std::deque<std::pair<EntityId, Tick>> despawns_;
   std::unordered_set<EntityId> despawned_;
+  /// The row of the oldest.
+  uint64_t first_despawn_ = 0;
   std::vector<PlayerId> in_doubt_;
   std::map<PlayerId, v1::Forwarding> forwardings_;
   /// Used again each time, which spares allocations.

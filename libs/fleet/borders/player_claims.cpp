@@ -5,7 +5,6 @@
 namespace reckon {
 namespace {
 
-constexpr Duration kWaitForAnswers = 200ms;
 constexpr Duration kClaimInterval = 500ms;
 
 }  // namespace
@@ -27,8 +26,8 @@ void PlayerClaims::send_to_all(const v1::Claims& claims) const {
   }
 }
 
-void PlayerClaims::claim_all(Time now) {
-  waits_until_ = now + kWaitForAnswers;
+void PlayerClaims::claim_all(Time now, Duration wait) {
+  waits_until_ = now + wait;
   for (uint32_t cell = 0; cell < zone_.model().config().world.cell_count(); ++cell) {
     if (cell != cell_of(zone_.id())) unanswered_.insert(cell);
   }

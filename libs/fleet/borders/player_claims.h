@@ -14,8 +14,8 @@ class PlayerClaims {
   PlayerClaims(Zone& zone, const BorderSender& sender, Ownership& ownership)
       : zone_(zone), sender_(sender), ownership_(ownership) {}
 
-  /// The zone has started from a checkpoint, or from nothing. It claims everyone, and waits a moment for the answers.
-  void claim_all(Time now);
+  /// The zone has been started again. It claims everyone, and waits this long at most for the answers.
+  void claim_all(Time now, Duration wait);
   [[nodiscard]] bool awaits_answers(Time now) const { return !unanswered_.empty() && now < waits_until_; }
 
   /// After a tick.

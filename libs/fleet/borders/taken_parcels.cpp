@@ -19,10 +19,12 @@ const TakenParcels::Taken* TakenParcels::find(ParcelKey key) const {
 void TakenParcels::add(ParcelKey key, const Taken& taken) {
   if (taken_.size() == kMaxTaken) forget(taken_.begin());
   taken_.emplace(key, taken);
+  changes_.note(key.row_in(Table::kTaken));
 }
 
 void TakenParcels::settle(uint32_t cell, Tick before) {
   senders_[cell].settled_before = std::max(senders_[cell].settled_before, before);
+  changes_.note({Table::kBorders});
 }
 
 void TakenParcels::forget_settled(Tick before) {
@@ -35,17 +37,24 @@ void TakenParcels::forget_settled(Tick before) {
 TakenParcels::Entries::iterator TakenParcels::forget(Entries::iterator entry) {
   Tick& forgotten_before = senders_[entry->second.cell].forgotten_before;
   forgotten_before = std::max(forgotten_before, entry->second.tick + 1);
+  changes_.note({Table::kBorders});
+  changes_.note(entry->first.row_in(Table::kTaken));
   return taken_.erase(entry);
 }
 
-void TakenParcels::save(v1::Checkpoint& saved) const {
-  for (const auto& [key, taken] : taken_) {
+void TakenParcels::list_rows(std::vector<RowKey>& keys) const {
+  for (const auto& [key, taken] : taken_) keys.push_back(key.row_in(Table::kTaken));
+}
+
+void TakenParcels::write_row(RowKey key, v1::Checkpoint& saved) const {
+  if (const Taken* taken = key.table == Table::kTaken ? find({key.id, key.part}) : nullptr) {
     v1::TakenEntity& entity = *saved.add_taken();
-    entity.set_id(key.entity);
-    entity.set_term(key.term);
-    entity.set_cell(taken.cell);
-    entity.set_tick(taken.tick.count);
+    entity.set_id(key.part);
+    entity.set_term(key.id);
+    entity.set_cell(taken->cell);
+    entity.set_tick(taken->tick.count);
   }
+  if (key.table != Table::kBorders) return;
   saved.set_lists_parcel_senders(true);
   for (uint32_t cell = 0; cell < senders_.size(); ++cell) {
     if (senders_[cell].settled_before == Tick{} && senders_[cell].forgotten_before == Tick{}) continue;
@@ -57,7 +66,7 @@ void TakenParcels::save(v1::Checkpoint& saved) const {
 }
 
 void TakenParcels::restore(const v1::Checkpoint& saved, Tick checkpointed, Tick remembered) {
-  if (!saved.lists_parcel_senders()) std::ranges::fill(senders_, Sender{Tick{saved.tick()} + 1, remembered});
+  std::ranges::fill(senders_, saved.lists_parcel_senders() ? Sender{} : Sender{Tick{saved.tick()} + 1, remembered});
   for (const v1::ParcelSender& sender : saved.parcel_senders()) {
     if (sender.cell() < senders_.size())
       senders_[sender.cell()] = {sound_tick(sender.settled_before()), sound_tick(sender.forgotten_before())};

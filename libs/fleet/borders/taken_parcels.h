@@ -3,6 +3,7 @@
 #include <map>
 #include <vector>
 
+#include "authority/history/rows.h"
 #include "reckon/ids.h"
 #include "reckon/v1/checkpoint.pb.h"
 
@@ -13,6 +14,7 @@ struct ParcelKey {
   uint64_t term = 0;
   uint32_t entity = 0;
 
+  [[nodiscard]] RowKey row_in(Table table) const { return {table, term, entity}; }
   auto operator<=>(const ParcelKey&) const = default;
 };
 
@@ -20,7 +22,7 @@ struct ParcelKey {
 ///
 /// One is forgotten once its sender has said that it will not send it again. For each sender it also knows how far back
 /// it has forgotten, since a sender may yet go back to an old checkpoint.
-class TakenParcels {
+class TakenParcels final : public RowSource {
  public:
   struct Taken {
     uint32_t cell = 0;
@@ -29,7 +31,7 @@ class TakenParcels {
     bool checkpointed = false;
   };
 
-  explicit TakenParcels(uint32_t cell_count) : senders_(cell_count) {}
+  TakenParcels(uint32_t cell_count, ChangedRows& changes) : changes_(changes), senders_(cell_count) {}
 
   /// Null if it is not remembered.
   [[nodiscard]] const Taken* find(ParcelKey key) const;
@@ -51,7 +53,9 @@ class TakenParcels {
     }
   }
 
-  void save(v1::Checkpoint& saved) const;
+  void list_rows(std::vector<RowKey>& keys) const override;
+  /// How far back it knows each sender is part of Table::kBorders.
+  void write_row(RowKey key, v1::Checkpoint& saved) const override;
   /// Those before `checkpointed` are taken to be in the store. A checkpoint that does not say how far back it remembers
   /// does so from `remembered`.
   void restore(const v1::Checkpoint& saved, Tick checkpointed, Tick remembered);
@@ -65,6 +69,7 @@ class TakenParcels {
 
   Entries::iterator forget(Entries::iterator entry);
 
+  ChangedRows& changes_;
   Entries taken_;
   /// By cell.
   std::vector<Sender> senders_;

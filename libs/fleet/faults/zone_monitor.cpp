@@ -8,15 +8,14 @@ namespace {
 constexpr size_t kMaxLineBytes = 1024;
 
 /// Without what holds only for a zone that goes on at once.
-v1::StoredCheckpoint to_checkpoint(std::string_view offered, const v1::Lease& lease) {
-  v1::Checkpoint saved;
-  saved.ParseFromArray(offered.data(), static_cast<int>(offered.size()));
+v1::StoredCheckpoint to_checkpoint(v1::Checkpoint saved, const v1::Lease& lease) {
   saved.clear_mirrors();
   for (v1::SavedEntity& entity : *saved.mutable_entities()) {
     entity.clear_trail();
     if (!entity.has_player()) continue;
     entity.mutable_player()->clear_timeline();
     entity.mutable_player()->clear_channel();
+    entity.mutable_player()->clear_doubtful_channel();
   }
   v1::StoredCheckpoint stored;
   stored.set_epoch(lease.epoch());
@@ -40,8 +39,7 @@ void ZoneMonitor::on_failure(const HookCall& call, const HookFailure& failure) {
   if (history == nullptr) return faults_.add(call.hook, std::move(fault));
 
   const bool stops_the_zone = failure.kind != HookFailure::Kind::kThrow || fault.player().empty();
-  if (stops_the_zone && has_unsaved_arrival_ && !history->first_state().empty())
-    *fault.mutable_arrived_with() = to_checkpoint(history->first_state(), lease_);
+  if (stops_the_zone && arrival_) *fault.mutable_arrived_with() = to_checkpoint(arrival_(), lease_);
   const recording::Fault summary{Tick{fault.tick()}, call.hook, fault.player(), fault.message()};
   faults_.add(call.hook, std::move(fault), [&] { return history->to_file(call, summary); });
 }

@@ -17,8 +17,8 @@ class ZoneMonitor final : public RuleMonitor {
   ZoneMonitor(const ZoneMonitor&) = delete;
   ZoneMonitor& operator=(const ZoneMonitor&) = delete;
 
-  /// The zone came by a live move, and the store has nothing as new as the state that it came with.
-  void set_unsaved_arrival(bool unsaved) { has_unsaved_arrival_ = unsaved; }
+  /// While the store has nothing as new as the state that the zone came with: what gives that state.
+  void set_arrival(std::function<v1::Checkpoint()> state) { arrival_ = std::move(state); }
 
   void on_failure(const HookCall& call, const HookFailure& failure) override;
   [[nodiscard]] bool wants_history() const override { return faults_.keeps_recordings(); }
@@ -29,7 +29,7 @@ class ZoneMonitor final : public RuleMonitor {
  private:
   FaultLog& faults_;
   const v1::Lease& lease_;
-  bool has_unsaved_arrival_ = false;
+  std::function<v1::Checkpoint()> arrival_;
   RateLimit lines_{10, 100};
   GameMetrics::ByName<double> gauges_;
   /// The fields for which a refused write has been logged.

@@ -36,11 +36,11 @@ std::unique_ptr<HostedZone> Host::prepare(const v1::Lease& lease, const std::sha
       std::move(recording), services_, now);
 }
 
-void Host::move_in(std::unique_ptr<HostedZone> hosted, bool live) {
+void Host::move_in(std::unique_ptr<HostedZone> hosted, Origin origin) {
   const ZoneId id = hosted->zone().id();
   if (HostedZone* older = find(id)) older->stop(clock_.now());
   directory_.learn(hosted->lease(), clock_.now());
-  (zones_[id] = std::move(hosted))->start(live, clock_.now());
+  (zones_[id] = std::move(hosted))->start(origin, clock_.now());
 }
 
 void Host::move_out(ZoneId id) {
@@ -68,8 +68,9 @@ void Host::route(v1::PeerMessage&& message) {
 }
 
 void Host::take_from_peer(v1::PeerMessage&& message) {
-  if (message.has_offer() || message.has_offer_reply() || message.has_go()) {
-    if (on_move_message) on_move_message(message);
+  if (message.has_offer() || message.has_offer_reply() || message.has_go() || message.has_entry() ||
+      message.has_ack()) {
+    if (on_standby_message) on_standby_message(message);
     return;
   }
   const ZoneId from{message.from_zone()};
@@ -92,6 +93,7 @@ void Host::receive(std::span<const Datagram> datagrams) {
                                                    ? peers_.receive(datagram.from, datagram.bytes, datagram.arrived)
                                                    : port_.receive(datagram);
     if (rejection) ++stats_.rejected.of(*rejection);
+    if (!rejection) last_heard_ = datagram.arrived;
   }
   peers_.flush(clock_.now());
 }

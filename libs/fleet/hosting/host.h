@@ -32,7 +32,7 @@ class Host final : private DatagramSink {
   std::unique_ptr<HostedZone> prepare(const v1::Lease& lease, const std::shared_ptr<const Model>& model,
                                       const v1::Checkpoint* saved, bool live, std::unique_ptr<RecordingSink> recording);
   /// It replaces any that is here under an older lease.
-  void move_in(std::unique_ptr<HostedZone> hosted, bool live);
+  void move_in(std::unique_ptr<HostedZone> hosted, Origin origin);
   /// Its clients are not told: they find the zone where it is now. Its unread messages go after it.
   void move_out(ZoneId id);
   void close_zone(ZoneId id, const std::string& reason);
@@ -46,6 +46,8 @@ class Host final : private DatagramSink {
   /// On virtual time, work takes no time by the host's own clock.
   void time_phases_with(const Clock& stopwatch) { stopwatch_ = &stopwatch; }
 
+  /// When the last sound datagram came, from anyone.
+  [[nodiscard]] Time last_heard() const { return last_heard_; }
   [[nodiscard]] const HostedZones& zones() const { return zones_; }
   /// Null if it is not here.
   [[nodiscard]] HostedZone* find(ZoneId id) const { return find_zone(zones_, id); }
@@ -64,8 +66,8 @@ class Host final : private DatagramSink {
   Peers& peers() { return peers_; }
   ZoneStats& stats() { return stats_; }
 
-  /// Given the messages with which whole zones are moved.
-  std::function<void(v1::PeerMessage&)> on_move_message;
+  /// Given the messages with which whole zones are followed and moved.
+  std::function<void(v1::PeerMessage&)> on_standby_message;
 
  private:
   void route(v1::PeerMessage&& message);
@@ -91,6 +93,7 @@ class Host final : private DatagramSink {
   HostedZones zones_;
   ClientPort port_;
   Time next_upkeep_;
+  Time last_heard_;
   Duration work_between_ticks_{};
 };
 

@@ -17,7 +17,7 @@ std::optional<ServerInfo> ServerInfo::from(const v1::ServerStatus& status) {
   std::vector<Address> addresses = addresses_of(status);
   if (addresses.empty() || addresses.size() > kMaxTokenAddresses) return std::nullopt;
   const Address peer_address = from_message(status.peer_address()).value_or(addresses.front());
-  return ServerInfo{status.id(), std::move(addresses), peer_address, status.ws_url()};
+  return ServerInfo{status.id(), std::move(addresses), peer_address, status.ws_url(), status.keeps_journals()};
 }
 
 void ServerInfo::write(v1::ServerStatus& status) const {
@@ -25,6 +25,7 @@ void ServerInfo::write(v1::ServerStatus& status) const {
   for (const Address& address : addresses) *status.add_addresses() = to_message(address);
   *status.mutable_peer_address() = to_message(peer_address);
   status.set_ws_url(ws_url);
+  status.set_keeps_journals(keeps_journals);
 }
 
 bool Directory::learn(ZoneId zone, const Entry& entry) {

@@ -14,6 +14,7 @@ struct ServerInfo {
   std::vector<Address> addresses;
   Address peer_address;
   std::string ws_url;
+  bool keeps_journals = false;
 
   /// Nothing if it has no address that a token could hold.
   static std::optional<ServerInfo> from(const v1::ServerStatus& status);

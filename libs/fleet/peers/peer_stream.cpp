@@ -5,8 +5,9 @@
 namespace reckon {
 namespace {
 
-/// What a socket with Linux's default buffer holds, with room left for players.
-constexpr uint64_t kPeerWindowBytes = 64 << 10;
+/// A peer that is silent may be busy or dead, so it is not sent a whole window again.
+constexpr uint64_t kResendBytes = 64 << 10;
+constexpr size_t kMaxEarlyPeerChunks = 2048;
 /// Longer than a busy peer takes to look at its socket.
 constexpr Duration kFirstResend = 40ms;
 constexpr Duration kSlowestResend = 320ms;
@@ -39,18 +40,29 @@ PeerSender::Chunk PeerSender::next(size_t max_bytes, Time now) {
     return {};
   }
   if (now >= resend_at_) {
-    next_ = acked_;
+    repair_ = acked_;
+    repair_end_ = std::min(next_, acked_ + kResendBytes);
     patience_ = std::min(2 * patience_, kSlowestResend);
     resend_at_ = now + patience_;
   }
-  const uint64_t end = std::min({start_ + queued_.size(), acked_ + kPeerWindowBytes, next_ + max_bytes});
-  const uint64_t offset = std::exchange(next_, end);
+  uint64_t gap_end = repair_end_;
+  for (const HeldBytes held : held_) {
+    if (held.begin > repair_) gap_end = std::min(gap_end, held.begin);
+    if (held.begin <= repair_) repair_ = std::max(repair_, held.end);
+  }
+  if (repair_ < gap_end) return take(repair_, std::min(gap_end, repair_ + max_bytes));
+  return take(next_, std::min({start_ + queued_.size(), acked_ + window_bytes_, next_ + max_bytes}));
+}
+
+PeerSender::Chunk PeerSender::take(uint64_t& from, uint64_t end) const {
+  const uint64_t offset = std::exchange(from, end);
   return {run_, offset, Bytes(queued_).subspan(offset - start_, end - offset)};
 }
 
 void PeerSender::start_new_run() {
   ++run_;
-  start_ = first_unacked_ = acked_ = next_ = 0;
+  start_ = first_unacked_ = acked_ = next_ = repair_ = repair_end_ = 0;
+  held_.clear();
 }
 
 void PeerSender::drop_acked_messages() {
@@ -58,8 +70,15 @@ void PeerSender::drop_acked_messages() {
   start_ = first_unacked_;
 }
 
-void PeerSender::acknowledge(uint32_t run, uint64_t received, Time now) {
-  if (run != run_ || received == acked_ || received > start_ + queued_.size()) return;
+void PeerSender::acknowledge(uint32_t run, uint64_t received, std::span<const HeldBytes> held, Time now) {
+  if (run != run_ || received > start_ + queued_.size()) return;
+  held_.assign(held.begin(), held.end());
+  if (!held.empty()) {
+    // Each gap is mended once as soon as it is known. The peer is there, so the next try comes soon too.
+    repair_end_ = std::max(repair_end_, std::min(held.back().begin, next_));
+    resend_at_ -= std::exchange(patience_, kFirstResend) - kFirstResend;
+  }
+  if (received == acked_) return;
   note_progress(now);
   // The peer has forgotten this server, and waits for a start that will not come.
   if (received < acked_) {
@@ -69,6 +88,7 @@ void PeerSender::acknowledge(uint32_t run, uint64_t received, Time now) {
   }
   acked_ = received;
   next_ = std::max(next_, acked_);
+  repair_ = std::max(repair_, acked_);
   while (first_unacked_ < acked_) {
     const uint64_t end =
         first_unacked_ + kLengthBytes + BitReader(Bytes(queued_).subspan(first_unacked_ - start_)).read(32);
@@ -89,19 +109,45 @@ bool PeerReceiver::accept(const PeerSender::Chunk& chunk, Time now) {
     // It would take an ack of the old run for one of its new.
     return false;
   }
-  if (chunk.run != run_ || chunk.offset > received_ || received_ - chunk.offset >= chunk.bytes.size()) return true;
+  if (chunk.run != run_ || chunk.bytes.empty()) return true;
+  if (chunk.offset > received_) {
+    if (chunk.offset - received_ < PeerSender::kWidestWindowBytes && early_.size() < kMaxEarlyPeerChunks)
+      early_.try_emplace(chunk.offset, chunk.bytes.begin(), chunk.bytes.end());
+    return true;
+  }
   unread_.erase(unread_.begin(), unread_.begin() + static_cast<ptrdiff_t>(std::exchange(read_, 0)));
   if (unread_.size() > PeerSender::kMaxQueuedBytes) return true;
-  const Bytes fresh = chunk.bytes.subspan(received_ - chunk.offset);
+  const uint64_t before = received_;
+  append(chunk.offset, chunk.bytes);
+  for (; !early_.empty() && early_.begin()->first <= received_; early_.erase(early_.begin()))
+    append(early_.begin()->first, early_.begin()->second);
+  if (received_ > before) progressed_ = now;
+  return true;
+}
+
+void PeerReceiver::append(uint64_t offset, Bytes bytes) {
+  if (received_ - offset >= bytes.size()) return;
+  const Bytes fresh = bytes.subspan(received_ - offset);
   unread_.insert(unread_.end(), fresh.begin(), fresh.end());
   received_ += fresh.size();
-  progressed_ = now;
-  return true;
+}
+
+std::vector<HeldBytes> PeerReceiver::held() const {
+  std::vector<HeldBytes> held;
+  for (const auto& [offset, bytes] : early_) {
+    if (held.empty() || offset > held.back().end) {
+      if (held.size() == kMaxHeldInAck) break;
+      held.push_back({offset});
+    }
+    held.back().end = std::max(held.back().end, offset + bytes.size());
+  }
+  return held;
 }
 
 void PeerReceiver::free_buffer() {
   unread_ = std::vector<uint8_t>();
   read_ = 0;
+  early_.clear();
 }
 
 Bytes PeerReceiver::next_message() {

@@ -16,6 +16,8 @@ constexpr Duration kPeerMemory = 10min;
 constexpr Duration kPingInterval = 100ms;
 constexpr Duration kResponsiveWithin = 300ms;
 constexpr int kPingsToFail = 5;
+/// What a socket with Linux's default buffer holds, with room left for players.
+constexpr uint64_t kBorderWindowBytes = 64 << 10;
 
 }  // namespace
 
@@ -28,12 +30,16 @@ Peers::Peers(const Directory& directory, std::vector<Key> keys, const Cipher& ci
       deliver_(std::move(deliver)),
       nonce_prefix_(entropy.draw<std::array<uint8_t, 16>>()) {}
 
+// A whole entry has to leave ahead of its tick's snapshots, so the journal's window is wide.
+Peers::Peer::Peer(uint32_t first_run)
+    : streams{{{{first_run, kBorderWindowBytes}}, {{first_run, PeerSender::kWidestWindowBytes}}}} {}
+
 Peers::Peer* Peers::peer(const std::string& id, Time now) {
   if (peers_.size() >= kMaxPeers && !peers_.contains(id)) return nullptr;
   const auto [entry, is_new] = peers_.try_emplace(id, last_forgotten_run_ + 1);
   Peer& found = entry->second;
   if (is_new) {
-    if (auto earlier = forgotten_.extract(id)) found.receiver = std::move(earlier.mapped());
+    if (auto earlier = forgotten_.extract(id)) found.streams[0].receiver = std::move(earlier.mapped());
   }
   found.used = now;
   return &found;
@@ -46,12 +52,11 @@ void Peers::forget_unused(Time now) {
       ++entry;
       continue;
     }
-    last_forgotten_run_ = std::max(last_forgotten_run_, peer.sender.run());
+    for (const Stream& stream : peer.streams) last_forgotten_run_ = std::max(last_forgotten_run_, stream.sender.run());
     if (forgotten_.size() == kMaxPeers)
       forgotten_.erase(
           std::ranges::min_element(forgotten_, {}, [](const auto& each) { return each.second.progressed(); }));
-    peer.receiver.free_buffer();
-    forgotten_[id] = std::move(peer.receiver);
+    (forgotten_[id] = std::move(peer.streams[0].receiver)).free_buffer();
     entry = peers_.erase(entry);
   }
 }
@@ -85,24 +90,28 @@ std::optional<Rejection> Peers::receive(const Address& from, Bytes datagram, Tim
 }
 
 void Peers::handle(const std::string& id, Peer& peer, uint64_t counter, BitReader& bits, Time now) {
-  const auto type = static_cast<Type>(bits.read(8));
+  const auto type = static_cast<Type>(bits.read(4));
+  const size_t lane = bits.read(4);
   const auto run = static_cast<uint32_t>(bits.read(32));
   const uint64_t offset = bits.read_u64();
-  if (!bits.ok()) return;
+  if (!bits.ok() || lane >= peer.streams.size()) return;
+  Stream& stream = peer.streams[lane];
   if (type == Type::kPing) transmit(id, peer, Type::kPong);
-  if (type == Type::kAck && counter > peer.newest_ack) {
-    peer.newest_ack = counter;
-    peer.sender.acknowledge(run, offset, now);
+  if (type == Type::kAck && counter > stream.newest_ack) {
+    stream.newest_ack = counter;
+    std::vector<HeldBytes> held(std::min(bits.bits_left() / 8 / sizeof(HeldBytes), PeerReceiver::kMaxHeldInAck));
+    for (HeldBytes& each : held) each = {bits.read_u64(), bits.read_u64()};
+    stream.sender.acknowledge(run, offset, held, now);
   }
   if (type != Type::kChunk) return;
-  if (peer.receiver.accept({run, offset, bits.read_bytes(bits.bits_left() / 8)}, now)) peer.owes_ack = true;
-  for (Bytes bytes; !(bytes = peer.receiver.next_message()).empty();) {
+  if (stream.receiver.accept({run, offset, bits.read_bytes(bits.bits_left() / 8)}, now)) stream.owes_ack = true;
+  for (Bytes bytes; !(bytes = stream.receiver.next_message()).empty();) {
     v1::PeerMessage message;
     if (message.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()))) deliver_(std::move(message));
   }
 }
 
-void Peers::transmit(const std::string& id, Peer& peer, Type type, const PeerSender::Chunk& chunk) {
+void Peers::transmit(const std::string& id, Peer& peer, Type type, const PeerSender::Chunk& chunk, size_t lane) {
   const ServerInfo* known = directory_.server(id);
   if (keys_.empty() || (known == nullptr && !peer.source)) return;
   std::array<uint8_t, kMaxPlainBytes> plain;
@@ -113,7 +122,7 @@ void Peers::transmit(const std::string& id, Peer& peer, Type type, const PeerSen
   if (peer.counter == 0) peer.counter = nonces_;
   bits.write_u64(++peer.counter);
   ++nonces_;
-  bits.write(static_cast<uint8_t>(type), 8);
+  bits.write(static_cast<uint8_t>(type) | lane << 4, 8);
   bits.write(chunk.run, 32);
   bits.write_u64(chunk.offset);
   bits.write_bytes(chunk.bytes);
@@ -128,31 +137,47 @@ void Peers::transmit(const std::string& id, Peer& peer, Type type, const PeerSen
              Bytes(datagram).first(1 + kNonceBytes + sealed.size()));
 }
 
-void Peers::send(const std::string& server, const v1::PeerMessage& message, Time now) {
+void Peers::send(const std::string& server, const v1::PeerMessage& message, Time now, PeerLane lane) {
   Peer* to = peer(server, now);
-  if (to != nullptr && message.SerializeToString(&serialised_)) to->sender.queue(serialised_, now);
+  if (to != nullptr && message.SerializeToString(&serialised_))
+    to->streams[static_cast<size_t>(lane)].sender.queue(serialised_, now);
+}
+
+void Peers::acknowledge(const std::string& id, Peer& peer, size_t lane) {
+  const PeerReceiver& receiver = peer.streams[lane].receiver;
+  std::array<uint8_t, PeerReceiver::kMaxHeldInAck * sizeof(HeldBytes)> buffer;
+  BitWriter bits(buffer);
+  for (const HeldBytes held : receiver.held()) {
+    bits.write_u64(held.begin);
+    bits.write_u64(held.end);
+  }
+  transmit(id, peer, Type::kAck, {receiver.run(), receiver.received(), bits.written()}, lane);
 }
 
 void Peers::flush(Time now) {
   const size_t room = kMaxPlainBytes - kChunkHeaderBytes - directory_.self().id.size();
   forget_unused(now);
   for (auto& [id, peer] : peers_) {
-    if (std::exchange(peer.owes_ack, false))
-      transmit(id, peer, Type::kAck, {peer.receiver.run(), peer.receiver.received()});
-    for (PeerSender::Chunk chunk; !(chunk = peer.sender.next(room, now)).bytes.empty();)
-      transmit(id, peer, Type::kChunk, chunk);
+    for (size_t lane = 0; lane < peer.streams.size(); ++lane) {
+      Stream& stream = peer.streams[lane];
+      if (std::exchange(stream.owes_ack, false)) acknowledge(id, peer, lane);
+      for (PeerSender::Chunk chunk; !(chunk = stream.sender.next(room, now)).bytes.empty();)
+        transmit(id, peer, Type::kChunk, chunk, lane);
+    }
   }
 }
 
 Time Peers::next_flush() const {
   Time next = Time::max();
-  for (const auto& [id, peer] : peers_) next = std::min(next, peer.sender.resend_at());
+  for (const auto& [id, peer] : peers_) {
+    for (const Stream& stream : peer.streams) next = std::min(next, stream.sender.resend_at());
+  }
   return next;
 }
 
-size_t Peers::backlog(const std::string& server) const {
+size_t Peers::backlog(const std::string& server, PeerLane lane) const {
   const auto found = peers_.find(server);
-  return found == peers_.end() ? 0 : found->second.sender.backlog();
+  return found == peers_.end() ? 0 : found->second.streams[static_cast<size_t>(lane)].sender.backlog();
 }
 
 bool Peers::is_responsive(const std::string& server, Time now) {

@@ -2,7 +2,8 @@
 // socket and loop that players depend on.
 //
 //   datagram:  0x0F | nonce (24) | XChaCha20-Poly1305 of the rest, under the token key
-//   the rest:  receiver (64) | sender's id | counter (64) | type | ping, pong, chunk or ack
+//   the rest:  receiver (64) | sender's id | counter (64) | lane (4), type (4) | run (32) | offset (64) | more
+//   more:      a chunk's bytes, or for an ack, the begin (64) and end (64) of each stretch that is held after a gap
 #pragma once
 
 #include <functional>
@@ -13,6 +14,9 @@
 #include "transport/packet.h"
 
 namespace reckon {
+
+/// Each is a stream of its own, so that neither waits for the other. A server of release 1.0.0 has only the first.
+enum class PeerLane : uint8_t { kBorders, kJournal };
 
 class Peers {
  public:
@@ -26,11 +30,11 @@ class Peers {
   static bool is_for_peers(Bytes datagram) { return !datagram.empty() && datagram[0] == kPrefix; }
   std::optional<Rejection> receive(const Address& from, Bytes datagram, Time now);
 
-  /// It goes at the next flush(), and arrives in order unless the server is out of reach for seconds.
-  void send(const std::string& server, const v1::PeerMessage& message, Time now);
+  /// It goes at the next flush(), and arrives in its lane's order unless the server is out of reach for seconds.
+  void send(const std::string& server, const v1::PeerMessage& message, Time now, PeerLane lane = PeerLane::kBorders);
   void flush(Time now);
   [[nodiscard]] Time next_flush() const;
-  [[nodiscard]] size_t backlog(const std::string& server) const;
+  [[nodiscard]] size_t backlog(const std::string& server, PeerLane lane = PeerLane::kBorders) const;
 
   /// Whether it has been heard from in the last moment. Asking keeps it pinged.
   bool is_responsive(const std::string& server, Time now);
@@ -41,8 +45,16 @@ class Peers {
   static constexpr uint8_t kPrefix = 0x0F;
   enum class Type : uint8_t { kPing, kPong, kChunk, kAck };
 
+  struct Stream {
+    PeerSender sender;
+    PeerReceiver receiver;
+    /// The peer's counter in its newest ack.
+    uint64_t newest_ack = 0;
+    bool owes_ack = false;
+  };
+
   struct Peer {
-    explicit Peer(uint32_t first_run) : sender(first_run) {}
+    explicit Peer(uint32_t first_run);
 
     /// Where it was last heard from, for one that the directory does not have yet.
     std::optional<Address> source;
@@ -51,19 +63,17 @@ class Peers {
     Time pinged;
     int unanswered = 0;
     uint64_t counter = 0;
-    /// The peer's counter in its newest ack.
-    uint64_t newest_ack = 0;
-    bool owes_ack = false;
     ReplayWindow window;
-    PeerSender sender;
-    PeerReceiver receiver;
+    /// By lane.
+    std::array<Stream, 2> streams;
   };
 
   /// Null if there are too many.
   Peer* peer(const std::string& id, Time now);
   void forget_unused(Time now);
   void handle(const std::string& id, Peer& peer, uint64_t counter, BitReader& bits, Time now);
-  void transmit(const std::string& id, Peer& peer, Type type, const PeerSender::Chunk& chunk = {});
+  void transmit(const std::string& id, Peer& peer, Type type, const PeerSender::Chunk& chunk = {}, size_t lane = 0);
+  void acknowledge(const std::string& id, Peer& peer, size_t lane);
 
   const Directory& directory_;
   std::vector<Key> keys_;

@@ -16,6 +16,7 @@ constexpr size_t kMaxSeekers = 1 << 16;
 }  // namespace
 
 void Seekers::note(PlayerId player, ZoneId zone, Duration silence, Time now) {
+  if (on_seeker) on_seeker(zone, player);
   if (silence < kLeastSilence || (latest_.size() >= kMaxSeekers && !latest_.contains(player))) return;
   latest_[player] = {zone, now + (silence < kGivesUpAfter ? kSeekerMemory : kLostSeekerMemory)};
 }

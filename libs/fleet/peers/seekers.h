@@ -22,6 +22,9 @@ class Seekers {
   void review(const std::function<bool(const std::string&)>& is_missing, Time now);
   [[nodiscard]] uint32_t count_for(const std::string& server) const;
 
+  /// Told of each, however short its silence.
+  std::function<void(ZoneId, PlayerId)> on_seeker;
+
  private:
   struct Seeker {
     ZoneId zone{};

@@ -10,6 +10,8 @@ namespace {
 constexpr size_t kEntitiesPerReport = 4000;
 constexpr size_t kEntitiesForAZone = 20;
 constexpr size_t kMaxRefused = 16;
+constexpr Duration kIntervalPerEntity = 50us;
+constexpr Duration kLongestInterval = 4s;
 /// Reports do not fall exactly on the interval.
 constexpr Duration kCheckpointSlack = 60ms;
 
@@ -33,17 +35,21 @@ void Checkpointer::open(const v1::Grant& grant, Time now) {
     }
     (*hosted)->set_next_slot((stored->slot() + 1) % 2);
     const Duration age = now - (*hosted)->zone().model().rate().time_of(Tick{saved->tick()});
-    host_.move_in(std::move(*hosted), false);
     // An extra instance closes when it is empty, so its opening again means no lost server.
     const bool reopens = !is_match(zone) && !same_instance(zone, world_zone(0, 0)) &&
                          std::ranges::none_of(saved->entities(), &v1::SavedEntity::has_player);
-    if (!reopens) ++host_.stats().failovers;
+    if (!reopens) {
+      (*hosted)->zone().recover({Tick{saved->tick()}, true});
+      ++host_.stats().failovers;
+      ++host_.stats().rollbacks;
+    }
+    host_.move_in(std::move(*hosted), Origin::kOpened);
     callbacks_.log({false, "zone restored", zone, "from a checkpoint taken " + std::to_string(age / 1ms) + " ms ago"});
     return;
   }
   auto hosted = factory_.prepare(grant.lease(), grant.description(), nullptr, false);
   if (!hosted) return give_up(grant.lease(), hosted.error().message);
-  host_.move_in(std::move(*hosted), false);
+  host_.move_in(std::move(*hosted), Origin::kOpened);
   callbacks_.log({false, "zone opened", zone});
 }
 
@@ -74,7 +80,7 @@ void Checkpointer::write_report(v1::LinkRequest& report, bool all, Time now) {
   for (v1::ZoneStatus& status : *report.mutable_zones()) {
     Progress& progress = progress_[ZoneId{status.lease().zone()}];
     if (progress.epoch != status.lease().epoch()) progress = {.epoch = status.lease().epoch(), .saved = now};
-    if (!status.has_result() && (all || now - progress.taken >= kInterval - kCheckpointSlack))
+    if (!status.has_result() && (all || is_due(*host_.find(ZoneId{status.lease().zone()}), progress, now)))
       due.emplace_back(progress.taken, &status);
   }
   std::ranges::sort(due, {}, [](const auto& each) { return std::pair(each.first, each.second->lease().zone()); });
@@ -87,6 +93,14 @@ void Checkpointer::write_report(v1::LinkRequest& report, bool all, Time now) {
     work += hosted.simulation().entities().count() + kEntitiesForAZone;
     take(hosted, progress_[hosted.zone().id()], *status->mutable_checkpoint(), now);
   }
+}
+
+// A large zone's checkpoint holds up its tick, and is needed only if its standby is lost with it.
+bool Checkpointer::is_due(const HostedZone& hosted, const Progress& progress, Time now) {
+  const Duration cost = kIntervalPerEntity * hosted.simulation().entities().count();
+  const Duration interval = std::min(cost, kLongestInterval);
+  if (interval > kInterval && hosted.journal().is_caught_up(now) && now - progress.saved < interval) return false;
+  return now - progress.taken >= kInterval - kCheckpointSlack;
 }
 
 void Checkpointer::take(HostedZone& hosted, Progress& progress, v1::StoredCheckpoint& stored, Time now) {

@@ -36,6 +36,7 @@ class Checkpointer {
     size_t bytes = 0;
   };
 
+  static bool is_due(const HostedZone& hosted, const Progress& progress, Time now);
   void take(HostedZone& hosted, Progress& progress, v1::StoredCheckpoint& stored, Time now);
   void refuse(ZoneId zone, const v1::StoredCheckpoint& stored, const std::string& why);
   void give_up(const v1::Lease& lease, const std::string& why);

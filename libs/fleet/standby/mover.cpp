@@ -2,6 +2,7 @@
 
 #include "fleet/hosting/host.h"
 #include "fleet/link/reach_trials.h"
+#include "fleet/standby/followers.h"
 
 namespace reckon {
 namespace {
@@ -10,6 +11,7 @@ namespace {
 constexpr Duration kWaitForClients = 2s;
 constexpr Duration kWaitForMostClients = 4s;
 constexpr Duration kWaitForTarget = 3s;
+constexpr Duration kWaitForJournal = 20s;
 /// Short enough for the source to run every tick that it missed.
 constexpr Duration kWaitForReply = 400ms;
 constexpr Duration kKeepOffersFor = 5s;
@@ -39,21 +41,24 @@ Following count_following(const Zone& zone, ServerKey target, Time now) {
 
 }  // namespace
 
-Mover::Mover(Host& host, ZoneFactory& factory, ReachTrials& trials, const Clock& clock, const NodeCallbacks& callbacks)
-    : host_(host), factory_(factory), trials_(trials), clock_(clock), callbacks_(callbacks) {
-  host.on_move_message = [this](v1::PeerMessage& message) {
-    const ZoneId zone{message.to_zone()};
-    if (message.has_offer()) take_offer(message);
-    if (message.has_offer_reply()) take_reply(zone, message.offer_reply());
-    if (message.has_go())
-      start(zone, message.go().epoch(), from_unix_ms(std::min(message.go().stopped_unix_ms(), unix_ms(clock_.now()))));
-  };
+Mover::Mover(Host& host, ZoneFactory& factory, Followers& followers, ReachTrials& trials, const Clock& clock,
+             const NodeCallbacks& callbacks)
+    : host_(host), factory_(factory), followers_(followers), trials_(trials), clock_(clock), callbacks_(callbacks) {}
+
+void Mover::take(v1::PeerMessage& message) {
+  const ZoneId zone{message.to_zone()};
+  if (message.has_offer()) take_offer(message);
+  if (message.has_offer_reply()) take_reply(zone, message.offer_reply());
+  if (message.has_go())
+    start(zone, message.go().epoch(), from_unix_ms(std::min(message.go().stopped_unix_ms(), unix_ms(clock_.now()))));
+  if (const auto offer = offered_.find(zone); message.has_ack() && offer != offered_.end())
+    offer->second.hosted->take_ack(message, clock_.now());
 }
 
-void Mover::send(const std::string& server, ZoneId zone, v1::PeerMessage& message) {
+void Mover::send(const std::string& server, ZoneId zone, v1::PeerMessage& message, PeerLane lane) {
   message.set_to_zone(static_cast<uint64_t>(zone));
   message.set_from_server(host_.directory().self().id);
-  host_.peers().send(server, message, clock_.now());
+  host_.peers().send(server, message, clock_.now(), lane);
 }
 
 void Mover::send_away(const v1::Grant& grant) {
@@ -64,7 +69,15 @@ void Mover::send_away(const v1::Grant& grant) {
   if (outgoing_.contains(zone) || (failed_.contains(zone) && failed_[zone] >= successor.epoch())) return;
   successor.set_continues(grant.lease().epoch());
   hosted->begin_move(successor.server());
-  outgoing_[zone] = {std::move(successor), grant.description(), clock_.now(), hosted->simulation().tick()};
+  const ServerInfo* target = host_.directory().server(successor.server());
+  const bool by_journal = target != nullptr && target->keeps_journals;
+  if (by_journal) {
+    v1::Grant move;
+    *move.mutable_lease() = successor;
+    move.set_description(grant.description());
+    hosted->journal().begin_move(move, clock_.now());
+  }
+  outgoing_[zone] = {std::move(successor), grant.description(), by_journal, clock_.now(), hosted->simulation().tick()};
 }
 
 void Mover::update() {
@@ -91,8 +104,15 @@ bool Mover::advance(HostedZone& hosted, Outgoing& move, Time now) {
     fail(zone, move, "the target does not answer on its UDP port");
     return false;
   }
+  const std::optional<v1::OfferReply> prepared =
+      move.by_journal ? hosted.journal().target_is_prepared(now) : v1::OfferReply();
+  if (!prepared && now - move.ordered < kWaitForJournal) return true;
+  if (!prepared || !prepared->refusal().empty()) {
+    fail(zone, move, prepared ? prepared->refusal() : "the target did not catch up with the journal");
+    return false;
+  }
   // Just after a tick there is most time to the next.
-  if (std::exchange(move.seen_tick, hosted.simulation().tick()) == move.seen_tick) return true;
+  if (hosted.is_paused(now) || std::exchange(move.seen_tick, hosted.simulation().tick()) == move.seen_tick) return true;
   const auto [clients, connected, is_arriving] = count_following(hosted.zone(), target->key(), now);
   const bool has_waited = now - move.ordered >= kWaitForClients;
   // A server that is stopping cannot keep the others in any case.
@@ -117,36 +137,49 @@ void Mover::stop_and_offer(HostedZone& hosted, Outgoing& move, Time now) {
   *offer.mutable_lease() = move.successor;
   offer.set_description(move.description);
   offer.set_next_slot(hosted.next_slot());
-  hosted.save(SaveDepth::kLiveZone, *offer.mutable_checkpoint());
-  send(move.successor.server(), hosted.zone().id(), message);
+  offer.set_follows_journal(move.by_journal);
+  hosted.journal().write(now);
+  move.by_journal ? hosted.save_players(*offer.mutable_checkpoint())
+                  : hosted.save(SaveDepth::kLiveZone, *offer.mutable_checkpoint());
+  send(move.successor.server(), hosted.zone().id(), message, move.by_journal ? PeerLane::kJournal : PeerLane::kBorders);
   host_.peers().flush(now);
 }
 
 void Mover::fail(ZoneId zone, const Outgoing& move, const std::string& cause) {
-  host_.find(zone)->abandon_move();
+  host_.find(zone)->abandon_move(clock_.now());
   failed_[zone] = move.successor.epoch();
   has_news_ = true;
   ++host_.stats().moves_aborted;
   callbacks_.log({true, "a move was given up", zone, cause});
 }
 
+Result<std::unique_ptr<HostedZone>> Mover::load(v1::Offer& offer) {
+  if (refuses_offers) return Error{"the target is stopping"};
+  if (offered_.size() >= kMaxOffers) return Error{"the target has too many offers"};
+  std::optional<Heir> heir = followers_.take_heir(offer.lease());
+  if (!offer.follows_journal()) {
+    Result<Heir> empty =
+        Heir::start(factory_, offer.lease(), offer.description(), std::make_shared<JournalFold>(), offer.checkpoint());
+    if (!empty) return empty.error();
+    heir = std::move(*empty);
+  }
+  if (!heir) return Error{"the target has lost its place in the journal"};
+  // It would stand still until this clock had caught up.
+  if (Tick{offer.checkpoint().tick()} >
+      heir->hosted().zone().model().rate().tick_at(clock_.now() + Borders::kMaxClockLead))
+    return Error{"the target's clock is more than a second behind"};
+  return std::move(*heir).finish(std::move(*offer.mutable_checkpoint()), clock_.now());
+}
+
 void Mover::take_offer(v1::PeerMessage& message) {
   v1::Offer& offer = *message.mutable_offer();
   const ZoneId zone{offer.lease().zone()};
-  ZoneFactory::Prepared hosted = ZoneFactory::Failure{"the target is stopping"};
-  if (offered_.size() >= kMaxOffers) {
-    hosted = ZoneFactory::Failure{"the target has too many offers"};
-  } else if (!refuses_offers) {
-    hosted = factory_.prepare(offer.lease(), offer.description(), offer.mutable_checkpoint(), true);
-  }
-  // It would stand still until this clock had caught up.
-  if (hosted &&
-      (*hosted)->simulation().tick() > (*hosted)->zone().model().rate().tick_at(clock_.now() + Borders::kMaxClockLead))
-    hosted = ZoneFactory::Failure{"the target's clock is more than a second behind"};
+  Result<std::unique_ptr<HostedZone>> hosted = load(offer);
   v1::PeerMessage reply;
   reply.mutable_offer_reply()->set_epoch(offer.lease().epoch());
   if (hosted) {
     (*hosted)->set_next_slot(offer.next_slot());
+    (*hosted)->journal().write(clock_.now());
     offered_[zone] = {std::move(*hosted), clock_.now()};
   } else {
     reply.mutable_offer_reply()->set_refusal(hosted.error().message);
@@ -158,8 +191,8 @@ void Mover::take_reply(ZoneId zone, const v1::OfferReply& reply) {
   const auto found = outgoing_.find(zone);
   if (found == outgoing_.end() || found->second.successor.epoch() != reply.epoch() || !found->second.stopped) return;
   const Outgoing move = std::move(outgoing_.extract(found).mapped());
-  const HostedZone* hosted = host_.find(zone);
-  if (hosted == nullptr || hosted->lease().epoch() != move.successor.continues()) return;
+  HostedZone* hosted = host_.find(zone);
+  if (hosted == nullptr || hosted->lease().epoch() != move.successor.continues() || !hosted->is_frozen()) return;
   if (!reply.refusal().empty()) {
     fail(zone, move, reply.refusal());
     return;
@@ -168,7 +201,9 @@ void Mover::take_reply(ZoneId zone, const v1::OfferReply& reply) {
   message.mutable_go()->set_epoch(reply.epoch());
   message.mutable_go()->set_stopped_unix_ms(unix_ms(*move.stopped));
   send(move.successor.server(), zone, message);
+  host_.peers().flush(clock_.now());
   host_.directory().learn(move.successor, clock_.now());
+  hosted->journal().release_all();
   host_.move_out(zone);
   handed_on_.push_back({move.successor});
   ++unreported_;
@@ -185,7 +220,7 @@ bool Mover::start(ZoneId zone, uint64_t epoch, std::optional<Time> stopped) {
   Offered offer = std::move(offered_.extract(found).mapped());
   const Directory::Entry* known = host_.directory().find(zone);
   if (known != nullptr && known->epoch > epoch) return false;
-  host_.move_in(std::move(offer.hosted), true);
+  host_.move_in(std::move(offer.hosted), Origin::kMoved);
   has_news_ = true;
   ++host_.stats().zones_received;
   host_.stats().migration_pause.add(std::max(to_seconds(clock_.now() - stopped.value_or(offer.loaded)), 0.0));

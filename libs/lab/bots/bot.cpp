@@ -57,6 +57,7 @@ void Bot::play() {
     measured.zone_changes += event->crossed_border ? 1 : 0;
     measured.moves += event->type == ClientEvent::Type::kMoved && !event->crossed_border ? 1 : 0;
     measured.recoveries += event->type == ClientEvent::Type::kRecovered ? 1 : 0;
+    if (event->type == ClientEvent::Type::kMessage && troupe_.on_message) troupe_.on_message(*this, event->message);
   }
   if (!ticks) return;
 

@@ -22,6 +22,7 @@ class Bot final : public Peer, private BotSenses, private DatagramSink {
     bool shares_zone_clock = false;
     /// Called after a bot has run the ticks that were due, with the packets that it then sent.
     std::function<void(Bot&, int packets)> on_ticked;
+    std::function<void(Bot&, Bytes)> on_message;
   };
 
   Bot(Troupe& troupe, size_t number, Casting::Part part, uint64_t seed, Bytes token, DatagramSink& network, Time now);

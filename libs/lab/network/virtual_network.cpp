@@ -61,7 +61,7 @@ ZoneId VirtualNetwork::open_zone(ZoneId id, std::unique_ptr<RecordingSink> recor
   lease.set_server(host_.directory().self().id);
   lease.set_epoch(unix_ms(now_));
   if (is_match(id)) lease.set_queue("lab");
-  host_.move_in(host_.prepare(lease, model_, nullptr, false, std::move(recording)), false);
+  host_.move_in(host_.prepare(lease, model_, nullptr, false, std::move(recording)), Origin::kOpened);
   return id;
 }
 

@@ -133,7 +133,7 @@ class ZoneFault {
     if (blames_build(was_sound)) return go_on_elsewhere(v1::FAULT_OUTCOME_BUILD_BARRED);
     if (is_fatal(fault_)) history.set_crashed_unix_ms(unix_ms(now_));
     if (is_fatal(fault_) && !crashed_before) {
-      if (is_current) change_.release(0s, 0s);
+      if (is_current) change_.release_to_standby();
       return v1::FAULT_OUTCOME_RETRIED;
     }
     return give_up();

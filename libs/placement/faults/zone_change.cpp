@@ -1,5 +1,6 @@
 #include "placement/faults/zone_change.h"
 
+#include "control/standby.h"
 #include "placement/api_values.h"
 #include "placement/leases/leasing.h"
 
@@ -86,6 +87,13 @@ void ZoneChange::release(Duration wait, Duration retry) {
     transaction_.put(tables::checkpoint(zone_, slot), checkpoint.SerializeAsString(),
                      std::max(wait, tables::kFaultLifetime));
   }
+}
+
+void ZoneChange::release_to_standby() {
+  const v1::Standby standby = standby_of(lease_);
+  release(0s, 0s);
+  *lease_.mutable_heir() = standby;
+  transaction_.put(tables::lease(zone_), lease_.SerializeAsString(), tables::kFaultLifetime);
 }
 
 void ZoneChange::fail_match() {

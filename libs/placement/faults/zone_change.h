@@ -30,6 +30,8 @@ class ZoneChange {
   void end_sessions();
   /// Takes it from its server. It gets another after `wait`, but one of the same build only after `retry`.
   void release(Duration wait, Duration retry);
+  /// The same, at once, and to go on from its journal.
+  void release_to_standby();
   void fail_match();
 
   Commit commit();

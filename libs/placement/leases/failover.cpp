@@ -1,10 +1,14 @@
 #include "placement/leases/failover.h"
 
+#include "control/standby.h"
 #include "placement/leases/leasing.h"
 #include "placement/leases/liveness.h"
+#include "placement/leases/standbys.h"
 
 namespace reckon {
 namespace {
+
+constexpr Duration kWaitForStandby = 1500ms;
 
 /// Returns whether one may have been struck off.
 bool strike_off_the_dead(Replica& replica, const FleetView& view, Time now) {
@@ -66,12 +70,17 @@ void fail_over(Replica& replica, Time now) {
     v1::ServerStatus gone;
     gone.set_id(zone.lease.server());
     gone.set_region(zone.lease.region());
-    const v1::ServerRecord* heir = chooser.for_zone(zone.lease, zone.seats, view->standby_for(gone));
+    const v1::Standby& standby = gone.id() == tables::kNoServer ? zone.lease.heir() : standby_of(zone.lease);
+    const v1::ServerRecord* heir = view->server(standby.server());
+    // What it has is worth a moment's wait, and worth a cordon.
+    if (heir != nullptr && view->is_suspect(*heir) && view->silence(*heir) < kWaitForStandby) continue;
+    if (heir == nullptr || view->is_suspect(*heir) || heir->status().terminating() || !heir->status().unfit().empty())
+      heir = chooser.for_zone(zone.lease, zone.seats, view->standby_for(gone));
     if (heir == nullptr ||
         (heir->status().build() == zone.lease.build() && unix_ms(now) < zone.lease.retries_unix_ms()))
       continue;
-    grant.put(tables::lease(zone.lease), next_lease(zone.lease, *heir, now).SerializeAsString(),
-              tables::kLeaseLifetime);
+    grant.put(tables::lease(zone.lease),
+              lease_after_crash(zone.lease, *heir, standby, chooser, now).SerializeAsString(), tables::kLeaseLifetime);
     replica.store().commit(grant, now);
     changed = true;
   }

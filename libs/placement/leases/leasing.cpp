@@ -4,6 +4,7 @@
 
 #include "placement/leases/failover.h"
 #include "placement/leases/moving.h"
+#include "placement/leases/standbys.h"
 
 namespace reckon {
 namespace {
@@ -38,6 +39,8 @@ v1::Lease next_lease(const v1::Lease& lease, const v1::ServerRecord& server, Tim
   v1::Lease next = lease;
   next.clear_successor();
   next.clear_failed_move();
+  next.clear_standby();
+  next.clear_heir();
   next.clear_pinned();
   next.clear_continues();
   next.clear_opens_unix_ms();
@@ -114,6 +117,7 @@ void reconcile_leases(Replica& replica, Time now) {
   for (const uint32_t instance : instances) {
     if (instance == 0 || !close_if_idle(replica, instance, now)) lease_instance(replica, instance, now);
   }
+  review_standbys(replica, now);
   start_due_moves(replica, now);
 }
 

@@ -18,8 +18,8 @@ v1::Lease new_match_lease(Transaction& transaction, const std::string& queue, co
 v1::Lease next_lease(const v1::Lease& lease, const v1::ServerRecord& server, Time now);
 
 /// The round that every replica makes several times a second: it refreshes its view, gives the zones of dead servers to
-/// live ones, closes the extra instances of the world that are idle, sees that the rest are whole, and starts the moves
-/// that are due.
+/// live ones, closes the extra instances of the world that are idle, sees that the rest are whole, names standbys, and
+/// starts the moves that are due.
 void reconcile_leases(Replica& replica, Time now);
 
 }  // namespace reckon

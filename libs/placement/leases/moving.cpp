@@ -2,7 +2,9 @@
 
 #include <set>
 
+#include "control/standby.h"
 #include "placement/leases/leasing.h"
+#include "placement/leases/standbys.h"
 
 namespace reckon {
 namespace {
@@ -14,9 +16,12 @@ constexpr Duration kRestAfterMove = 10s;
 /// it back.
 constexpr double kWorthwhileGap = 1.5;
 
-Commit order_move(Replica& replica, const FleetView::Zone& zone, const v1::Lease& successor, Time now) {
+Commit order_move(Replica& replica, ServerChooser& chooser, const FleetView::Zone& zone, const v1::Lease& successor,
+                  Time now) {
   v1::Lease lease = zone.lease;
   *lease.mutable_successor() = successor;
+  // The target fills it ahead of the move, so that the zone is never without one.
+  name_standby(*lease.mutable_successor(), chooser, now);
   Transaction order;
   order.require(tables::lease(lease), zone.stored);
   order.put(tables::lease(lease), lease.SerializeAsString(), tables::kLeaseLifetime);
@@ -32,9 +37,11 @@ bool drain(Replica& replica, const FleetView& view, Time now) {
     const v1::ServerRecord* owner = view.server_of(zone);
     if (owner == nullptr || !view.is_draining(*owner) || zone.lease.has_successor()) continue;
     if (since_failed_move(zone.lease, now) < kRetryAfter) continue;
-    const v1::ServerRecord* target = chooser.for_zone(zone.lease, zone.seats, view.standby_for(owner->status()));
+    const v1::ServerRecord* standby = view.server(standby_of(zone.lease).server());
+    const v1::ServerRecord* target =
+        chooser.for_zone(zone.lease, zone.seats, standby != nullptr ? standby : view.standby_for(owner->status()));
     if (target == nullptr) continue;
-    order_move(replica, zone, next_lease(zone.lease, *target, now), now);
+    order_move(replica, chooser, zone, next_lease(zone.lease, *target, now), now);
     ordered = true;
   }
   return ordered;
@@ -48,6 +55,7 @@ bool may_be_rebalanced(const FleetView::Zone& zone, Time now) {
 
 /// Each server gives or takes one zone with players at a time.
 bool rebalance(Replica& replica, const FleetView& view, Time now) {
+  ServerChooser chooser(view);
   std::map<std::string, double> loads;
   std::set<std::string> engaged;
   for (const auto& [id, server] : view.servers) {
@@ -70,7 +78,7 @@ bool rebalance(Replica& replica, const FleetView& view, Time now) {
     }
     const double load = ServerChooser::expected_load(zone.seats);
     if (from->second - to->second <= kWorthwhileGap * load) continue;
-    order_move(replica, zone, next_lease(zone.lease, *view.server(to->first), now), now);
+    order_move(replica, chooser, zone, next_lease(zone.lease, *view.server(to->first), now), now);
     from->second -= load;
     to->second += load;
     if (zone.seats > 0) engaged.insert({from->first, to->first});
@@ -88,14 +96,14 @@ Answer<v1::Lease> request_move(Replica& replica, uint64_t zone, const std::strin
   if (found == nullptr) return Refusal{Code::kNotFound, "zone: there is no such zone"};
   if (found->lease.has_successor()) return Refusal{Code::kWrongState, "zone: it is being moved already"};
   if (server == found->lease.server()) return Refusal{Code::kWrongState, "server: the zone is there already"};
-  const v1::ServerRecord* target =
-      server.empty() ? ServerChooser(*view).for_zone(found->lease, found->seats) : view->server(server);
+  ServerChooser chooser(*view);
+  const v1::ServerRecord* target = server.empty() ? chooser.for_zone(found->lease, found->seats) : view->server(server);
   if (target == nullptr && !server.empty()) return Refusal{Code::kNotFound, "server: there is no such server"};
   if (target == nullptr) return Refusal{Code::kWrongState, "server: no other server takes zones"};
   if (!view->takes_zones(*target)) return Refusal{Code::kWrongState, "server: it is cordoned, draining or silent"};
   v1::Lease successor = next_lease(found->lease, *target, now);
   successor.set_pinned(true);
-  if (order_move(replica, *found, successor, now) != Commit::kDone) {
+  if (order_move(replica, chooser, *found, successor, now) != Commit::kDone) {
     return Refusal{Code::kUnavailable, "zone: its lease has just changed; try again"};
   }
   replica.refresh(now);

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "control/standby.h"
 #include "wire/hash.h"
 
 namespace reckon {
@@ -21,7 +22,7 @@ v1::Grant grant_of(const Replica& replica, const v1::Lease& lease) {
   return grant;
 }
 
-v1::Grant grant_to_open(Replica& replica, const v1::Lease& lease, Time now) {
+v1::Grant grant_to_open(Replica& replica, const v1::Lease& lease, const v1::LinkRequest& request, Time now) {
   v1::Grant grant = grant_of(replica, lease);
   const uint64_t zone = lease.zone();
   const auto stored = replica.store().get(
@@ -34,6 +35,12 @@ v1::Grant grant_to_open(Replica& replica, const v1::Lease& lease, Time now) {
     if (!checkpoint.ParseFromString(*stored[1 + slot])) checkpoint.set_data(*stored[1 + slot]);
     checkpoint.set_slot(slot);
   }
+  grant.set_omits_checkpoints(std::ranges::any_of(request.following(), [&](const v1::Following& following) {
+    const auto is_newer = [&](const v1::StoredCheckpoint& checkpoint) { return checkpoint.tick() > following.tick(); };
+    return following.zone() == zone && following.epoch() == lease.heir().epoch() && following.has_tick() &&
+           std::ranges::none_of(grant.checkpoints(), is_newer);
+  }));
+  if (grant.omits_checkpoints()) grant.clear_checkpoints();
   return grant;
 }
 
@@ -43,6 +50,7 @@ v1::ServerStatus whereabouts_of(const v1::ServerStatus& server) {
   *brief.mutable_addresses() = server.addresses();
   *brief.mutable_peer_address() = server.peer_address();
   brief.set_ws_url(server.ws_url());
+  brief.set_keeps_journals(server.keeps_journals());
   return brief;
 }
 
@@ -56,6 +64,16 @@ void hand_out_results(const FleetView& view, const std::string& self, v1::LinkRe
     const bool keeps = fresh.server() == self || (place + count - first_keeper) % count < kResultKeepers;
     if (keeps && view.taken - from_unix_ms(fresh.result().announced_unix_ms()) >= kTimeForWatchers)
       *response.add_ended() = fresh.result();
+  }
+}
+
+void review_following(const FleetView& view, const v1::LinkRequest& request, v1::LinkResponse& response) {
+  for (const v1::Following& following : request.following()) {
+    const FleetView::Zone* zone = view.zone(following.zone());
+    const v1::Lease& lease = zone != nullptr ? zone->lease : v1::Lease::default_instance();
+    const std::array wanted = {standby_of(lease).server(), lease.heir().server(), lease.successor().server(),
+                               lease.successor().standby().server()};
+    if (std::ranges::count(wanted, request.server().id()) == 0) response.add_unfollow(following.zone());
   }
 }
 
@@ -84,6 +102,7 @@ void write_orders(Replica& replica, const v1::LinkRequest& request, v1::LinkResp
     instances.insert(sibling(ZoneId{zone.lease().zone()}, 0));
   }
   for (const v1::Lease& lease : request.handed_on()) instances.insert(sibling(ZoneId{lease.zone()}, 0));
+  for (const v1::Following& following : request.following()) instances.insert(sibling(ZoneId{following.zone()}, 0));
   for (const uint64_t zone : request.lookups()) instances.insert(sibling(ZoneId{zone}, 0));
   std::set<std::string> named;
   size_t granted_bytes = 0;
@@ -94,7 +113,7 @@ void write_orders(Replica& replica, const v1::LinkRequest& request, v1::LinkResp
     if (lease.server() != self) continue;
     if (!running.contains(lease.zone())) {
       if (granted_bytes < kGrantBytesPerAnswer)
-        granted_bytes += (*response.add_open() = grant_to_open(replica, lease, now)).ByteSizeLong();
+        granted_bytes += (*response.add_open() = grant_to_open(replica, lease, request, now)).ByteSizeLong();
     } else if (lease.has_successor()) {
       *response.add_move() = grant_of(replica, lease);
       named.insert(lease.successor().server());
@@ -116,6 +135,7 @@ void write_orders(Replica& replica, const v1::LinkRequest& request, v1::LinkResp
   response.mutable_revocations()->Add(view->revocations.begin(), view->revocations.end());
   response.mutable_notices()->Add(view->notices.begin(), view->notices.end());
   response.mutable_resets()->Add(view->resets.begin(), view->resets.end());
+  review_following(*view, request, response);
   describe_fleet(*view, request, response);
   response.set_barred(view->is_barred(request.server()));
   *response.mutable_send() = view->send;

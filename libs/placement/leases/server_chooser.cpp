@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "control/standby.h"
+
 namespace reckon {
 namespace {
 
@@ -13,11 +15,12 @@ constexpr double kBusyStep = 0.05;
 
 }  // namespace
 
-ServerChooser::ServerChooser(const FleetView& view) {
+ServerChooser::ServerChooser(const FleetView& view) : view_(view) {
   std::map<std::string, double> expected;
   for (const FleetView::Zone& zone : view.zones) {
     const v1::Lease& lease = zone.lease;
     expected[lease.has_successor() ? lease.successor().server() : lease.server()] += expected_load(zone.seats);
+    standby_load_[{lease.server(), standby_of(lease).server()}] += expected_load(zone.seats);
   }
   for (const auto& [id, server] : view.servers) {
     const double measured = kBusyStep * std::floor(server.status().busy() / kBusyStep);
@@ -56,6 +59,32 @@ const v1::ServerRecord* ServerChooser::for_zone(const v1::Lease& lease, size_t s
   }
   if (best == nullptr) return nullptr;
   best->load += expected_load(seats);
+  return best->server;
+}
+
+const v1::ServerRecord* ServerChooser::for_standby(const v1::Lease& lease) {
+  const v1::ServerRecord* owner = view_.server(lease.server());
+  if (owner == nullptr || !owner->status().keeps_journals()) return nullptr;
+  const auto machine = [](const v1::ServerStatus& status) {
+    return status.addresses().empty() ? "" : status.addresses(0).host();
+  };
+  const v1::ServerRecord* next_in_ring = view_.standby_for(owner->status());
+  const auto rank = [&](const Candidate& candidate) {
+    const v1::ServerStatus& status = candidate.server->status();
+    return std::tuple(status.id() == lease.standby().server(), machine(status) == machine(owner->status()),
+                      status.refusing(), candidate.load + standby_load_[{lease.server(), status.id()}],
+                      candidate.server != next_in_ring);
+  };
+  const Candidate* best = nullptr;
+  for (const Candidate& candidate : candidates_) {
+    const v1::ServerStatus& status = candidate.server->status();
+    const bool fits =
+        candidate.server != owner && status.keeps_journals() && status.region() == owner->status().region();
+    if (fits && (best == nullptr || rank(candidate) < rank(*best))) best = &candidate;
+  }
+  if (best == nullptr) return nullptr;
+  const FleetView::Zone* zone = view_.zone(lease.zone());
+  standby_load_[{lease.server(), best->server->status().id()}] += expected_load(zone != nullptr ? zone->seats : 0);
   return best->server;
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "placement/fleet_view.h"
 
 namespace reckon {
@@ -17,6 +19,9 @@ class ServerChooser {
   /// For a zone that must run somewhere, which may use that headroom, and another region. Null if there is no server
   /// but its own. Of two that are loaded alike, it takes `preferred`.
   const v1::ServerRecord* for_zone(const v1::Lease& lease, size_t seats, const v1::ServerRecord* preferred = nullptr);
+  /// Another server of the lease's region, and on another machine if there is one. It spreads each owner's zones, so
+  /// that no one server has to take them all. Null if none, or the owner, keeps journals.
+  const v1::ServerRecord* for_standby(const v1::Lease& lease);
 
   /// The share of a core that a zone is expected to take. Unlike a measurement, it does not flicker.
   static double expected_load(size_t seats) { return 0.002 + 0.0004 * static_cast<double>(seats); }
@@ -27,7 +32,10 @@ class ServerChooser {
     double load = 0;
   };
 
+  const FleetView& view_;
   std::vector<Candidate> candidates_;
+  /// By owner and standby: what the one would take from the other.
+  std::map<std::pair<std::string, std::string>, double> standby_load_;
 };
 
 }  // namespace reckon

@@ -1,9 +1,11 @@
 #include "placement/leases/server_link.h"
 
+#include "control/standby.h"
 #include "control/step_check.h"
 #include "placement/faults/fault_policy.h"
 #include "placement/leases/orders.h"
 #include "placement/leases/recall.h"
+#include "placement/leases/standbys.h"
 #include "placement/seats/player_name.h"
 #include "transport/token.h"
 
@@ -15,6 +17,7 @@ constexpr size_t kMaxServerIdBytes = 64;
 /// Every replica reads every server's status ten times a second.
 constexpr size_t kMaxStatusBytes = 8 << 10;
 constexpr size_t kMaxRefusedCheckpoints = 32;
+constexpr int kMaxFollowing = 4096;
 
 }  // namespace
 
@@ -31,6 +34,7 @@ std::optional<Refusal> ServerLink::check(const v1::LinkRequest& request) const {
   }
   if (request.server().ByteSizeLong() > kMaxStatusBytes) return invalid("server is over 8 kB");
   if (request.server().build().size() > kMaxServerIdBytes) return invalid("server.build is over 64 bytes");
+  if (request.following_size() > kMaxFollowing) return invalid("following has more than 4,096 zones");
   if (request.probes_size() > kMaxServers) return invalid("probes has more than 1,000 servers");
   if (request.unreached_size() > kMaxServers || request.memories().servers_size() > kMaxServers)
     return invalid("the report names more than 1,000 servers");
@@ -69,8 +73,12 @@ std::optional<Refusal> ServerLink::check_step(const v1::LinkRequest& request) co
 }
 
 Answer<v1::LinkResponse> ServerLink::report(const v1::LinkRequest& request, Time now) {
-  if (auto refusal = check(request)) return *refusal;
   v1::LinkResponse response;
+  if (request.held_in_hook()) {
+    amend_record([](v1::ServerRecord& record) { record.set_held_in_hook(true); }, now);
+    return response;
+  }
+  if (auto refusal = check(request)) return *refusal;
   const Model& model = *replica_.setup.model;
   if (request.checks_settings() && request.server().step().settings() != model.fingerprint()) {
     response.set_settings(model.description().data(), model.description().size());
@@ -112,6 +120,7 @@ Answer<v1::LinkResponse> ServerLink::report(const v1::LinkRequest& request, Time
     running.insert(request.zones(i).lease().zone());
     hold(request.zones(i), stored[i], response, now);
   }
+  leases_changed_ |= grant_claims(replica_, *record_, request, now);
   std::erase_if(seated_, [&](const auto& zone) { return !running.contains(zone.first); });
 
   if (request.leaving()) {
@@ -191,6 +200,7 @@ void ServerLink::hold(const v1::ZoneStatus& zone, const std::optional<std::strin
   const bool move_failed = lease.has_successor() && lease.successor().epoch() == zone.failed_move();
   if (move_failed) lease.set_allocated_failed_move(lease.release_successor());
 
+  const bool has_new_standby = settle_standby(lease, zone, now);
   Seated& seated = seated_.try_emplace(id, Seated{ZoneSeats(id)}).first->second;
   const bool renew = newer || now - seated.renewed >= kRenewInterval;
   // Seats come first, so that a restored zone is never seen without the players in it.
@@ -200,7 +210,8 @@ void ServerLink::hold(const v1::ZoneStatus& zone, const std::optional<std::strin
   // The condition is the fence: nothing is written for a lease that has passed to another.
   Transaction fenced;
   fenced.require(tables::lease(id), stored);
-  if (renew || move_failed) fenced.put(tables::lease(id), lease.SerializeAsString(), tables::kLeaseLifetime);
+  if (renew || move_failed || has_new_standby)
+    fenced.put(tables::lease(id), lease.SerializeAsString(), tables::kLeaseLifetime);
   if (renew && lease.instance() != 0 && (!stored || !zone.players().empty())) {
     fenced.put(tables::in_use(lease.instance()), "", tables::kInUseLifetime);
   }
@@ -212,7 +223,18 @@ void ServerLink::hold(const v1::ZoneStatus& zone, const std::optional<std::strin
   if (fenced.writes.empty() || replica_.store().commit(fenced, now) != Commit::kDone) return;
   if (renew) seated.renewed = now;
   if (zone.has_checkpoint()) response.add_saved(id);
-  leases_changed_ = leases_changed_ || newer || move_failed;
+  leases_changed_ = leases_changed_ || newer || move_failed || has_new_standby;
+}
+
+bool ServerLink::settle_standby(v1::Lease& lease, const v1::ZoneStatus& zone, Time now) const {
+  // The store has gone back in time.
+  const bool is_behind = standby_of(zone.lease()).term() > standby_of(lease).term();
+  if (is_behind) *lease.mutable_standby() = zone.lease().standby();
+  if (zone.stalled_standby() == 0 || zone.stalled_standby() != standby_of(lease).term()) return is_behind;
+  const std::shared_ptr<const FleetView> view = replica_.view();
+  ServerChooser chooser(*view);
+  name_standby(lease, chooser, now);
+  return true;
 }
 
 // The server is told to close the zone at its next report, which finds the result in place of the lease.
@@ -232,14 +254,17 @@ void ServerLink::finish(const v1::ZoneStatus& zone, const std::optional<std::str
 }
 
 void ServerLink::lost(Time now) {
+  amend_record([](v1::ServerRecord& record) { record.set_linked(false); }, now);
+}
+
+void ServerLink::amend_record(void (*change)(v1::ServerRecord&), Time now) {
   if (!record_) return;
-  // Unless it has already reported through another stream.
-  Transaction unlink;
+  Transaction amendment;
   const Ref ref = tables::server(record_->status().id());
-  unlink.require(ref, record_->SerializeAsString());
-  record_->set_linked(false);
-  unlink.put(ref, record_->SerializeAsString(), tables::kServerLifetime);
-  replica_.store().commit(unlink, now);
+  amendment.require(ref, record_->SerializeAsString());
+  change(*record_);
+  amendment.put(ref, record_->SerializeAsString(), tables::kServerLifetime);
+  replica_.store().commit(amendment, now);
 }
 
 }  // namespace reckon

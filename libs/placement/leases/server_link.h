@@ -34,6 +34,10 @@ class ServerLink {
   /// For a zone that has no lease in the store: it was ended, as opposed to forgotten.
   [[nodiscard]] bool is_over(const v1::Lease& lease, Time now) const;
   void hold(const v1::ZoneStatus& zone, const std::optional<std::string>& stored, v1::LinkResponse& response, Time now);
+  /// Returns whether it has changed.
+  bool settle_standby(v1::Lease& lease, const v1::ZoneStatus& zone, Time now) const;
+  /// Unless the server has already reported through another stream.
+  void amend_record(void (*change)(v1::ServerRecord&), Time now);
   void finish(const v1::ZoneStatus& zone, const std::optional<std::string>& stored, Time now);
 
   Replica& replica_;

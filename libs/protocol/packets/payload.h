@@ -2,6 +2,7 @@
 //
 //   session:   0 (2) | tag (6) | channel | inputs or a snapshot
 //   takeover:  1 (2) | tag (6) | Takeover, or from a client the channel id (64) | channel | inputs or a snapshot
+//   recovery:  3 (2) | tag (6) | Takeover | StreamRecovery | channel | a snapshot
 //   lobby:     2 (2) | type (6) | Hello, Turnaway, RedirectPart, Goodbye or Enquiry
 //
 // A session outlives its connections: its acks and its reliable stream carry on wherever it goes. Lobby payloads are
@@ -13,7 +14,7 @@
 
 namespace reckon {
 
-enum class PayloadKind : uint8_t { kSession, kTakeover, kLobby };
+enum class PayloadKind : uint8_t { kSession, kTakeover, kLobby, kRecovery };
 enum class LobbyType : uint8_t { kHello, kTurnaway, kRedirectPart, kGoodbye, kEnquiry };
 
 struct PayloadStart {
@@ -58,6 +59,43 @@ struct Takeover {
   }
 };
 
+/// After a crash, a new channel carries on the stream of the last. Only the client knows whether that is sound: the
+/// dead server may have told it more than it told its standby.
+struct StreamRecovery {
+  static constexpr size_t kMaxBytes = 52;
+
+  struct Origin {
+    uint64_t channel_id = 0;
+    /// The new channel's stream is the same as that one's up to here.
+    int64_t stream_end = 0;
+  };
+
+  /// The last channel, and the one before if the client may never have heard of the last.
+  std::vector<Origin> origins;
+  /// How much of the client's stream the zone has.
+  int64_t received = 0;
+  /// The player's, before the crash. A client that has followed a later one is in some other zone.
+  uint64_t term = 0;
+  /// Both streams are at their start, so any client can follow.
+  bool is_new = false;
+
+  [[nodiscard]] const Origin* origin(uint64_t channel_id) const {
+    const auto found = std::ranges::find(origins, channel_id, &Origin::channel_id);
+    return found == origins.end() ? nullptr : &*found;
+  }
+  [[nodiscard]] bool admits(uint64_t channel_id) const { return is_new || origin(channel_id) != nullptr; }
+
+  static void code(auto& io, auto& self) {
+    io.list(self.origins, 2, [&](auto& origin) {
+      io.fixed(origin.channel_id);
+      io.fixed(origin.stream_end);
+    });
+    io.fixed(self.received);
+    io.fixed(self.term);
+    io.flag(self.is_new);
+  }
+};
+
 /// From a client that wants to join, or has lost touch with its zone.
 struct Hello {
   static constexpr LobbyType kType = LobbyType::kHello;
@@ -74,6 +112,8 @@ struct Hello {
   uint32_t silent_ms = 0;
   /// The server of each resume token that it holds.
   std::vector<ServerKey> tokens;
+  /// It can follow a StreamRecovery.
+  uint8_t recovers = 0;
 
   static void code(auto& io, auto& self) {
     io.number(self.protocol_version);
@@ -85,6 +125,7 @@ struct Hello {
     io.fixed(self.description);
     io.number(self.silent_ms);
     io.list(self.tokens, kMaxListedServers, [&](auto& server) { io.fixed(server); });
+    if (io.has_more()) io.fixed(self.recovers);
   }
 };
 

@@ -15,6 +15,7 @@ class Presumption {
   void follow(const Model& model, const Input& real);
   /// The input for one more tick without news.
   const Input& next(const Model& model);
+  [[nodiscard]] const Input& input() const { return input_; }
 
   /// All that it knows, for another server to carry on from: three words for each input field.
   [[nodiscard]] std::vector<uint32_t> words(const Model& model) const;

@@ -28,6 +28,7 @@ void MessageQueue::pop_into(std::vector<uint8_t>& bytes) {
   const Bytes first = this->bytes().first(first_size(this->bytes()));
   bytes.insert(bytes.end(), first.begin(), first.end());
   start_ += first.size();
+  popped_ += std::ssize(first);
   if (start_ < size()) return;
   bytes_.erase(bytes_.begin(), bytes_.begin() + static_cast<ptrdiff_t>(std::exchange(start_, 0)));
   if (bytes_.empty() && bytes_.capacity() > kKeptQueueBytes) bytes_.shrink_to_fit();

@@ -15,7 +15,7 @@ class MessageQueue {
   static constexpr size_t kMaxLengthBytes = 4;
 
   MessageQueue() = default;
-  explicit MessageQueue(Bytes framed) : bytes_(framed.begin(), framed.end()) {}
+  MessageQueue(Bytes framed, int64_t popped) : bytes_(framed.begin(), framed.end()), popped_(popped) {}
 
   /// Adds the message, after its length, to the end of `bytes`.
   static void frame(Bytes message, std::vector<uint8_t>& bytes);
@@ -28,11 +28,14 @@ class MessageQueue {
 
   [[nodiscard]] Bytes bytes() const { return Bytes(bytes_).subspan(start_); }
   [[nodiscard]] size_t size() const { return bytes_.size() - start_; }
+  /// The bytes that have ever left it.
+  [[nodiscard]] int64_t popped() const { return popped_; }
   [[nodiscard]] bool empty() const { return bytes_.empty(); }
 
  private:
   std::vector<uint8_t> bytes_;
   size_t start_ = 0;
+  int64_t popped_ = 0;
 };
 
 }  // namespace reckon

@@ -35,7 +35,7 @@ ReliableStream::ReliableStream(const Position& position) : ReliableStream() {
   highest_sent_ = bytes_queued_ever();
   received_ = position.received;
   owes_ack_ = true;
-  waiting_ = MessageQueue(position.waiting);
+  waiting_ = MessageQueue(position.waiting, position.waited);
   take_from_waiting();
 }
 

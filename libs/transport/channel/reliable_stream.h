@@ -33,13 +33,15 @@ class ReliableStream {
     int64_t received = 0;
     Bytes unread;
     Bytes waiting;
+    /// How many bytes have waited before those.
+    int64_t waited = 0;
   };
 
   ReliableStream();
   explicit ReliableStream(const Position& position);
   /// Valid until the stream changes.
   [[nodiscard]] Position position() const {
-    return {acked_, outbox_, received_, Bytes(inbox_).subspan(inbox_read_), waiting_.bytes()};
+    return {acked_, outbox_, received_, Bytes(inbox_).subspan(inbox_read_), waiting_.bytes(), waiting_.popped()};
   }
 
   /// False, with nothing queued, if the message is empty or too long or the queue is full.

@@ -163,7 +163,7 @@ TEST(SessionsOnTheMove, AServerThatKnowsNoBacklogGetsWhatItCanHoldAndTheClientHe
   ClusterPlayer& player = cluster.add(Vec3{10, 10, 0});
   for (Cluster::Server& server : cluster.servers) {
     Host& host = server.node->host();
-    host.on_move_message = [take = host.on_move_message](v1::PeerMessage& message) {
+    host.on_standby_message = [take = host.on_standby_message](v1::PeerMessage& message) {
       for (int i = 0; i < message.offer().checkpoint().entities_size(); ++i) {
         auto& channel =
             *message.mutable_offer()->mutable_checkpoint()->mutable_entities(i)->mutable_player()->mutable_channel();
@@ -237,7 +237,7 @@ TEST(SessionsOnTheMove, AStalledClientFindsItsCharacterOnAnotherServer) {
     cluster.run(3s);
     EXPECT_TRUE(player.is_playing()) << player.client.end_reason();
     EXPECT_EQ(player.client.entity(), entity);
-    EXPECT_EQ(player.recoveries, crashes ? 1 : 0);
+    EXPECT_EQ(player.recoveries, 0);
   }
 }
 

@@ -40,6 +40,7 @@ class LongPartition : public ::testing::Test {
   void send_over_and_cut() {
     cluster_.control_delay = 200ms;
     send_over();
+    cluster_.run_until([&] { return !hosted(0).journal().is_holding(); });
     server(0).cut_from_peers = true;
     cluster_.control_delay = {};
     cluster_.run(1s);

@@ -42,7 +42,7 @@ class DespawnedMirrors : public ::testing::Test {
   }
 
   void pick_up_through_a_move_of(uint32_t cell) {
-    lay_out(120);
+    lay_out(200);
     cluster_.control_delay = 300ms;
     each_tick_ = [this](ZoneAccess& zone) { wanted_ += is_west(zone) ? 1 : 0; };
     const Cluster::Server* before = cluster_.owner_of(world_zone(0, cell));

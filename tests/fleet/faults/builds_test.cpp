@@ -168,8 +168,7 @@ TEST_F(FaultyFleet, AServerThatCannotBuildTheGameSaysWhyAndGetsNoZoneUntilItCan)
 }
 
 TEST_F(FaultyFleet, ALeaseThatAServerCannotRunIsGivenUpWithItsStateWhole) {
-  const Cluster::Server& spare = cluster_.add_server();
-  cluster_.run(1s);
+  const Cluster::Server& spare = *cluster_.standby_of(kBadCell);
   script().before = [&](Hook hook, const ZoneAccess*, std::string_view) {
     if (hook == Hook::kCreate && cluster_.running == &spare) throw std::runtime_error("the level file has gone");
   };

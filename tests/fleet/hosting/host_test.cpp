@@ -67,7 +67,7 @@ TEST(Overload, ThinsDistantUpdatesFirstThenRefusesJoinsAndRecovers) {
 
 class SlowHost : public ::testing::Test, public Clock, public DatagramSink {
  protected:
-  SlowHost() { host_.move_in(host_.prepare({}, model_, nullptr, false, nullptr), false); }
+  SlowHost() { host_.move_in(host_.prepare({}, model_, nullptr, false, nullptr), Origin::kOpened); }
   [[nodiscard]] Time now() const override { return now_; }
   void send(const Address& /*to*/, Bytes /*datagram*/) override {}
   [[nodiscard]] Tick tick() const { return host_.zones().begin()->second->simulation().tick(); }

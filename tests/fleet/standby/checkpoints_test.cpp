@@ -8,7 +8,8 @@ namespace {
 
 constexpr auto kFirstZone = static_cast<uint64_t>(world_zone(0, 0));
 
-/// A crashed zone, with a player that had a score in the older of its two checkpoints, and a higher one in the newer.
+/// A zone that has crashed together with its standby, with a player that had a score in the older of its two
+/// checkpoints, and a higher one in the newer.
 class StoredCheckpoints : public ::testing::Test {
  protected:
   StoredCheckpoints() {
@@ -24,7 +25,9 @@ class StoredCheckpoints : public ::testing::Test {
       });
       await_checkpoint();
     }
-    owner.crash();
+    for (Cluster::Server& server : cluster_.servers) server.crash();
+    cluster_.servers.back().start();
+    cluster_.servers.front().start();
   }
 
   v1::StoredCheckpoint stored(uint32_t slot) {

@@ -61,6 +61,14 @@ class TwoPlayers : public ::testing::Test {
     EXPECT_EQ(frames_unseen_, 0);
   }
 
+  /// A command that was due while the zone stood still runs late, which its client has to follow.
+  void expect_nothing_taken_back(Duration gap) {
+    expect_state_kept();
+    EXPECT_EQ(runner_.recoveries, 0);
+    EXPECT_LE(runner_.longest_gap, gap);
+    EXPECT_EQ(frames_unseen_, 0);
+  }
+
   Cluster cluster_;
   ClusterPlayer& runner_ = cluster_.add(Vec3{30, 30, 0});
   ClusterPlayer& watcher_ = cluster_.add(Vec3{5, 5, 0});
@@ -155,15 +163,14 @@ TEST_F(Migration, ABuildWithAnAddedFieldAndTheOneBeforeItKeepEachOthersClients) 
   expect_state_kept();
 }
 
-TEST_F(Failover, ACrashLosesUnderASecondOfTheWorld) {
+TEST_F(Failover, ACrashLosesNothing) {
   const int32_t shots = cluster_.state_of(runner_).shots;
   owner().crash();
   cluster_.run_until([&] { return !cluster_.homes_of(runner_).empty(); });
-  EXPECT_GE(cluster_.state_of(runner_).shots, shots - 3);
+  EXPECT_GE(cluster_.state_of(runner_).shots, shots);
   cluster_.run(2s);
-  expect_state_kept();
-  EXPECT_EQ(runner_.recoveries, 1);
-  EXPECT_LE(runner_.longest_gap, 2s);
+  expect_nothing_taken_back(200ms);
+  EXPECT_EQ(owner().node->host().stats().rollbacks, 0);
 }
 
 TEST_F(Failover, AHungOwnerStandsDownWhenItWakes) {
@@ -173,9 +180,42 @@ TEST_F(Failover, AHungOwnerStandsDownWhenItWakes) {
   hung.paused = false;
   cluster_.run(1s);
   EXPECT_EQ(hung.zone_count(), 0);
+  expect_nothing_taken_back(650ms);
+}
+
+TEST_F(Failover, AStandbyThatMissedWhatAClientWasToldGivesThatClientANewStream) {
+  other().deaf_to = &owner();
+  cluster_.run(200ms);
+  owner().crash();
+  cluster_.run(2s);
   expect_state_kept();
   EXPECT_EQ(runner_.recoveries, 1);
-  EXPECT_LE(runner_.longest_gap, 3500ms);
+}
+
+TEST_F(Failover, AClientOfTheFirstReleaseGetsANewStream) {
+  cluster_.hosted(kWorld)->zone().session_of(runner_.id)->client_recovers = false;
+  ++cluster_.hosted(kWorld)->zone().session_of(runner_.id)->revision;
+  cluster_.run(100ms);
+  owner().crash();
+  cluster_.run(2s);
+  expect_state_kept();
+  EXPECT_EQ(runner_.recoveries, 1);
+  EXPECT_EQ(watcher_.recoveries, 0);
+}
+
+TEST_F(Failover, WithTheStandbyLostTooTheZoneGoesBackToItsCheckpointAndTheRulesAreTold) {
+  std::vector<Recovery> told;
+  script().on_recover = [&](ZoneAccess&, const Recovery& recovery) { told.push_back(recovery); };
+  const Tick crashed = cluster_.hosted(kWorld)->simulation().tick();
+  for (Cluster::Server& server : cluster_.servers) server.crash();
+  for (Cluster::Server& server : cluster_.servers) server.start();
+  cluster_.run(5s);
+  expect_state_kept();
+  ASSERT_EQ(told.size(), 1);
+  EXPECT_TRUE(told[0].from_checkpoint);
+  EXPECT_LT(crashed - told[0].last_tick, 30);
+  EXPECT_EQ(runner_.recoveries, 1);
+  EXPECT_EQ(owner().node->host().stats().rollbacks, 1);
 }
 
 TEST_F(Failover, APlayerThatJoinedAfterTheLastCheckpointIsNotLost) {
@@ -216,10 +256,8 @@ TEST_F(Failover, AClientWhosePortChangesKeepsItsSessionEvenWithNoMatchmaker) {
     runner_.change_port();
     cluster_.run(3s);
   }
-  expect_state_kept();
-  EXPECT_EQ(runner_.moves, 3);
-  EXPECT_EQ(runner_.recoveries, 0);
-  EXPECT_LE(runner_.longest_gap, 1500ms);
+  EXPECT_EQ(owner().node->host().stats().resumes, 3);
+  expect_nothing_lost(350ms);
 }
 
 TEST_F(Failover, ResumeTokensAreRenewedBeforeTheyExpire) {

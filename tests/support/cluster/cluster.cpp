@@ -114,7 +114,8 @@ void Cluster::Server::leave(const v1::LinkRequest& report) {
 }
 
 void Cluster::Server::break_link() {
-  if (link_ && !cut_from_matchmaker && !unplugged && !cluster_.matchmaker_is_down) link_->lost(cluster_.now_);
+  if (link_ && !cut_from_matchmaker && !unplugged && !offline && !cluster_.matchmaker_is_down)
+    link_->lost(cluster_.now_);
   link_.reset();
 }
 
@@ -134,9 +135,9 @@ void Cluster::Server::step() {
 }
 
 void Cluster::Server::knock() {
-  for (const Address& unanswered : node->prober().unanswered()) {
+  for (const Address& unanswered : node->quiet_servers()) {
     const Server& other = *std::ranges::find(cluster_.servers, unanswered, &Server::address);
-    if (!other.node && !other.unplugged && reaches(other)) node->prober().note_refused(unanswered, cluster_.now_);
+    if (!other.node && !other.unplugged && reaches(other)) node->note_refused(unanswered);
   }
 }
 
@@ -144,7 +145,7 @@ void Cluster::Server::knock() {
 void Cluster::Server::step_link() {
   const Time now = cluster_.now_;
   const auto delay = [&] { return from_seconds(to_seconds(cluster_.control_delay) * cluster_.random.unit()); };
-  const auto is_lost = [&] { return cut_from_matchmaker || cluster_.random.chance(cluster_.control_loss); };
+  const auto is_lost = [&] { return cut_from_matchmaker || offline || cluster_.random.chance(cluster_.control_loss); };
   const auto fail_after = [&](Duration wait) {
     break_link();
     answer_ = Refusal{Refusal::Code::kUnavailable};
@@ -164,8 +165,7 @@ void Cluster::Server::step_link() {
     const Answer<v1::LinkResponse> answer = *std::exchange(answer_, std::nullopt);
     if (!answer && !answer.error().message.empty()) refusal = answer.error().message;
     answer ? node->obey(*answer) : node->miss_answer();
-  } else if (node->wants_report()) {
-    knock();
+  } else if (knock(); node->wants_report()) {
     request_ = node->report();
     due_ = now + delay();
   }
@@ -238,8 +238,10 @@ void Cluster::carry(const Address& from, const Address& to, Bytes datagram) {
   Time due = now_;
   if (is_server(from)) {
     if (!server.reaches(*std::ranges::find(servers, from, &Server::address)) || random.chance(control_loss)) return;
-    due += control_delay / 4;
-  } else if (server.cut_from_players) {
+    if (peer_loss > 0 && random.chance(peer_loss)) return;
+    due += control_delay / 4 + server.peer_delay;
+    if (peer_jitter > 0s) due += from_seconds(to_seconds(peer_jitter) * random.unit());
+  } else if (server.cut_from_players || server.offline) {
     return;
   }
   if (server.node && server.socket_.size() < kSocketDatagrams)
@@ -283,6 +285,17 @@ Cluster::Server* Cluster::owner_of(ZoneId zone) {
     owner = &server;
   }
   return owner;
+}
+
+HostedZone* Cluster::hosted(ZoneId zone) {
+  const Server* owner = owner_of(zone);
+  return owner != nullptr ? owner->node->host().find(zone) : nullptr;
+}
+
+Cluster::Server* Cluster::standby_of(ZoneId zone) {
+  const std::string id = hosted(zone) != nullptr ? hosted(zone)->lease().standby().server() : "?";
+  const auto found = std::ranges::find(servers, id, &Server::id);
+  return found != servers.end() ? &*found : nullptr;
 }
 
 std::vector<HostedZone*> Cluster::homes_of(const ClusterPlayer& player) {

@@ -110,6 +110,12 @@ class Cluster final : public Clock {
     /// As if its machine had gone: while it is down, nothing refuses datagrams for it.
     bool unplugged = false;
     bool cut_from_players = false;
+    /// Its cable is out: it runs, and nothing comes or goes.
+    bool offline = false;
+    /// What that one sends it is lost.
+    const Server* deaf_to = nullptr;
+    /// What other servers send it takes this much longer.
+    Duration peer_delay{};
 
    private:
     friend class Cluster;
@@ -123,12 +129,13 @@ class Cluster final : public Clock {
     void step_link();
     void knock();
     [[nodiscard]] bool reaches(const Server& other) const {
-      return !cut_from_peers && !other.cut_from_peers && island == other.island;
+      return !cut_from_peers && !other.cut_from_peers && island == other.island && !offline && !other.offline &&
+             deaf_to != &other;
     }
     void leave(const v1::LinkRequest& report);
     void break_link();
     void send(const Address& to, Bytes datagram) override {
-      if (!last_words_) cluster_.carry(address, to, datagram);
+      if (!last_words_ && !offline) cluster_.carry(address, to, datagram);
     }
 
     Cluster& cluster_;
@@ -176,6 +183,12 @@ class Cluster final : public Clock {
 
   /// The running server with the newest lease on it, or null.
   Server* owner_of(ZoneId zone);
+  /// Null if it has no owner, or its owner knows of no standby.
+  Server* standby_of(ZoneId zone);
+  /// Null if it has no owner.
+  HostedZone* hosted(ZoneId zone);
+  /// Some server knows of a newer one.
+  [[nodiscard]] bool is_superseded(const v1::Lease& lease) const;
   /// Every zone that has the player as its own, on any running server.
   std::vector<HostedZone*> homes_of(const ClusterPlayer& player);
   arena::Player state_of(const ClusterPlayer& player);
@@ -202,6 +215,9 @@ class Cluster final : public Clock {
   /// Between servers, and between a server and the matchmaker.
   double control_loss = 0;
   Duration control_delay{};
+  /// Between servers alone.
+  double peer_loss = 0;
+  Duration peer_jitter{};
   std::function<void()> on_step;
   /// Broken invariants: a nonce used twice, a write under an old epoch, two live homes, a message lost or repeated.
   std::vector<std::string> complaints;
@@ -242,7 +258,6 @@ class Cluster final : public Clock {
     std::map<std::string, uint64_t> epochs_;
   };
 
-  [[nodiscard]] bool is_superseded(const v1::Lease& lease) const;
   void check_homes();
 
   Time now_{1'800'000'000s};

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <csignal>
+#include <filesystem>
 #include <future>
 #include <nlohmann/json.hpp>
 
@@ -13,19 +14,31 @@
 namespace reckon::testing {
 namespace {
 
-/// When each checkpoint that this log speaks of was taken, given that the line was written in the present minute.
-std::vector<Time> checkpoints_restored(const std::string& log) {
-  std::vector<Time> taken;
-  std::istringstream lines(log);
-  for (std::string line; std::getline(lines, line);) {
-    const nlohmann::json entry = nlohmann::json::parse(line, nullptr, false);
-    if (!entry.is_object() || entry.value("message", "") != "zone restored") continue;
-    const Duration into_minute = from_seconds(std::stod(entry.value("time", "").substr(17)));
-    const Duration ago = (wall_time().time_since_epoch() - into_minute) % 1min;
-    const std::string detail = entry.value("detail", "");
-    taken.push_back(wall_time() - ago - std::stoi(detail.substr(detail.find_first_of("0123456789"))) * 1ms);
+constexpr int kOldClients = 50;
+
+RealFleet::Plan fleet_for(const Drill::Plan& plan) {
+  RealFleet::Plan fleet{.players = plan.bots,
+                        .grid = plan.event >= Drill::Event::kCrossings ? 2 : 1,
+                        .redis = plan.redis,
+                        .program = std::filesystem::path(reckon({}).front()).replace_filename("coin_arena"),
+                        .environment = {{"CRATES", std::to_string(plan.entities)}},
+                        .entities = plan.entities,
+                        .has_own_network = plan.event == Drill::Event::kCutLink};
+  if (plan.coins) fleet.environment["COINS"] = "1";
+  if (plan.event == Drill::Event::kUpgradeAndRollBack) fleet.program = fleet.matchmaker_program = plan.old_program;
+  if (plan.event == Drill::Event::kKillUnderOldClients) fleet.program.clear();
+  return fleet;
+}
+
+int count_logged(const RealFleet& fleet, std::string_view message) {
+  int count = 0;
+  for (const auto* servers : {&fleet.servers, &fleet.stopped}) {
+    for (const Process& server : *servers) {
+      const std::string log = server.err();
+      for (size_t at = 0; (at = log.find(message, at)) != std::string::npos; ++at) ++count;
+    }
   }
-  return taken;
+  return count;
 }
 
 }  // namespace
@@ -50,11 +63,23 @@ class Drill::Runner final : public Behaviour {
 
 Drill::Drill(Plan plan)
     : plan_(std::move(plan)),
-      fleet_({.players = plan_.bots, .grid = is_grid() ? 2 : 1, .redis = plan_.redis}),
+      fleet_(fleet_for(plan_)),
       troupe_{.game = server_game().definition, .cipher = sodium_cipher(), .link = link(plan_.link)},
       casting_(*Casting::named(server_game(), {plan_.behaviour})),
       players_(plan_.bots + (is_grid() ? plan_.bots / 4 : 0)) {
+  troupe_.on_message = [this](const Bot& bot, Bytes message) { take_message(players_[bot.number()], message); };
   add_bots();
+}
+
+void Drill::take_message(Player& player, Bytes message) {
+  BitReader bits(message);
+  if (message.size() == sizeof player.echo) {
+    const uint32_t last = std::exchange(player.echo, bits.read(32));
+    messages_lost_ += player.echo != last + 1 ? 1 : 0;
+  } else {
+    const int64_t last = std::exchange(player.coin, bits.read_u64());
+    messages_lost_ += player.coin != last + 1 ? 1 : 0;
+  }
 }
 
 void Drill::add_bots() {
@@ -84,7 +109,12 @@ bool Drill::play_until(const std::function<bool()>& done) {
       player.alarm = bot.wake(system_clock().now());
       if (!bot.has_played()) continue;
       const int32_t score = bot.client().prediction().confirmed_state().as<arena::Player>().score;
-      score_lost_ += std::max(std::exchange(player.score, score) - score, 0);
+      score_lost_ += std::exchange(player.score, score) > score ? 1 : 0;
+      if (plan_.coins && system_clock().now() >= player.next_message &&
+          bot.client().send_message(std::bit_cast<std::array<uint8_t, 4>>(player.sent + 1))) {
+        ++player.sent;
+        player.next_message = system_clock().now() + 100ms;
+      }
     }
   }
   return true;
@@ -96,14 +126,51 @@ void Drill::play_for(Duration duration) {
 }
 
 void Drill::alongside(const std::function<void()>& work) {
-  std::future<void> task = std::async(std::launch::async, work);
+  std::packaged_task<void()> job(work);
+  std::future<void> task = job.get_future();
+  helpers_.emplace_back([job = std::move(job)](const std::stop_token& stop) mutable {
+    job();
+    while (!stop.stop_requested()) std::this_thread::sleep_for(50ms);
+  });
   play_until([&] { return task.wait_for(0s) == std::future_status::ready; });
   task.get();
 }
 
+void Drill::starve() {
+  std::vector<std::jthread> spinners;
+  for (unsigned i = 0; i < 3 * std::thread::hardware_concurrency(); ++i) {
+    spinners.emplace_back([](const std::stop_token& stop) {
+      while (!stop.stop_requested()) continue;
+    });
+  }
+  const Time end = system_clock().now() + 2min;
+  play_for(1min);
+  alongside([&] { fleet_.roll_servers(fleet_for(plan_).program); });
+  play_for(end - system_clock().now());
+}
+
+void Drill::under_old_clients(const std::function<void()>& work) {
+  const Scratch scratch;
+  std::vector<std::string> command = fleet_.swarm(kOldClients, 1h, plan_.link, scratch.path("report"));
+  command.front() = plan_.old_program;
+  Process swarm(command);
+  alongside([&] {
+    eventually([&] { return swarm.err().find("playing") != std::string::npos; });
+    std::this_thread::sleep_for(2s);
+    work();
+    // Longer than a client looks for its zone, when nobody answers.
+    std::this_thread::sleep_for(12s);
+    const int playing = static_cast<int>(fleet_.total("reckon_players")) - static_cast<int>(bots_.size());
+    swarm.stop(SIGINT);
+    const nlohmann::json report = nlohmann::json::parse(read_file(scratch.path("report")));
+    old_clients_lost_ = std::max(kOldClients - playing, report["disconnects"].get<int>());
+  });
+}
+
 void Drill::cause_event(Process& busiest) {
   const Measurements& measured = troupe_.measurements;
-  const auto all_have = [&](const uint64_t& count) { return play_until([&] { return count >= bots_.size(); }); };
+  const auto await_all = [&] { play_until([&] { return measured.moves + measured.recoveries >= bots_.size(); }); };
+  const std::string program = reckon({}).front();
   switch (plan_.event) {
     case Event::kNone:
       return play_for(2s);
@@ -113,12 +180,30 @@ void Drill::cause_event(Process& busiest) {
       return alongside([&] { fleet_.drain(busiest); });
     case Event::kHang:
       busiest.signal(SIGSTOP);
-      all_have(measured.recoveries);
+      await_all();
       return busiest.signal(SIGCONT);
     case Event::kPortChange:
       for (Player& player : players_) player.open_socket();
-      all_have(measured.moves);
-      return;
+      return play_for(1s);
+    case Event::kCutLink:
+      alongside([&] { fleet_.pull_cable(busiest); });
+      await_all();
+      return busiest.signal(SIGKILL);
+    case Event::kRestartAndRoll:
+      alongside([&] { fleet_.restart_matchmaker(program); });
+      play_for(3s);
+      return alongside([&] { fleet_.roll_servers(fleet_for(plan_).program); });
+    case Event::kStarvation:
+      return starve();
+    case Event::kUpgradeAndRollBack:
+      return under_old_clients([&] {
+        for (const std::string& next : {program, plan_.old_program}) {
+          fleet_.restart_matchmaker(next);
+          fleet_.roll_servers(next);
+        }
+      });
+    case Event::kKillUnderOldClients:
+      return under_old_clients([&] { busiest.signal(SIGKILL); });
     case Event::kCrossings:
       play_until([&] { return measured.zone_changes >= plan_.crossings; });
       return;
@@ -126,7 +211,7 @@ void Drill::cause_event(Process& busiest) {
     case Event::kKillAmidCrossings:
       if (is_grid()) play_until([&, before = measured.zone_changes] { return measured.zone_changes > before; });
       busiest.signal(SIGKILL);
-      play_until([&] { return measured.recoveries > 0; });
+      play_until([&] { return measured.moves + measured.recoveries > 0; });
   }
 }
 
@@ -134,26 +219,27 @@ Drill::Outcome Drill::run() {
   play_for(3s);
   Process* busiest = nullptr;
   alongside([&] {
+    eventually([&] { return fleet_.total("reckon_zones_without_standby") == 0; });
     busiest = &*std::ranges::max_element(fleet_.servers, {},
                                          [](const Process& server) { return metric_of(server, "reckon_players"); });
   });
   const Time start = system_clock().now();
   troupe_.measurements = {};
-  score_lost_ = 0;
+  score_lost_ = messages_lost_ = 0;
   for (const auto& bot : bots_) bot->start_measuring(start);
 
-  const Time fault = wall_time();
   cause_event(*busiest);
   play_until([&] { return std::ranges::none_of(bots_, [](const auto& bot) { return bot->client().resuming(); }); });
   play_for(1500ms);
-  Outcome outcome{summarise(static_cast<int>(bots_.size()), bots_, troupe_, system_clock().now() - start), score_lost_};
+  Outcome outcome{summarise(static_cast<int>(bots_.size()), bots_, troupe_, system_clock().now() - start), score_lost_,
+                  messages_lost_};
 
   // A bot's own name comes over the reliable channel.
   const auto is_mute = [](const auto& bot) {
     return !bot->has_played() || bot->client().name_of(bot->client().entity()).empty();
   };
   play_until([&] { return std::ranges::count_if(bots_, is_mute) <= outcome.run.disconnects; });
-  outcome.mute = std::ranges::count_if(bots_, is_mute);
+  outcome.mute = static_cast<int>(std::ranges::count_if(bots_, is_mute)) + old_clients_lost_;
   alongside([&] {
     // A player that is crossing is on neither server, or for a moment on both servers' last figures.
     eventually([&] {
@@ -162,10 +248,8 @@ Drill::Outcome Drill::run() {
       return outcome.players == outcome.run.bots && outcome.zones == (is_grid() ? 4 : 1);
     });
   });
-  for (const Process& server : fleet_.servers) {
-    for (const Time taken : checkpoints_restored(server.err()))
-      outcome.world_lost = std::max(outcome.world_lost, fault - taken);
-  }
+  outcome.takeovers = count_logged(fleet_, "zone taken over");
+  outcome.rollbacks = count_logged(fleet_, "zone restored");
   return outcome;
 }
 

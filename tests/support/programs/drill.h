@@ -2,6 +2,8 @@
 // benchmark how long it took.
 #pragma once
 
+#include <thread>
+
 #include "lab/bots/bot.h"
 #include "net/udp_socket.h"
 #include "support/programs/real_fleet.h"
@@ -10,15 +12,25 @@ namespace reckon::testing {
 
 class Drill {
  public:
-  enum class Event : uint8_t { kNone, kTerminate, kDrain, kKill, kHang, kPortChange, kCrossings, kKillAmidCrossings };
-  static constexpr std::array kEventNames = {"nothing",
-                                             "SIGTERM",
-                                             "drain",
-                                             "kill -9",
-                                             "SIGSTOP, SIGCONT",
-                                             "ports change",
-                                             "border crossings",
-                                             "kill -9 amid crossings"};
+  enum class Event : uint8_t {
+    kNone,
+    kTerminate,
+    kDrain,
+    kKill,
+    kHang,
+    kCutLink,
+    kPortChange,
+    /// The matchmaker is restarted, and 3 s later the servers are rolled.
+    kRestartAndRoll,
+    /// Two minutes with three spinning threads to each core, in which the servers are rolled.
+    kStarvation,
+    /// From `old_program` to this build and back, under clients of both.
+    kUpgradeAndRollBack,
+    kKillUnderOldClients,
+    // These are in a grid.
+    kCrossings,
+    kKillAmidCrossings,
+  };
 
   struct Plan {
     Event event{};
@@ -27,19 +39,28 @@ class Drill {
     std::string behaviour = "fight";
     std::string link = "rtt=100ms";
     uint64_t crossings = 1000;
+    /// Each bot earns 20 coins a second, is told of each, and has ten messages a second sent back to it.
+    bool coins = true;
+    /// They stand about.
+    int entities = 0;
+    /// The `reckon` of an earlier release.
+    std::string old_program;
   };
 
   struct Outcome {
     RunResult run;
-    /// Kills that a bot had been told of, and was then told that it did not have.
+    /// Times that a bot was told that it lacked coins or kills that it had been told of.
     int score_lost = 0;
-    /// Bots whose reliable channel did not work afterwards.
+    /// Times that a bot got another message than the next.
+    int messages_lost = 0;
+    /// Bots whose reliable channel did not work afterwards, and clients of the earlier release that were dropped.
     int mute = 0;
     /// At the end, on all servers together.
     int players = 0;
     int zones = 0;
-    /// Of the oldest checkpoint that a zone was restored from, at the moment of the fault.
-    Duration world_lost{};
+    /// Zones that a standby took over, and that went back to a checkpoint.
+    int takeovers = 0;
+    int rollbacks = 0;
   };
 
   /// Returns once every bot is playing.
@@ -57,10 +78,18 @@ class Drill {
     std::unique_ptr<UdpSocket> socket;
     Time alarm;
     int32_t score = 0;
+    /// The last of each that it was sent, and how many messages it has sent.
+    int64_t coin = 0;
+    uint32_t echo = 0;
+    uint32_t sent = 0;
+    Time next_message;
   };
 
   [[nodiscard]] bool is_grid() const { return plan_.event >= Event::kCrossings; }
   void add_bots();
+  void take_message(Player& player, Bytes message);
+  void starve();
+  void under_old_clients(const std::function<void()>& work);
   /// Returns false if that has not come true after a long time.
   bool play_until(const std::function<bool()>& done);
   void play_for(Duration duration);
@@ -69,6 +98,8 @@ class Drill {
   void cause_event(Process& busiest);
 
   const Plan plan_;
+  /// A process dies with the thread that started it, so these last.
+  std::vector<std::jthread> helpers_;
   RealFleet fleet_;
   Bot::Troupe troupe_;
   Casting casting_;
@@ -76,6 +107,8 @@ class Drill {
   std::vector<std::unique_ptr<Bot>> bots_;
   BatchReceiver receiver_;
   int score_lost_ = 0;
+  int messages_lost_ = 0;
+  int old_clients_lost_ = 0;
 };
 
 }  // namespace reckon::testing

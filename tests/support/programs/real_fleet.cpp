@@ -2,45 +2,86 @@
 
 #include <fmt/format.h>
 
+#include <csignal>
 #include <nlohmann/json.hpp>
 
 #include "auth/keys.h"
 #include "os/base64.h"
 #include "os/system.h"
+#include "support/programs/own_network.h"
 
 namespace reckon::testing {
 namespace {
 
 constexpr const char* kFreePort = "127.0.0.1:0";
 
+bool is_ready(const Process& server) { return http(server.logged("metrics"), "/readyz").status == 200; }
+
 }  // namespace
 
 double metric_of(const Process& process, const std::string& name) { return scrape(process.logged("metrics"))[name]; }
 
 RealFleet::RealFleet(const Plan& plan)
-    : keys_(scratch_.write("root.key", KeyRing::generate(system_entropy()).to_text())),
+    : plan_(plan),
+      keys_(scratch_.write("root.key", KeyRing::generate(system_entropy()).to_text())),
       program_(plan.program.empty() ? reckon({}).front() : plan.program) {
+  if (plan.has_own_network) enter_own_network();
   if (plan.redis) redis_.emplace();
   const double side_m = std::round(std::max(375 * std::sqrt(plan.players / 1000.0), 60.0));
-  const std::string config = fmt::format("[world]\nsize_m = [{0}, {0}]\ngrid = [{1}, {1}]\n", side_m, plan.grid);
-  matchmaker_.emplace(
-      reckon({"matchmaker", "--key-file", keys_, "--grpc", kFreePort, "--metrics", kFreePort, "--web", kFreePort,
-              "--store", redis_ ? redis_->url() : "memory", "--config", scratch_.write("reckon.toml", config)}));
+  config_ =
+      scratch_.write("reckon.toml", fmt::format("[world]\nsize_m = [{0}, {0}]\ngrid = [{1}, {1}]\nmax_entities = {2}\n",
+                                                side_m, plan.grid, std::clamp(plan.entities + 1000, 10'000, 100'000)));
+  start_matchmaker(plan.matchmaker_program.empty() ? reckon({}).front() : plan.matchmaker_program,
+                   plan.has_own_network ? "0.0.0.0:7400" : kFreePort, kFreePort);
   for (int i = 0; i < plan.servers; ++i) add_server();
   const int zones = plan.grid * plan.grid;
   const auto is_up = [&](const Process& server) {
-    return http(server.logged("metrics"), "/readyz").status == 200 &&
-           static_cast<int>(metric_of(server, "reckon_zones")) >= zones / plan.servers;
+    return is_ready(server) && static_cast<int>(metric_of(server, "reckon_zones")) >= zones / plan.servers;
   };
   if (!eventually([&] { return std::ranges::all_of(servers, is_up) && total("reckon_zones") == zones; }))
     throw std::runtime_error("the fleet did not start");
 }
 
+void RealFleet::start_matchmaker(const std::string& program, const std::string& grpc, const std::string& web) {
+  matchmaker_.emplace(std::vector<std::string>{program, "matchmaker", "--key-file", keys_, "--grpc", grpc, "--metrics",
+                                               kFreePort, "--web", web, "--store", redis_ ? redis_->url() : "memory",
+                                               "--config", config_});
+}
+
+void RealFleet::restart_matchmaker(const std::string& program) {
+  const std::string grpc = matchmaker_->logged("grpc");
+  const std::string web = matchmaker_->logged("web");
+  matchmaker_->stop(SIGTERM);
+  start_matchmaker(program, grpc, web);
+}
+
 Process& RealFleet::add_server(const std::string& program, const std::map<std::string, std::string>& environment) {
+  const bool is_apart = plan_.has_own_network;
   return servers.emplace_back(
-      std::vector<std::string>{program, "zone", "--key-file", keys_, "--matchmaker", matchmaker_->logged("grpc"),
-                               "--udp", kFreePort, "--metrics", kFreePort},
+      std::vector<std::string>{program, "zone", "--key-file", keys_, "--matchmaker",
+                               is_apart ? matchmaker_host(servers.size()) + ":7400" : matchmaker_->logged("grpc"),
+                               "--udp", is_apart ? server_host(servers.size()) + ":0" : kFreePort, "--metrics",
+                               kFreePort},
       environment);
+}
+
+void RealFleet::roll_servers(const std::string& program) {
+  for (size_t count = servers.size(); count > 0; --count) {
+    if (const Process& fresh = add_server(program, plan_.environment); !eventually([&] { return is_ready(fresh); }))
+      throw std::runtime_error("a server did not become ready: " + fresh.err());
+    servers.front().stop(SIGTERM);
+    stopped.splice(stopped.end(), servers, servers.begin());
+  }
+}
+
+void RealFleet::pull_cable(const Process& server) const {
+  const size_t number =
+      std::distance(servers.begin(), std::ranges::find(servers, &server, [](const Process& each) { return &each; }));
+  run_tool(
+      {"nft",
+       fmt::format(
+           "add rule ip drill cuts ip saddr {{ {0}, {1} }} drop; add rule ip drill cuts ip daddr {{ {0}, {1} }} drop",
+           server_host(number), matchmaker_host(number))});
 }
 
 std::vector<std::string> RealFleet::admin(std::vector<std::string> arguments) const {

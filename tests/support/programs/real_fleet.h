@@ -18,13 +18,26 @@ class RealFleet {
     bool redis = false;
     /// In place of `reckon`, for the zone servers.
     std::string program;
+    std::map<std::string, std::string> environment;
+    /// In place of `reckon`, for the matchmaker.
+    std::string matchmaker_program;
+    /// Beyond the players.
+    int entities = 0;
+    /// See enter_own_network(). Only then can a link be cut.
+    bool has_own_network = false;
   };
 
   /// Returns once every zone is running, and they are spread over the servers.
   explicit RealFleet(const Plan& plan);
 
-  Process& add_server() { return add_server(program_); }
+  Process& add_server() { return add_server(program_, plan_.environment); }
   Process& add_server(const std::string& program, const std::map<std::string, std::string>& environment = {});
+  /// On the same ports.
+  void restart_matchmaker(const std::string& program);
+  /// One at a time, each server gets a successor and is then stopped. Returns when all have ended.
+  void roll_servers(const std::string& program);
+  /// Nothing more comes or goes.
+  void pull_cable(const Process& server) const;
   /// The command of `reckon admin` against this fleet.
   [[nodiscard]] std::vector<std::string> admin(std::vector<std::string> arguments) const;
   /// Returns once its zones have gone.
@@ -41,14 +54,20 @@ class RealFleet {
   [[nodiscard]] const Redis& redis() const { return *redis_; }
 
  private:
+  void start_matchmaker(const std::string& program, const std::string& grpc, const std::string& web);
+
+  const Plan plan_;
   Scratch scratch_;
   std::string keys_;
   std::string program_;
+  std::string config_;
   std::optional<Redis> redis_;
   std::optional<Process> matchmaker_;
 
  public:
   std::list<Process> servers;
+  /// By roll_servers().
+  std::list<Process> stopped;
 };
 
 /// Zero if the process is gone.

@@ -129,6 +129,14 @@ class CommandContext {
   float rewind_seconds = 0;
 };
 
+/// What a zone that has lost its server goes on from. Members may be added at the end.
+struct Recovery {
+  /// The last tick that it has the state of.
+  Tick last_tick;
+  /// No standby had it, so it went back to a checkpoint. Players, and other zones, may have seen later ticks.
+  bool from_checkpoint = false;
+};
+
 /// Rules keep no state of their own, and draw only on the zone's random(). Whatever must last goes in entities or in
 /// the shared state, where Reckon can replay it. Hooks that later versions add will have a default.
 class Rules {
@@ -143,6 +151,8 @@ class Rules {
   virtual void on_tick(ZoneAccess& /*zone*/) const {}
   virtual void on_command(ZoneAccess& /*zone*/, const CommandContext& /*context*/) const {}
   virtual void on_message(ZoneAccess& /*zone*/, EntityId /*player*/, std::span<const uint8_t> /*message*/) const {}
+  /// Before the first tick on another server, after a crash. A move does not call it.
+  virtual void on_recover(ZoneAccess& /*zone*/, const Recovery& /*recovery*/) const {}
 
   /// Return true to have visible() asked. It is called very often, so games that hide nothing are spared it.
   [[nodiscard]] virtual bool hides_entities() const { return false; }

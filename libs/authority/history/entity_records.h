@@ -1,0 +1,43 @@
+// How the journal tells of entities. Protocol Buffers would cost more for each player than all the rest of its tick.
+//
+// An entity has a row, which seldom changes: a v1::SavedEntity at SaveDepth::kJournal. It has words, of which only
+// those that changed are sent. A player also has three tapes: runs of bytes that grow at one end and shrink at the
+// other.
+//
+//   words:   Shape | state, and for a player: | confirmed tick | confirmed state | last input
+//   record:  place (number) | alive (1) [ afresh (1) | row's length (number) | changes | 0 (number) | 3 tapes ] |
+//            padding | the row | each tape's new bytes
+//   change:  words skipped plus one (number) | word (32)
+//   tape:    changed (1) [ start (64) | bytes kept (number) | new bytes (number) ]
+//
+// A record that is afresh is of an entity whose words were all zero, and whose tapes were empty.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "protocol/model/layout.h"
+
+namespace reckon {
+
+/// The first word of an entity.
+struct Shape {
+  uint8_t teleports = 0;
+  uint8_t state_words = 0;
+  uint8_t input_words = 0;
+  bool is_player : 1 = false;
+  bool is_frozen : 1 = false;
+  /// Its path is presumed from the confirmed tick on. Otherwise that tick and state mean nothing.
+  bool is_presumed : 1 = false;
+  uint8_t unused : 5 = 0;
+
+  [[nodiscard]] size_t words() const { return is_player ? 2 + 2 * state_words + input_words : 1 + state_words; }
+};
+
+inline constexpr size_t kMaxEntityWords = 2 + 2 * kMaxFields + kMaxInputFields;
+inline constexpr unsigned kPlaceOrder = 10;
+
+/// What the client has yet to acknowledge, what waits behind that, and what the zone has yet to read.
+inline constexpr size_t kTapes = 3;
+
+}  // namespace reckon

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "authority/history/entity_records.h"
+#include "authority/history/rows.h"
+#include "reckon/v1/peer.pb.h"
+#include "wire/bits.h"
+
+namespace reckon {
+
+/// A zone's journal, folded up: its state as of the last entry. It knows no game, so any build can keep any other's.
+class JournalFold {
+ public:
+  /// False if they cannot be read, after which the fold is of no use. Changes to entities that it lacks are skipped.
+  [[nodiscard]] bool apply(const v1::JournalChanges& changes);
+
+  [[nodiscard]] Tick tick() const { return tick_; }
+  /// All but the entities.
+  [[nodiscard]] v1::Checkpoint rows() const;
+  /// With them.
+  [[nodiscard]] v1::Checkpoint to_checkpoint() const;
+
+  /// Every place is below this.
+  [[nodiscard]] uint32_t end() const { return entities_.size(); }
+  [[nodiscard]] bool has(uint32_t place) const { return !entities_[place].words.empty(); }
+  [[nodiscard]] bool has_player(uint32_t place) const { return entities_[place].tapes != nullptr; }
+  /// Changes whenever the entity in that place does.
+  [[nodiscard]] uint32_t version(uint32_t place) const { return entities_[place].version; }
+  void read(uint32_t place, v1::SavedEntity& saved) const;
+
+ private:
+  struct FoldedTape {
+    int64_t start = 0;
+    std::vector<uint8_t> bytes;
+  };
+  struct Folded {
+    std::vector<uint32_t> words;
+    uint32_t version = 0;
+    /// Cooldowns in the row count from this tick.
+    Tick row_tick;
+    std::string row;
+    std::unique_ptr<std::array<FoldedTape, kTapes>> tapes;
+  };
+
+  void apply_record(BitReader& bits);
+  void read_player(const Folded& entity, v1::SavedPlayer& player) const;
+
+  Tick tick_;
+  std::map<RowKey, std::string> rows_;
+  /// By place.
+  std::vector<Folded> entities_;
+};
+
+}  // namespace reckon

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+
+#include "protocol/model/tick_rate.h"
+#include "reckon/v1/peer.pb.h"
+
+namespace reckon {
+
+/// What a zone has done that cannot be taken back, until it is safe to let it out. It leaves in order.
+class Escrow {
+ public:
+  static constexpr size_t kMaxHeld = 65536;
+
+  explicit Escrow(const std::function<void(v1::PeerMessage&&)>& route) : route_(route) {}
+
+  /// The entry with that serial will be the first to show it. It is dropped if there is no room.
+  void hold(uint64_t serial, Tick tick, v1::PeerMessage&& message) {
+    if (held_.size() < kMaxHeld) held_.push_back({serial, tick, std::move(message)});
+  }
+  /// Lets out each for which `is_safe(serial, tick)`.
+  void release(const auto& is_safe) {
+    while (!held_.empty() && is_safe(held_.front().serial, held_.front().tick)) {
+      v1::PeerMessage message = std::move(held_.front().message);
+      held_.pop_front();
+      route_(std::move(message));
+    }
+  }
+  void release_all() {
+    release([](uint64_t, Tick) { return true; });
+  }
+
+  [[nodiscard]] bool empty() const { return held_.empty(); }
+  [[nodiscard]] bool waits_for_entry_after(uint64_t serial) const { return !empty() && held_.back().serial > serial; }
+
+ private:
+  struct Held {
+    uint64_t serial = 0;
+    Tick tick;
+    v1::PeerMessage message;
+  };
+
+  const std::function<void(v1::PeerMessage&&)>& route_;
+  std::deque<Held> held_;
+};
+
+}  // namespace reckon

@@ -1,0 +1,66 @@
+// The arena as a program of its own, with something to lose. With COINS set, each player earns 20 coins a second, is
+// sent the number of each, and has its own messages sent back. CRATES is how many entities stand about.
+#include <bit>
+#include <cstdlib>
+
+#include "arena/rules.h"
+#include "reckon/server.h"
+
+namespace coins {
+namespace {
+
+using namespace reckon;
+
+/// In the score, above any kills.
+constexpr int32_t kCoin = 256;
+constexpr KindId kCrate{9};
+
+struct Crate {
+  Vec3 position;
+};
+
+class Game : public arena::Arena {
+ public:
+  using Arena::Arena;
+  void declare(Schema& schema) const override {
+    Arena::declare(schema);
+    schema.kind<Crate>(kCrate, "crate").position(1, &Crate::position, {0, 1, 1.0 / 32});
+  }
+};
+
+class Rules : public arena::ArenaRules {
+ public:
+  using ArenaRules::ArenaRules;
+
+  void on_start(ZoneAccess& zone) const override {
+    ArenaRules::on_start(zone);
+    const char* crates = std::getenv("CRATES");
+    for (int64_t left = crates != nullptr ? std::strtol(crates, nullptr, 10) : 0; left > 0; --left)
+      zone.spawn(kCrate, State::of(Crate{zone.random().point_in(zone.area())}), {});
+  }
+
+  void on_message(ZoneAccess& zone, EntityId player, std::span<const uint8_t> message) const override {
+    zone.send(player, message);
+  }
+
+  void on_tick(ZoneAccess& zone) const override {
+    ArenaRules::on_tick(zone);
+    if (!pays_ || zone.tick().count % 3 == 0) return;
+    zone.each(KindId::kPlayer, [&](const Entity& entity) {
+      zone.edit<arena::Player>(entity.id, [&](arena::Player& player) {
+        player.score += kCoin;
+        zone.send(entity.id, std::bit_cast<std::array<uint8_t, 8>>(int64_t{player.score / kCoin}));
+      });
+    });
+  }
+
+ private:
+  bool pays_ = std::getenv("COINS") != nullptr;
+};
+
+}  // namespace
+}  // namespace coins
+
+reckon::ServerGame reckon::server_game() {
+  return {define_game<coins::Game>("arena", arena::definition().version), make_rules<coins::Rules, arena::Arena>};
+}
