@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 namespace reckon {
 namespace {
@@ -20,6 +21,9 @@ constexpr float kRemotenessFloor = 0.25F;
 constexpr float kPlayerImportance = 8;
 /// An entity must be this much less remote than the one that it replaces, so that two do not take turns.
 constexpr float kReplaceBelow = 0.85F;
+/// What a new view starts with beside players, and how many may then be on their way to it.
+constexpr float kFirstEntities = 64;
+constexpr float kMostEntering = 640;
 
 }  // namespace
 
@@ -27,7 +31,8 @@ Interest::Interest(const Publisher& publisher)
     : publisher_(publisher),
       hides_(publisher.simulation().hides_entities()),
       radius_m_(publisher.simulation().model().config().world.view_radius_m),
-      near_squared_(square(radius_m_ * publisher.simulation().model().config().snapshots.near_share)) {}
+      near_squared_(square(radius_m_ * publisher.simulation().model().config().snapshots.near_share)),
+      players_(publisher.simulation().area(), radius_m_) {}
 
 void Interest::refresh(View& view, EntityIndex viewer) {
   held_in_.resize(publisher_.end());
@@ -35,9 +40,11 @@ void Interest::refresh(View& view, EntityIndex viewer) {
   const Vec3 centre = publisher_.place(viewer).position;
   const float enter_squared = square(radius_m_);
 
+  size_t entering = 0;
   for (size_t index = 0; index < view.slots.size(); ++index) {
     Slot& slot = view.slots[index];
     if (!holds_its_entity(view, index)) continue;
+    entering += slot.phase == Slot::Phase::kEntering ? 1 : 0;
     held_in_[slot.entity] = refreshes_;
     const Vec3 gap = on_ground(publisher_.place(slot.entity).position - centre);
     const float squared_m = dot(gap, gap);
@@ -49,11 +56,41 @@ void Interest::refresh(View& view, EntityIndex viewer) {
       view.change_phase(index, Slot::Phase::kLeaving);
     }
   }
-  publisher_.grid().each_near(
-      centre, radius_m_, [&](EntityIndex entity) { return held_in_[entity] != refreshes_; },
-      [&](EntityIndex entity, float squared_m) { admit(view, viewer, entity, squared_m); });
+  const auto is_new = [&](EntityIndex entity) { return held_in_[entity] != refreshes_; };
+  if (view.filled < 1) widen(view, entering);
+  if (view.filled < 1) {
+    players().each_near(centre, radius_m_, is_new, [&](EntityIndex entity, float squared_m) {
+      held_in_[entity] = refreshes_;
+      admit(view, viewer, entity, squared_m);
+    });
+  }
+  publisher_.grid().each_near(centre, radius_m_ * std::sqrt(view.filled), is_new,
+                              [&](EntityIndex entity, float squared_m) { admit(view, viewer, entity, squared_m); });
   if (!left_out_.empty()) [[unlikely]]
     make_room(view, viewer);
+}
+
+// After a move every view is new. Among many entities, filling them all at once would take far longer than the move.
+void Interest::widen(View& view, size_t entering) const {
+  const auto edition = static_cast<uint32_t>(publisher_.edition());
+  if (std::exchange(view.widened_in, edition) == edition) return;
+  const Simulation& simulation = publisher_.simulation();
+  const Vec3 size = simulation.area().max - simulation.area().min;
+  const float share_in_view = std::min(std::numbers::pi_v<float> * square(radius_m_) / (size.x * size.y), 1.0F);
+  const float in_view = share_in_view * static_cast<float>(simulation.entities().count() - simulation.player_count());
+  const float room = view.filled == 0 ? kFirstEntities : kMostEntering - static_cast<float>(entering);
+  if (room > 0) view.filled = room < in_view ? std::min(view.filled + room / in_view, 1.0F) : 1;
+}
+
+const Grid& Interest::players() {
+  if (std::exchange(players_edition_, publisher_.edition()) == publisher_.edition()) return players_;
+  players_.clear();
+  for (EntityIndex index = 0; index < publisher_.end(); ++index) {
+    const Publisher::Place& place = publisher_.place(index);
+    if (place.id != EntityId::kNone && place.kind == KindId::kPlayer) players_.add(place.position, index);
+  }
+  players_.sort();
+  return players_;
 }
 
 inline bool Interest::holds_its_entity(const View& view, size_t index) const {

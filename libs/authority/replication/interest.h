@@ -35,6 +35,9 @@ class Interest {
   };
 
   [[nodiscard]] bool holds_its_entity(const View& view, size_t index) const;
+  /// Widens a new view by about what its snapshots can carry until the next refresh.
+  void widen(View& view, size_t entering) const;
+  const Grid& players();
   void admit(View& view, EntityIndex viewer, EntityIndex entity, float squared_m);
   void fill_slot(View& view, size_t index, EntityIndex viewer, EntityIndex entity, float squared_m) const;
   void make_room(View& view, EntityIndex viewer);
@@ -46,6 +49,9 @@ class Interest {
   bool hides_;
   float radius_m_;
   float near_squared_;
+  /// Only the players, as of that edition. It is sorted only while views are filling.
+  Grid players_;
+  int64_t players_edition_ = 0;
   /// By entity: the refresh that last found it in a slot.
   std::vector<uint64_t> held_in_;
   uint64_t refreshes_ = 0;

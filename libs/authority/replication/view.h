@@ -82,6 +82,10 @@ struct View {
   /// No slot below this is free.
   uint32_t first_free = 0;
   uint32_t next_slot = 0;
+  /// A new view fills from the middle. This is the share of its area that it has reached.
+  float filled = 0;
+  /// The low bits of the edition in which that last grew.
+  uint32_t widened_in = 0;
   uint32_t parts = 1;
   /// Of the round under way: how many snapshots its news would fill.
   float demand = 0;

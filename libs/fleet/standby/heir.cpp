@@ -41,12 +41,10 @@ bool Heir::work(Time now) {
   loaded_.resize(std::min(first + kEntitiesAtATime, fold_->end()));
   for (uint32_t place = first; place < loaded_.size(); ++place) load(place, now);
   hosted_->journal().write(now);
+  if (!loaded_at_) hosted_->zone().warm_up();
   if (loaded_.size() < fold_->end()) return false;
-  if (!warmed_up_) {
-    hosted_->zone().warm_up();
-    warmed_up_ = now;
-  }
-  return hosted_->journal().is_filled() || now - *warmed_up_ > kWaitForStandby;
+  if (!loaded_at_) loaded_at_ = now;
+  return hosted_->journal().is_filled() || now - *loaded_at_ > kWaitForStandby;
 }
 
 Result<std::unique_ptr<HostedZone>> Heir::finish(v1::Checkpoint rest, Time now) && {

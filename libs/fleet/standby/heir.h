@@ -41,7 +41,7 @@ class Heir {
   v1::Formats formats_;
   /// By place in the fold, as far as it has got.
   std::vector<Loaded> loaded_;
-  std::optional<Time> warmed_up_;
+  std::optional<Time> loaded_at_;
 };
 
 }  // namespace reckon

@@ -216,7 +216,8 @@ void Drill::cause_event(Process& busiest) {
 }
 
 Drill::Outcome Drill::run() {
-  play_for(3s);
+  // Among many entities, views take a while to fill.
+  play_for(plan_.entities > 0 ? 15s : 3s);
   Process* busiest = nullptr;
   alongside([&] {
     eventually([&] { return fleet_.total("reckon_zones_without_standby") == 0; });

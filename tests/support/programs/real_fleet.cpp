@@ -39,13 +39,14 @@ RealFleet::RealFleet(const Plan& plan)
     return is_ready(server) && static_cast<int>(metric_of(server, "reckon_zones")) >= zones / plan.servers;
   };
   if (!eventually([&] { return std::ranges::all_of(servers, is_up) && total("reckon_zones") == zones; }))
-    throw std::runtime_error("the fleet did not start");
+    throw std::runtime_error("the fleet did not start: " + servers.front().err());
 }
 
 void RealFleet::start_matchmaker(const std::string& program, const std::string& grpc, const std::string& web) {
   matchmaker_.emplace(std::vector<std::string>{program, "matchmaker", "--key-file", keys_, "--grpc", grpc, "--metrics",
                                                kFreePort, "--web", web, "--store", redis_ ? redis_->url() : "memory",
-                                               "--config", config_});
+                                               "--config", config_, "--allow-anonymous"});
+  (void)matchmaker_->logged("grpc");
 }
 
 void RealFleet::restart_matchmaker(const std::string& program) {
