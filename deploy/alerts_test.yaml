@@ -182,8 +182,23 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, fleet: f}
             exp_annotations:
-              summary: A zone server was lost, and its zones went back to their checkpoints.
+              summary: A zone server was lost, and its zones were started elsewhere.
               runbook_url: docs/alerts.md#reckonfailover
+
+  - interval: 1m
+    input_series:
+      - {series: 'reckon_zones_without_standby{fleet="f",instance="zone-0"}', values: 0x4 1 0x4 2x10}
+      - {series: 'reckon_zones_without_standby{fleet="f",instance="zone-1"}', values: 0x20}
+      - {series: 'reckon_zones_without_standby{fleet="alone",instance="zone-0"}', values: 4x20}
+    alert_rule_test:
+      - {alertname: ReckonZonesWithoutStandby, eval_time: 9m}
+      - alertname: ReckonZonesWithoutStandby
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: {severity: warning, fleet: f}
+            exp_annotations:
+              summary: Some zones have no caught-up standby, so a crash would take them back to their checkpoints.
+              runbook_url: docs/alerts.md#reckonzoneswithoutstandby
 
   - interval: 1m
     input_series:

@@ -72,11 +72,21 @@ const load = [
 const movement = [
   graph({
     title: "Moves and failovers",
-    description: "A migration loses nothing. A failover goes back to a checkpoint. An aborted move stays put.",
+    description: "Only a rollback loses anything: it is a failover that no standby was ready for.",
     unit: "cpm",
     lines: {
       "migrations {{outcome}}": `60 * ${fleet.rate("reckon_migrations_total", { by: "outcome" })}`,
       failovers: `60 * ${fleet.rate("reckon_failovers_total")}`,
+      rollbacks: `60 * ${fleet.rate("reckon_rollbacks_total")}`,
+    },
+  }),
+  graph({
+    title: "Standbys",
+    description: "A zone without a caught-up standby would go back to its checkpoint in a crash.",
+    unit: "short",
+    lines: {
+      "zones followed": fleet.sum("reckon_standby_zones"),
+      "zones without one": fleet.sum("reckon_zones_without_standby"),
     },
   }),
   graph({
@@ -87,7 +97,7 @@ const movement = [
   }),
   serverGraph({
     title: "Checkpoint age",
-    description: "How much play a crash of each server would lose. It grows while the store is away.",
+    description: "How much play would be lost with each server and its standbys. It grows while the store is away.",
     unit: "s",
     query: fleet.max("reckon_checkpoint_age_seconds", "instance"),
   }),

@@ -78,7 +78,7 @@ void Node::take_standby_message(v1::PeerMessage& message) {
 void Node::doubt_if_deaf() {
   const Time now = clock_.now();
   const Duration silence = now - std::max(host_.last_heard(), answered_at_);
-  if (silence < kMayBeDeafAfter) return;
+  if (silence < kMayBeDeafAfter || host_.port().connection_count() == 0) return;
   for (const auto& [id, hosted] : host_.zones()) {
     if (silence > kIsDeafAfter || !hosted->journal().is_stalled(now)) hosted->journal().doubt(now);
   }
@@ -224,7 +224,7 @@ void Node::obey(const v1::LinkResponse& answer) {
   directory.learn(answer, now);
   mover_.on_answered();
   host_.faults().on_answered();
-  checkpointer_.on_answered(answer);
+  checkpointer_.on_answered(answer, now);
 
   for (const uint64_t zone : answer.close()) close(ZoneId{zone}, answer, now);
   for (const v1::Grant& grant : answer.open()) open(grant, now);

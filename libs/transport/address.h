@@ -41,6 +41,8 @@ class DatagramSink {
  public:
   virtual ~DatagramSink() = default;
   virtual void send(const Address& to, Bytes datagram) = 0;
+  /// For one that gathers them: nothing that is sent after this overtakes what was sent before.
+  virtual void flush() {}
 };
 
 }  // namespace reckon

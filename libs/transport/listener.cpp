@@ -7,7 +7,7 @@ namespace {
 
 constexpr Duration kServerKeepAliveInterval = 250ms;
 /// For a connection that is only kept ready, as each client's to its standby is. A client gives one up after 2 s.
-constexpr Duration kIdleKeepAliveInterval = 550ms;
+constexpr Duration kIdleKeepAliveInterval = 850ms;
 constexpr Duration kIdleConnectionAfter = 2s;
 constexpr Duration kAddressCheckInterval = 30ms;
 

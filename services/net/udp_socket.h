@@ -84,7 +84,7 @@ class BatchSender final : public DatagramSink {
   explicit BatchSender(const UdpSocket& socket) : socket_(socket) {}
 
   void send(const Address& to, Bytes datagram) override;
-  void flush();
+  void flush() override;
   /// How many the kernel would not take.
   [[nodiscard]] uint64_t failures() const { return failures_; }
 

@@ -21,6 +21,7 @@ class BrowserPort final : public DatagramSink {
               WebSocketServer::Receiver receiver);
 
   void send(const Address& to, Bytes datagram) override;
+  void flush() override { udp_.flush(); }
 
   /// These two are empty if there is no listener.
   [[nodiscard]] const std::string& url() const { return url_; }

@@ -52,7 +52,9 @@ ZoneServer::ZoneServer(const ServerGame& game, const Options& options)
       watchdog_(
           node_.host().faults().running(), options.hook_timeout,
           [this](const HookCall* call, const HookFailure& failure) { say_last_words(call, failure); },
-          [this] { link_->tell_held_in_hook(); }) {
+          [this] {
+            if (has_standbys_) link_->tell_held_in_hook();
+          }) {
   if (!options.record_folder.empty()) recordings_.emplace(options.record_folder);
   run_node();
   metrics_ = serve_metrics(
@@ -203,6 +205,7 @@ void ZoneServer::publish(Time now) {
       figures.entities += hosted->simulation().entities().count();
     }
     figures.zones = host.zones().size();
+    has_standbys_ = figures.zones_without_standby < figures.zones;
     figures.overload = host.overload();
     figures.receive_drops = socket_.drops();
     figures.send_failures = sender_.failures();

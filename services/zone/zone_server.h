@@ -86,6 +86,7 @@ class ZoneServer {
   Guarded<ZoneServerFigures> figures_;
   std::atomic<bool> linked_up_ = false;
   std::atomic<bool> is_fit_ = false;
+  std::atomic<bool> has_standbys_ = false;
   std::atomic<Duration> patience_ = Duration::max();
   std::atomic<bool> stopping_ = false;
   std::atomic<bool> stopped_ = false;

@@ -25,8 +25,13 @@ struct Row {
 
 /// Fighters are corrected by each other's blasts, so the row that counts corrections has wanderers.
 std::vector<Row> rows() {
-  const auto large = [](Event event, int entities) {
-    return Drill::Plan{.event = event, .bots = 1000, .behaviour = "wander", .coins = false, .entities = entities};
+  const auto large = [](Event event, int entities, bool walk = false) {
+    return Drill::Plan{.event = event,
+                       .bots = 1000,
+                       .behaviour = "wander",
+                       .coins = false,
+                       .entities = entities,
+                       .entities_walk = walk};
   };
   return {{"nothing", {Event::kNone}},
           {"SIGTERM", {Event::kTerminate}, 150ms},
@@ -41,6 +46,8 @@ std::vector<Row> rows() {
           {"large: nothing, 20,000 entities", large(Event::kNone, 20'000)},
           {"large: SIGTERM, no entities", large(Event::kTerminate, 0), 150ms},
           {"large: SIGTERM, 20,000 entities", large(Event::kTerminate, 20'000), 150ms},
+          {"large: nothing, 10,000 that walk", large(Event::kNone, 10'000, true)},
+          {"large: SIGTERM, 10,000 that walk", large(Event::kTerminate, 10'000, true), 150ms},
           {"large: nothing, 100,000 entities", large(Event::kNone, 100'000)},
           {"large: SIGTERM, 100,000 entities", large(Event::kTerminate, 100'000), 150ms},
           {"starvation", {Event::kStarvation}},
@@ -48,19 +55,20 @@ std::vector<Row> rows() {
           {"release: kill -9 under its clients", {.event = Event::kKillUnderOldClients, .coins = false}}};
 }
 
-/// Returns whether nothing was lost. A gap that is too long is only marked, since it depends on the machine.
+/// Returns whether nothing was lost, and its targets were met.
 bool run_row(const Row& row) {
   // A network namespace is a thread's.
   const Drill::Outcome outcome = std::async(std::launch::async, [&] { return Drill(row.plan).run(); }).get();
   const reckon::Measurements& measured = outcome.run.measured;
+  const bool is_too_long = row.most_gap > 0s && measured.longest_gap > row.most_gap;
   const int lost = outcome.run.bots - outcome.run.connected + outcome.run.disconnects + outcome.mute;
   fmt::print("| {} | {} | {} | {:.0f} ms{} | {}, {:.2f} m | {} | {} | {}, {} |\n", row.name,
              row.plan.redis ? "Redis" : "memory", lost, reckon::to_milliseconds(measured.longest_gap),
-             row.most_gap > 0s && measured.longest_gap > row.most_gap ? " (TOO LONG)" : "", measured.corrections,
-             measured.largest_correction_m, outcome.score_lost, outcome.messages_lost, outcome.takeovers,
-             outcome.rollbacks);
+             is_too_long ? " (TOO LONG)" : "", measured.corrections, measured.largest_correction_m, outcome.score_lost,
+             outcome.messages_lost, outcome.takeovers, outcome.rollbacks);
   std::fflush(stdout);
-  return lost == 0 && outcome.score_lost == 0 && outcome.messages_lost == 0;
+  return lost == 0 && outcome.score_lost == 0 && outcome.messages_lost == 0 && !is_too_long &&
+         (row.plan.event != Event::kPortChange || measured.corrections == 0);
 }
 
 bool run_drills(const Drill::Plan& given, const std::string& only, const std::vector<std::string>& stores) {

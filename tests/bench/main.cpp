@@ -27,9 +27,6 @@ void compare(const Scenario& scenario, bool with_baselines, Plot& plot) {
   fmt::print(
       "               server {:.0f}% busy, swarm {:.0f}%; snapshots of {:.0f} bytes; no update waited over {:.0f} ms\n",
       100 * zone.busy, 100 * zone.swarm_busy, zone.snapshot_bytes, zone.longest_wait_ms);
-  if (scenario.has_standby)
-    fmt::print("  its standby  {:5.2f} us, for a journal of {:.0f} bytes a player-tick\n", zone.standby_cpu_us,
-               zone.journal_bytes);
   const auto add = [&](size_t series, double cpu_us) {
     if (!std::isnan(cpu_us)) plot.series[series].points.push_back({static_cast<double>(scenario.players), cpu_us});
     if (series == 0) return;
@@ -54,6 +51,28 @@ void compare(const Scenario& scenario, bool with_baselines, Plot& plot) {
   std::fflush(stdout);
 }
 
+/// Runs take turns, so that a machine whose speed drifts favours neither.
+bool weigh_journal(Scenario scenario) {
+  constexpr int kRuns = 3;
+  double alone_us = 0;
+  ProcessFigures followed;
+  for (int run = 0; run < kRuns; ++run) {
+    scenario.has_standby = false;
+    alone_us += measure_process(scenario).cpu_us / kRuns;
+    scenario.has_standby = true;
+    const ProcessFigures figures = measure_process(scenario);
+    followed.cpu_us += figures.cpu_us / kRuns;
+    followed.standby_cpu_us += figures.standby_cpu_us / kRuns;
+    followed.journal_bytes += figures.journal_bytes / kRuns;
+  }
+  const double rise = followed.cpu_us / alone_us - 1;
+  const double share = followed.standby_cpu_us / followed.cpu_us;
+  fmt::print("{} players: {:.2f} us a player-tick alone, and {:.2f} us with a journal of {:.0f} bytes ({:+.1f}%)\n",
+             scenario.players, alone_us, followed.cpu_us, followed.journal_bytes, 100 * rise);
+  fmt::print("its standby: {:.2f} us, or {:.1f}% of that\n", followed.standby_cpu_us, 100 * share);
+  return rise <= 0.1 && share <= 0.1;
+}
+
 int run(int argc, char** argv) {
   CLI::App app("Measures the zone server beside the floor and ENet. It needs two cores to itself.");
   Scenario scenario;
@@ -61,6 +80,7 @@ int run(int argc, char** argv) {
   std::vector<int> without_sockets = {200, 2000, 10000};
   int seconds = 8;
   bool alone = false;
+  bool journal = false;
   std::string plot_path = "build/cost.svg";
   app.option_defaults()->delimiter(',')->always_capture_default();
   app.add_option("--players", players, "Over real sockets; 0 for none")->check(CLI::Range(0, 16384));
@@ -70,7 +90,7 @@ int run(int argc, char** argv) {
   app.add_option("--tracks", scenario.tracks, "Recorded play for the bots")->check(CLI::ExistingFile);
   app.add_option("--plot", plot_path);
   app.add_flag("--crowd", scenario.crowd, "Everyone sees everyone");
-  app.add_flag("--standby", scenario.has_standby, "A second zone server follows the journal");
+  app.add_flag("--journal", journal, "Only what the journal costs 1,000 players and their standby");
   app.add_flag("--alone", alone, "Leave out the floor and ENet");
   CLI11_PARSE(app, argc, argv);
   scenario.duration = std::chrono::seconds(seconds);
@@ -79,6 +99,8 @@ int run(int argc, char** argv) {
 
   reckon::raise_descriptor_limit();
 
+  scenario.players = 1000;
+  if (journal) return weigh_journal(scenario) ? 0 : 1;
   OutputFile plot_file(plot_path);
   Plot plot{"Server CPU against players",
             "players",

@@ -1,5 +1,6 @@
 // The arena as a program of its own, with something to lose. With COINS set, each player earns 20 coins a second, is
-// sent the number of each, and has its own messages sent back. CRATES is how many entities stand about.
+// sent the number of each, and has its own messages sent back. CRATES is how many entities stand about, or
+// with CRATES_WALK set, walk.
 #include <bit>
 #include <cstdlib>
 
@@ -17,6 +18,7 @@ constexpr KindId kCrate{9};
 
 struct Crate {
   Vec3 position;
+  Vec3 velocity;
 };
 
 class Game : public arena::Arena {
@@ -24,7 +26,9 @@ class Game : public arena::Arena {
   using Arena::Arena;
   void declare(Schema& schema) const override {
     Arena::declare(schema);
-    schema.kind<Crate>(kCrate, "crate").position(1, &Crate::position, {0, 1, 1.0 / 32});
+    schema.kind<Crate>(kCrate, "crate")
+        .position(1, &Crate::position, {0, 1, 1.0 / 32})
+        .velocity(2, &Crate::velocity, 4);
   }
 };
 
@@ -36,7 +40,10 @@ class Rules : public arena::ArenaRules {
     ArenaRules::on_start(zone);
     const char* crates = std::getenv("CRATES");
     for (int64_t left = crates != nullptr ? std::strtol(crates, nullptr, 10) : 0; left > 0; --left)
-      zone.spawn(kCrate, State::of(Crate{zone.random().point_in(zone.area())}), {});
+      zone.spawn(kCrate,
+                 State::of(Crate{zone.random().point_in(zone.area()),
+                                 rotated({walks_ ? 3.0F : 0, 0, 0}, zone.random().between(0, 360))}),
+                 {});
   }
 
   void on_message(ZoneAccess& zone, EntityId player, std::span<const uint8_t> message) const override {
@@ -45,6 +52,7 @@ class Rules : public arena::ArenaRules {
 
   void on_tick(ZoneAccess& zone) const override {
     ArenaRules::on_tick(zone);
+    if (walks_) zone.each(kCrate, [&](const Entity& crate) { walk(zone, crate); });
     if (!pays_ || zone.tick().count % 3 == 0) return;
     zone.each(KindId::kPlayer, [&](const Entity& entity) {
       zone.edit<arena::Player>(entity.id, [&](arena::Player& player) {
@@ -55,6 +63,14 @@ class Rules : public arena::ArenaRules {
   }
 
  private:
+  static void walk(ZoneAccess& zone, const Entity& entity) {
+    auto crate = entity.state.as<Crate>();
+    crate.position = crate.position + crate.velocity * zone.world().tick_seconds;
+    if (!zone.area().contains(crate.position)) crate.velocity = crate.velocity * -1;
+    zone.set(entity.id, State::of(crate));
+  }
+
+  bool walks_ = std::getenv("CRATES_WALK") != nullptr;
   bool pays_ = std::getenv("COINS") != nullptr;
 };
 

@@ -1,8 +1,10 @@
 // What a zone server reads from the store, from its neighbours and from disk. Checksums are made right first, since a
 // fuzzer cannot guess them, and then the zone runs on what was read.
 #include "authority/history/checkpoint.h"
+#include "authority/history/journal_fold.h"
 #include "authority/history/replay.h"
 #include "determinism/check.h"
+#include "fleet/standby/journal_feed.h"
 #include "fuzz/targets.h"
 #include "support/rig.h"
 
@@ -104,6 +106,34 @@ Seeds border_seeds() {
   return seeds;
 }
 
+// What a standby does with an entry, up to taking the zone over.
+void fuzz_journal(Bytes input) {
+  v1::JournalEntry entry;
+  if (!entry.ParseFromArray(input.data(), static_cast<int>(input.size()))) return;
+  JournalFold fold;
+  if (!std::ranges::all_of(entry.changes(), [&](const v1::JournalChanges& changes) { return fold.apply(changes); }))
+    return;
+  fuzz_checkpoint(bytes_of(fold.to_checkpoint().SerializeAsString()));
+}
+
+Seeds journal_seeds() {
+  Borderland land;
+  land.rig.run(12);
+  Zone& zone = land.rig.hosted().zone();
+  EntityWriter writer(zone);
+  v1::JournalEntry entry;
+  for (int i = 0; i < 4; ++i) {
+    zone.broadcast("a notice");
+    v1::JournalChanges& changes = *entry.add_changes();
+    changes.set_tick(zone.simulation().tick().count);
+    add_row(zone, {i == 0 ? Table::kSetup : Table::kClock}, changes);
+    writer.write_changes(*changes.mutable_entities());
+    if (i == 0) writer.write_whole(0, SIZE_MAX, *changes.mutable_entities());
+    land.rig.run(2);
+  }
+  return {entry.SerializeAsString()};
+}
+
 void fuzz_recording(Bytes input) {
   std::vector<uint8_t> file(input.begin(), input.end());
   for (size_t at = recording::kFileHeaderBytes; at + recording::kFrameHeaderBytes < file.size();) {
@@ -148,6 +178,7 @@ Seeds trace_seeds() {
 std::vector<Target> stored_targets() {
   return {{"checkpoints", fuzz_checkpoint, checkpoint_seeds, &v1::Checkpoint::default_instance()},
           {"border_messages", fuzz_border_messages, border_seeds, &v1::PeerMessage::default_instance()},
+          {"journals", fuzz_journal, journal_seeds, &v1::JournalEntry::default_instance()},
           {"recordings", fuzz_recording, recording_seeds},
           {"traces", fuzz_trace, trace_seeds}};
 }

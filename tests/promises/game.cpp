@@ -168,6 +168,10 @@ class FullRules : public LeastRules {
     is<EntityId>(zone.spawn(KindId{1}, State{}, EntityId::kNone));
     zone.set_shared(State::of(Doors{}));
   }
+  void on_recover(ZoneAccess& /*zone*/, const Recovery& recovery) const override {
+    is<Tick>(recovery.last_tick);
+    is<bool>(recovery.from_checkpoint);
+  }
   void on_leave(ZoneAccess& zone, EntityId player) const override {
     zone.despawn(player);
     zone.set(player, State{});

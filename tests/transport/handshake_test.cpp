@@ -116,7 +116,10 @@ TEST_F(Handshake, ConnectsCarriesPayloadsAndSaysGoodbye) {
 TEST_F(Handshake, SilenceTimesOutBothEnds) {
   Connection& client = connect(token());
   run(100ms);
-  run(6s, kMallory);
+  for (const Time end = now_ + 6s; now_ < end; now_ += 10ms) {
+    client.update(now_);
+    server_->update(now_, unix_s());
+  }
   EXPECT_EQ(timed_out_, true);
   EXPECT_EQ(client.status(), Connection::Status::kTimedOut);
 }
@@ -189,7 +192,7 @@ TEST_F(Handshake, EachKindOfBadDatagramIsDroppedForItsOwnReason) {
   Packet forged = good;
   forged.back() ^= 1;
   EXPECT_EQ(server_->receive(kAlice, forged, now_), Rejection::kForged);
-  EXPECT_EQ(server_->receive(kMallory, good, now_), Rejection::kUnknownSender);
+  EXPECT_EQ(server_->receive(kMallory, forged, now_), Rejection::kUnknownSender);
   EXPECT_EQ(server_->receive(kAlice, Packet(1201, 0x15), now_), Rejection::kOversized);
   EXPECT_EQ(server_->receive(kAlice, Bytes(good).first(10), now_), Rejection::kMalformed);
   EXPECT_EQ(server_->receive(kAlice, {}, now_), Rejection::kMalformed);
@@ -261,6 +264,31 @@ TEST(ReplayWindow, PassesEachSequenceOnceUpToTheVeryLast) {
   }
   EXPECT_TRUE(passes(UINT64_MAX - 255));
   EXPECT_FALSE(passes(UINT64_MAX - 256));
+}
+
+TEST_F(Handshake, AConnectionFollowsItsClientToAnotherAddress) {
+  Connection& client = connect(token());
+  run(100ms);
+  client.send(Packet{1}, now_);
+  run(30ms, kMallory);
+  EXPECT_EQ(payloads_.size(), 1);
+  EXPECT_TRUE(server_->find(kMallory));
+  EXPECT_FALSE(server_->find(kAlice));
+  run(20s, kMallory);
+  EXPECT_EQ(client.status(), Connection::Status::kConnected);
+}
+
+TEST_F(Handshake, AnAddressThatDoesNotAnswerItsCheckIsSentNothingElse) {
+  Connection& client = connect(token());
+  run(100ms);
+  for (int i = 0; i < 10; ++i) {
+    client.send(Packet{1}, now_);
+    EXPECT_EQ(server_->receive(kMallory, from_client_.sent.back().second, now_), std::nullopt);
+    server_->send(*server_->find(kAlice), Packet(1000, 7), now_);
+  }
+  const auto is_to_it = [](const auto& sent) { return sent.first == kMallory; };
+  ASSERT_EQ(std::ranges::count_if(from_server_.sent, is_to_it), 1);
+  EXPECT_LT(std::ranges::find_if(from_server_.sent, is_to_it)->second.size(), 34);
 }
 
 }  // namespace

@@ -113,8 +113,18 @@ groups:
         expr: sum by (fleet) (increase(reckon_failovers_total{fleet=~".*"}[10m])) > 0
         labels: {severity: warning}
         annotations:
-          summary: A zone server was lost, and its zones went back to their checkpoints.
+          summary: A zone server was lost, and its zones were started elsewhere.
           runbook_url: docs/alerts.md#reckonfailover
+
+      - alert: ReckonZonesWithoutStandby
+        expr: |-
+          sum by (fleet) (reckon_zones_without_standby{fleet=~".*"}) > 0
+          and count by (fleet) (reckon_zones_without_standby{fleet=~".*"}) > 1
+        for: 2m
+        labels: {severity: warning}
+        annotations:
+          summary: Some zones have no caught-up standby, so a crash would take them back to their checkpoints.
+          runbook_url: docs/alerts.md#reckonzoneswithoutstandby
 
       - alert: ReckonRulesFailing
         expr: |-

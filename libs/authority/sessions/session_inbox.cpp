@@ -90,6 +90,7 @@ void SessionInbox::handle_message(Session& session, Bytes message) {
       if (const auto spent = std::ranges::find(tokens, server); spent != tokens.end()) tokens.erase(spent);
     }
     session.reach.connected = std::move(holding.connected);
+    session.client_recovers = holding.recovers != 0;
     ++session.revision;
     sessions_.note_reach_changed();
   } else if (NameRequest wish; type == ReliableType::kNameRequest && decode(bits, wish)) {

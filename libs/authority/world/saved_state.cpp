@@ -70,10 +70,15 @@ void resume_state(ZoneState& zone, const v1::Checkpoint& saved) {
   zone.next_shown = zone.now + 1;
   zone.rewind.resume_after(zone.now);
   zone.entities.each_owned([](EntityRecord& record) { record.shown_since = {}; });
-  restore_state(zone, saved);
+  restore_all_but_entities(zone, saved);
   for (const v1::SavedEntity& entity : saved.entities()) {
-    EntityRecord* record = entity.trail().empty() ? zone.entities.find(EntityId{entity.id()}) : nullptr;
-    if (record != nullptr) record->shown_since = {};
+    // An older copy gives way as a mirror would.
+    const EntityRecord* older = zone.entities.find(EntityId{entity.id()});
+    if (older != nullptr && !older->avatar && !entity.has_player() &&
+        static_cast<uint32_t>(older->entity.kind) == entity.kind())
+      zone.entities.set_mirror(*older, true);
+    EntityRecord* record = adopt_entity(zone, entity, zone.now);
+    if (record != nullptr && entity.trail().empty()) record->shown_since = {};
   }
 }
 

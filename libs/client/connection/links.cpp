@@ -165,6 +165,11 @@ void Links::activate(Link& link, ServerKey server) {
   for (Kept& kept : tokens_) kept.token.zone = {};
 }
 
+void Links::leave_for(const Link& link) {
+  if (active_ != nullptr && active_ != &link) active_->connection.close();
+  active_ = nullptr;
+}
+
 void Links::send(Bytes payload, Time now) {
   if (active_ != nullptr) active_->connection.send(payload, now);
 }
@@ -226,6 +231,7 @@ std::optional<Holding> Links::take_news() {
     if (link->connection.status() == Status::kConnected) news_.connected.push_back(link->server);
   }
   for (auto* list : {&news_.spent, &news_.connected}) list->resize(std::min(list->size(), kMaxListedServers));
+  news_.recovers = 1;
   return std::exchange(news_, {});
 }
 

@@ -65,7 +65,8 @@ class Links {
   void send_enquiry(Enquiry enquiry, Time now);
   /// The session is on this one from now on.
   void activate(Link& link, ServerKey server);
-  void deactivate() { active_ = nullptr; }
+  /// The session is to be taken up afresh on that one, and not by the server that had it.
+  void leave_for(const Link& link);
   void send(Bytes payload, Time now);
   /// For good.
   void close(Time now);

@@ -131,7 +131,7 @@ bool SessionConnection::read_takeover(Links::Link& link, PayloadKind kind, BitRe
     if (!keeps_stream && (origin != nullptr || !recovery.is_new)) {
       // Its next Hello asks for a channel that starts afresh.
       takeover_.channel_id = 0;
-      links_.deactivate();
+      links_.leave_for(link);
       return false;
     }
   }

@@ -144,7 +144,9 @@ bool ClientPort::relay(ConnectionId connection, ZoneId zone, uint64_t channel_id
   if (!limit.payloads.take()) return false;
   v1::PeerMessage message;
   const PlayerId player = connections_[connection].admission.player;
-  if (HostedZone* hosted = find_zone(zones_, zone); hosted != nullptr && hosted->zone().session_of(player) == nullptr) {
+  HostedZone* hosted = find_zone(zones_, zone);
+  const bool has_crossed = hosted != nullptr && hosted->zone().session_of(player) == nullptr;
+  if (has_crossed) {
     const std::optional<uint32_t> cell = hosted->borders().ownership().forwarding(player);
     if (!cell) return false;
     zone = sibling(zone, *cell);
@@ -155,7 +157,8 @@ bool ClientPort::relay(ConnectionId connection, ZoneId zone, uint64_t channel_id
   message.mutable_payload()->set_player(static_cast<uint64_t>(player));
   message.mutable_payload()->set_epoch(channel_id);
   message.mutable_payload()->set_payload(payload.data(), payload.size());
-  host_.route(std::move(message));
+  const bool is_behind_parcel = has_crossed && hosted->journal().is_holding();
+  is_behind_parcel ? hosted->journal().send_when_safe(std::move(message)) : host_.route(std::move(message));
   return true;
 }
 

@@ -65,9 +65,11 @@ void Lobby::answer(ConnectionId connection, const Hello& hello, Time now) {
   if (std::holds_alternative<ConnectionTable::Parting>(connections_.state(connection))) return;
   if (const auto [hosted, session] = connections_.playing(connection); session != nullptr) {
     // Unless it has been to another server since, it will follow the session here as soon as it hears from it.
-    const bool will_follow = hello.term <= session->takeover.term &&
-                             (session->carries_on(hello.channel_id) ||
-                              (session->takeover.afresh && !session->recovery) || hello.term < session->followed_term);
+    const bool is_earlier = hello.term < session->takeover.term;
+    const bool will_follow =
+        (hello.channel_id == session->channel_id && hello.term <= session->takeover.term) ||
+        hello.term < session->followed_term ||
+        (is_earlier && (session->recovery ? session->carries_on(hello.channel_id) : session->takeover.afresh));
     if (will_follow || !session->has_player() || hosted->is_frozen() || now - search.greeted < kLeastGreetingGap)
       return;
     hosted->zone().lifecycle().detach(*session, now);

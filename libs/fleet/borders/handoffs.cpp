@@ -20,6 +20,8 @@ constexpr Duration kAskAgainAfter = 30s;
 /// A receiver of any release remembers a parcel for longer than it takes to become late.
 constexpr Duration kLateAfter = 30s;
 constexpr Duration kKeepTakenFor = 35s;
+/// Longer than a large zone goes without one.
+constexpr Duration kSurelyCheckpointedAfter = 10s;
 constexpr size_t kMaxSent = 16384;
 
 ParcelKey key_of(const v1::SavedEntity& entity) { return {entity.term(), entity.id()}; }
@@ -260,7 +262,7 @@ void Handoffs::restore(const v1::Checkpoint& saved) {
   const TickRate& rate = zone_.model().rate();
   const Tick tick{saved.tick()};
   // The senders of all but the last few have had their receipts long since.
-  taken_.restore(saved, tick - rate.ticks(2 * kResendAfter), tick - rate.ticks(kKeepTakenFor));
+  taken_.restore(saved, tick - rate.ticks(kSurelyCheckpointedAfter), tick - rate.ticks(kKeepTakenFor));
 }
 
 }  // namespace reckon

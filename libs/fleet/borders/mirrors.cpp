@@ -17,6 +17,7 @@ constexpr Duration kForgetMirrorsAfter = 4s;
 /// A peer that is this far behind is sent no frames until it has caught up.
 constexpr size_t kMaxFrameBacklog = 512 << 10;
 constexpr int64_t kTicksPerName = 16;
+constexpr int64_t kTicksPerReminder = 8;
 
 bool overlap(const Bounds& a, const Bounds& b) {
   return a.min.x <= b.max.x && b.min.x <= a.max.x && a.min.y <= b.max.y && b.min.y <= a.max.y;
@@ -80,10 +81,20 @@ void Mirrors::take_frame(uint32_t cell, Tick tick, v1::BorderFrame& frame, Time 
   ownership_.forget_old_despawns(tick);
   const Translator translator(zone_.model(), zone_.formats(), frame.formats());
   for (v1::SavedEntity& entity : *frame.mutable_entities()) {
+    if (tick.count % kTicksPerReminder == 0 && ownership_.awaits_despawn(EntityId{entity.id()}))
+      remind(cell, entity.id());
     if (ownership_.weigh_listing(entity, cell, now) && translator.translate(entity))
       ownership_.put_mirror(entity, cell, tick);
   }
   ownership_.drop_mirrors([&](const Ownership::Mirror& mirror) { return mirror.home == cell && mirror.listed < tick; });
+}
+
+// The edit may have been lost with either server. Unlike any other, it does no harm twice.
+void Mirrors::remind(uint32_t cell, uint32_t despawned) {
+  v1::PeerMessage message;
+  message.mutable_edit()->set_entity(despawned);
+  message.mutable_edit()->set_despawn(true);
+  sender_.send(cell, {}, std::move(message));
 }
 
 void Mirrors::send_edit(const EntityRecord& mirror, const v1::Edit& edit) {

@@ -44,6 +44,7 @@ class Mirrors final : public MirrorOwners {
     Tick until;
   };
 
+  void remind(uint32_t cell, uint32_t despawned);
   void list(const EntityRecord& record, uint64_t term, v1::BorderFrame& frame);
 
   Zone& zone_;

@@ -73,6 +73,7 @@ class Host final : private DatagramSink {
   void route(v1::PeerMessage&& message);
   void take_from_peer(v1::PeerMessage&& message);
   void send(const Address& to, Bytes datagram) override;
+  void flush() override { sink_.flush(); }
 
   const ServerGame& game_;
   Entropy& entropy_;

@@ -197,9 +197,9 @@ void HostedZone::save_players(v1::Checkpoint& saved) const {
   }
 }
 
-void HostedZone::on_checkpointed(Tick tick) {
+void HostedZone::on_checkpointed(Tick tick, Time now) {
   monitor_.set_arrival(nullptr);
-  journal_.on_checkpointed(tick);
+  journal_.on_checkpointed(tick, now);
   next_slot_ = (next_slot_ + 1) % 2;
   borders_.handoffs().on_checkpointed(tick);
 }

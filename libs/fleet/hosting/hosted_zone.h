@@ -85,7 +85,7 @@ class HostedZone final : private RowSource {
   /// All that a move needs beside the journal.
   void save_players(v1::Checkpoint& saved) const;
   /// The store has its checkpoint of that tick.
-  void on_checkpointed(Tick tick);
+  void on_checkpointed(Tick tick, Time now);
   /// The store's slot for its next checkpoint.
   [[nodiscard]] uint32_t next_slot() const { return next_slot_; }
   void set_next_slot(uint32_t slot) { next_slot_ = slot; }

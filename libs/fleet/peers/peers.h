@@ -33,6 +33,11 @@ class Peers {
   /// It goes at the next flush(), and arrives in its lane's order unless the server is out of reach for seconds.
   void send(const std::string& server, const v1::PeerMessage& message, Time now, PeerLane lane = PeerLane::kBorders);
   void flush(Time now);
+  /// The same, and the sink keeps none of it back.
+  void flush_to_the_wire(Time now) {
+    flush(now);
+    sink_.flush();
+  }
   [[nodiscard]] Time next_flush() const;
   [[nodiscard]] size_t backlog(const std::string& server, PeerLane lane = PeerLane::kBorders) const;
 

@@ -115,14 +115,14 @@ void Checkpointer::take(HostedZone& hosted, Progress& progress, v1::StoredCheckp
   progress.bytes = stored.data().size();
 }
 
-void Checkpointer::on_answered(const v1::LinkResponse& answer) {
+void Checkpointer::on_answered(const v1::LinkResponse& answer, Time now) {
   refused_.erase(refused_.begin(), refused_.begin() + static_cast<ptrdiff_t>(std::exchange(refused_reported_, 0)));
   for (const uint64_t zone : answer.saved()) {
     HostedZone* hosted = host_.find(ZoneId{zone});
     const auto progress = progress_.find(ZoneId{zone});
     if (hosted == nullptr || progress == progress_.end() || progress->second.epoch != hosted->lease().epoch()) continue;
     progress->second.saved = progress->second.taken;
-    hosted->on_checkpointed(progress->second.tick);
+    hosted->on_checkpointed(progress->second.tick, now);
     ++host_.stats().checkpoints_saved;
   }
 }

@@ -17,7 +17,7 @@ class Checkpointer {
 
   /// Adds those that are due, or with `all`, one for each zone.
   void write_report(v1::LinkRequest& report, bool all, Time now);
-  void on_answered(const v1::LinkResponse& answer);
+  void on_answered(const v1::LinkResponse& answer, Time now);
   /// Some were due, and were left for the next report so as not to hold up a tick.
   [[nodiscard]] bool is_behind() const { return is_behind_; }
 

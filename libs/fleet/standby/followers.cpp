@@ -179,19 +179,16 @@ void Followers::write_report(v1::LinkRequest& report, Time now) {
 }
 
 void Followers::on_answered(const v1::LinkResponse* answer, Time now) {
-  std::erase_if(followed_, [&](const auto& each) {
-    if (answer == nullptr) return false;
-    const auto& [zone, epoch] = each.first;
+  for (const v1::Following& unwanted :
+       (answer != nullptr ? *answer : v1::LinkResponse::default_instance()).unfollow()) {
+    const auto found = followed_.find({ZoneId{unwanted.zone()}, unwanted.epoch()});
+    if (found == followed_.end()) continue;
+    const Directory::Entry* known = host_.directory().find(found->first.first);
     // The matchmaker's view may be older than the owner's, so a journal that is still coming is kept.
-    const bool is_unwanted = std::ranges::count(answer->unfollow(), static_cast<uint64_t>(zone)) > 0 &&
-                             now - each.second.heard > kUnwantedFor;
-    const Directory::Entry* known = host_.directory().find(zone);
-    const bool is_past = known != nullptr && known->epoch > epoch && !known->server.empty() &&
-                         known->server != host_.directory().self().id &&
-                         host_.directory().server(known->server) != nullptr;
-    const HostedZone* hosted = host_.find(zone);
-    return is_unwanted || is_past || (hosted != nullptr && hosted->lease().epoch() > epoch);
-  });
+    if ((known != nullptr && known->epoch > unwanted.epoch() && found->second.is_silent(now)) ||
+        now - found->second.heard > kUnwantedFor)
+      followed_.erase(found);
+  }
   for (auto& [key, followed] : followed_) {
     followed.is_claiming = false;
     if (followed.owes_ack) acknowledge(key, followed, now);

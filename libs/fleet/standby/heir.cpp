@@ -47,6 +47,18 @@ bool Heir::work(Time now) {
   return hosted_->journal().is_filled() || now - *loaded_at_ > kWaitForStandby;
 }
 
+void Heir::add_changed(v1::Checkpoint& rest) {
+  Zone& zone = hosted_->zone();
+  loaded_.resize(fold_->end());
+  for (uint32_t place = 0; place < loaded_.size(); ++place) {
+    if (loaded_[place].version == fold_->version(place)) continue;
+    const bool is_there = fold_->has(place) && !fold_->has_player(place);
+    if (is_there) fold_->read(place, *rest.add_entities());
+    if (is_there && EntityId{rest.entities().rbegin()->id()} == loaded_[place].id) continue;
+    if (const EntityRecord* gone = zone.simulation().entities().find(loaded_[place].id)) zone.give_up(*gone, false);
+  }
+}
+
 Result<std::unique_ptr<HostedZone>> Heir::finish(v1::Checkpoint rest, Time now) && {
   Zone& zone = hosted_->zone();
   // A server of release 1.0.0 sends no journal, and the whole zone here.
@@ -54,16 +66,8 @@ Result<std::unique_ptr<HostedZone>> Heir::finish(v1::Checkpoint rest, Time now) 
   hosted_->set_arrival([fold = fold_, whole = has_journal ? v1::Checkpoint() : rest, has_journal] {
     return has_journal ? fold->to_checkpoint() : whole;
   });
+  add_changed(rest);
   if (const Problem problem = fit_checkpoint(rest, zone.id(), zone.model())) return *problem;
-
-  loaded_.resize(fold_->end());
-  std::vector<uint32_t> changed;
-  for (uint32_t place = 0; place < loaded_.size(); ++place) {
-    if (loaded_[place].version == fold_->version(place)) continue;
-    changed.push_back(place);
-    if (const EntityRecord* record = zone.simulation().entities().find(loaded_[place].id)) zone.give_up(*record, false);
-  }
-  for (const uint32_t place : changed) load(place, now);
   hosted_->resume(rest, now);
   return std::move(hosted_);
 }

@@ -34,6 +34,8 @@ class Heir {
   Heir(std::unique_ptr<HostedZone> hosted, std::shared_ptr<const JournalFold> fold, v1::Formats formats)
       : hosted_(std::move(hosted)), fold_(std::move(fold)), formats_(std::move(formats)) {}
   void load(uint32_t place, Time now);
+  /// Those that are not as they were loaded. It removes those that have gone.
+  void add_changed(v1::Checkpoint& rest);
 
   std::unique_ptr<HostedZone> hosted_;
   std::shared_ptr<const JournalFold> fold_;

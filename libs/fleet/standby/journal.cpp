@@ -11,7 +11,6 @@ constexpr Duration kLateEntry = 5ms;
 /// Well under the silence after which a standby may take a zone from a server that is still there.
 constexpr Duration kAwayAfter = 250ms;
 constexpr Duration kLongestDoubt = 250ms;
-constexpr Duration kTargetLags = 100ms;
 constexpr Duration kLaggingAfter = 300ms;
 constexpr Duration kStalledAfter = 1500ms;
 /// A little before the peers' stream gives up what it holds.
@@ -56,12 +55,15 @@ void Journal::choose_feeds(Time now) {
     return true;
   });
   for (const std::string& server : wanted) {
-    if (!server.empty() && feed_to(server) == nullptr) feeds_.emplace_back(server, ++runs_, now);
+    if (!server.empty() && feed_to(server) == nullptr) feeds_.emplace_back(server, next_run(now), now);
   }
   if (entities_.has_value() != feeds_.empty()) return;
   feeds_.empty() ? entities_.reset() : void(entities_.emplace(zone_));
   zone_.changed_rows().set_noting(!feeds_.empty());
 }
+
+// A zone that is built again for the same lease must not use the numbers of the last attempt.
+uint32_t Journal::next_run(Time now) { return run_ = std::max(run_ + 1, static_cast<uint32_t>(unix_ms(now))); }
 
 void Journal::keep_up(Time now) {
   if (escrow_.waits_for_entry_after(serial_) || now - written_ > zone_.model().rate().period() + kLateEntry) write(now);
@@ -79,7 +81,7 @@ void Journal::write(Time now) {
   ++serial_;
   write_changes(*message_.mutable_entry());
   for (JournalFeed& feed : feeds_) send_to(feed, wants_ack, now);
-  host_.peers.flush(now);
+  host_.peers.flush_to_the_wire(now);
 }
 
 void Journal::write_changes(v1::JournalEntry& entry) {
@@ -94,7 +96,8 @@ void Journal::write_changes(v1::JournalEntry& entry) {
 
 void Journal::send_to(JournalFeed& feed, bool wants_ack, Time now) {
   const size_t backlog = host_.peers.backlog(feed.server(), PeerLane::kJournal);
-  if (!feed.is_calling() && (feed.lag(now) > kDeafAfter || backlog > kMaxJournalBacklog)) feed.restart(++runs_, now);
+  if (!feed.is_calling() && (feed.lag(now) > kDeafAfter || backlog > kMaxJournalBacklog))
+    feed.restart(next_run(now), now);
   v1::PeerMessage call;
   v1::PeerMessage& message = feed.is_calling() ? call : message_;
   v1::JournalEntry& entry = *message.mutable_entry();
@@ -126,14 +129,15 @@ void Journal::send(const std::string& server, v1::PeerMessage& message, Time now
 void Journal::take_ack(const std::string& server, const v1::JournalAck& ack, Time now) {
   const auto feed = std::ranges::find(feeds_, server, &JournalFeed::server);
   if (feed == feeds_.end() || !feed->take_ack(ack)) return;
-  if (ack.is_lost()) return feed->restart(++runs_, now);
+  if (ack.is_lost()) return feed->restart(next_run(now), now);
   if (move_ && server == move_->lease().server() && ack.prepared().epoch() == move_->lease().epoch())
     prepared_ = ack.prepared();
   if (&*feed == standby()) escrow_.release([&](uint64_t serial, Tick) { return feed->has(serial); });
 }
 
 // More may have been done in the checkpoint's own tick, after it was taken.
-void Journal::on_checkpointed(Tick tick) {
+void Journal::on_checkpointed(Tick tick, Time now) {
+  checkpointed_ = now;
   escrow_.release([&](uint64_t, Tick held) { return held < tick; });
 }
 
@@ -146,11 +150,16 @@ bool Journal::is_caught_up(Time now) const {
   return standby() != nullptr && standby()->has(0) && standby()->lag(now) < kLaggingAfter;
 }
 
+// A matchmaker of release 1.0.0 replaces no standby, but its checkpoints let things out too.
+bool Journal::is_held_up(Time now) const {
+  return binds() && !is_caught_up(now) && (standby()->lag(now) < kDeafAfter || now - checkpointed_ > kStalledAfter);
+}
+
 bool Journal::is_stalled(Time now) const { return standby() != nullptr && standby()->lag(now) > kStalledAfter; }
 
 std::optional<v1::OfferReply> Journal::target_is_prepared(Time now) const {
   const JournalFeed* target = move_ ? feed_to(move_->lease().server()) : nullptr;
-  return target != nullptr && target->has(0) && target->lag(now) < kTargetLags ? prepared_ : std::nullopt;
+  return target != nullptr && target->has(0) && target->lag(now) < kLaggingAfter ? prepared_ : std::nullopt;
 }
 
 }  // namespace reckon

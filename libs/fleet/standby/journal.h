@@ -44,7 +44,7 @@ class Journal {
   void doubt(Time now);
   void take_ack(const std::string& server, const v1::JournalAck& ack, Time now);
   /// The store has the zone's checkpoint of that tick.
-  void on_checkpointed(Tick tick);
+  void on_checkpointed(Tick tick, Time now);
 
   /// For a message that cannot be taken back.
   void send_when_safe(v1::PeerMessage&& message);
@@ -52,7 +52,7 @@ class Journal {
   void release_all() { escrow_.release_all(); }
   [[nodiscard]] bool is_holding() const { return !escrow_.empty(); }
   /// What is held now will not leave soon.
-  [[nodiscard]] bool is_held_up(Time now) const { return binds() && !is_caught_up(now); }
+  [[nodiscard]] bool is_held_up(Time now) const;
 
   /// The standby could take the zone over, and lose nothing.
   [[nodiscard]] bool is_caught_up(Time now) const;
@@ -72,6 +72,7 @@ class Journal {
   [[nodiscard]] bool binds() const { return standby() != nullptr && standby()->may_be_whole(); }
   /// Makes the feeds agree with the lease and the move.
   void choose_feeds(Time now);
+  uint32_t next_run(Time now);
   void write_changes(v1::JournalEntry& entry);
   void send_to(JournalFeed& feed, bool wants_ack, Time now);
   void send(const std::string& server, v1::PeerMessage& message, Time now);
@@ -87,10 +88,11 @@ class Journal {
   std::optional<v1::Grant> move_;
   std::optional<v1::OfferReply> prepared_;
   bool is_whole_ = false;
-  uint32_t runs_ = 0;
+  uint32_t run_ = 0;
   /// Of the last entry.
   uint64_t serial_ = 0;
   Time written_;
+  Time checkpointed_;
   /// The entry that asked whether this is still the owner, and how long the answer is waited for.
   uint64_t doubted_ = 0;
   Time doubts_until_;

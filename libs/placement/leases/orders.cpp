@@ -71,9 +71,13 @@ void review_following(const FleetView& view, const v1::LinkRequest& request, v1:
   for (const v1::Following& following : request.following()) {
     const FleetView::Zone* zone = view.zone(following.zone());
     const v1::Lease& lease = zone != nullptr ? zone->lease : v1::Lease::default_instance();
-    const std::array wanted = {standby_of(lease).server(), lease.heir().server(), lease.successor().server(),
-                               lease.successor().standby().server()};
-    if (std::ranges::count(wanted, request.server().id()) == 0) response.add_unfollow(following.zone());
+    const auto names = [&](const std::string& server, uint64_t epoch) {
+      return server == request.server().id() && epoch == following.epoch();
+    };
+    const auto is_named = [&](const v1::Standby& standby) { return names(standby.server(), standby.epoch()); };
+    if (!is_named(standby_of(lease)) && !is_named(lease.heir()) && !is_named(lease.successor().standby()) &&
+        !names(lease.successor().server(), lease.epoch()))
+      *response.add_unfollow() = following;
   }
 }
 

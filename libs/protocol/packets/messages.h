@@ -234,10 +234,13 @@ struct Holding {
   static constexpr ReliableType kType = ReliableType::kHolding;
   std::vector<ServerKey> spent;
   std::vector<ServerKey> connected;
+  /// As in its Hello, which a server of release 1.0.0 may have heard.
+  uint8_t recovers = 0;
 
   static void code(auto& io, auto& self) {
     io.list(self.spent, kMaxListedServers, [&](auto& server) { io.fixed(server); });
     io.list(self.connected, kMaxListedServers, [&](auto& server) { io.fixed(server); });
+    if (io.has_more()) io.fixed(self.recovers);
   }
 };
 

@@ -42,7 +42,7 @@ class DespawnedMirrors : public ::testing::Test {
   }
 
   void pick_up_through_a_move_of(uint32_t cell) {
-    lay_out(200);
+    lay_out(120);
     cluster_.control_delay = 300ms;
     each_tick_ = [this](ZoneAccess& zone) { wanted_ += is_west(zone) ? 1 : 0; };
     const Cluster::Server* before = cluster_.owner_of(world_zone(0, cell));
@@ -74,6 +74,20 @@ TEST_F(DespawnedMirrors, StayGoneThroughAMoveOfTheZoneThatDespawnedThem) { pick_
 
 TEST_F(DespawnedMirrors, StayGoneThroughAMoveOfTheirOwner) { pick_up_through_a_move_of(1); }
 
+TEST_F(DespawnedMirrors, StayGoneThroughACrashOfEitherServerWhileTheEditIsOnItsWay) {
+  lay_out(2);
+  for (const uint32_t cell : {0, 1}) {
+    ++wanted_;
+    cluster_.run_until([&] { return paid_.size() == wanted_; });
+    Cluster::Server& server = *cluster_.owner_of(world_zone(0, cell));
+    server.crash();
+    cluster_.run(6s);
+    server.start();
+    cluster_.run(3s);
+  }
+  expect_each_paid_once();
+}
+
 TEST_F(DespawnedMirrors, StayGoneThroughAShortPartition) {
   lay_out(1);
   cluster_.owner_of(world_zone(0, 0))->cut_from_peers = true;
@@ -101,7 +115,7 @@ TEST_F(DespawnedMirrors, ComeBackIfTheOwnerNeverHeard) {
   cluster_.run(100ms);
   wanted_ = 0;
   ASSERT_FALSE(has(0, pets_[0]));
-  cluster_.run(3400ms);
+  cluster_.run(8s);
   cluster_.owner_of(world_zone(0, 0))->cut_from_peers = false;
   cluster_.run(2s);
   EXPECT_TRUE(has(1, pets_[0]));

@@ -267,5 +267,25 @@ TEST_F(FaultyFleet, AFaultLongAfterTheStartReplaysThroughTheSameStates) {
   EXPECT_FALSE(mended.thrown);
 }
 
+TEST_F(FaultyFleet, AFaultAfterATakeoverReplaysAndSoDoesOneInOnRecover) {
+  script().on_recover = [&](ZoneAccess& zone, const Recovery&) { zone.spawn(kPet, State::of(Pet{}), {}); };
+  cluster_.owner_of(kBadCell)->crash();
+  cluster_.run(1s);
+  poison_the_cell(HookFailure::Kind::kThrow);
+  cluster_.run(1s);
+  expect_to_replay(faults().at(0));
+
+  script().before = [&](Hook hook, const ZoneAccess* zone, std::string_view) {
+    if (hook == Hook::kRecover && zone->player(player(3).client.entity())) fail(HookFailure::Kind::kThrow);
+  };
+  cluster_.run(3s);
+  cluster_.owner_of(world_zone(0, 3))->crash();
+  cluster_.run(2s);
+  const std::vector<v1::Fault> all = faults();
+  const auto in_recover = std::ranges::find(all, "on_recover", &v1::Fault::hook);
+  ASSERT_NE(in_recover, all.end());
+  expect_to_replay(*in_recover);
+}
+
 }  // namespace
 }  // namespace reckon::testing

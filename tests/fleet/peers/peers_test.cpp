@@ -36,6 +36,7 @@ class PresentEnd final : public End {
     directory_.learn(answer, Rig::kStart);
   }
   void post(const v1::PeerMessage& message, Time now) override { peers_.send(other_, message, now); }
+  void post_in(PeerLane lane, const v1::PeerMessage& message, Time now) { peers_.send(other_, message, now, lane); }
   void receive(Bytes datagram, Time now) override { EXPECT_FALSE(peers_.receive(kAnywhere, datagram, now)); }
   void flush(Time now) override { peers_.flush(now); }
   void ask_after(Time now) override { peers_.is_responsive(other_, now); }
@@ -244,6 +245,46 @@ TEST_P(PeerStream, RepeatsNothingWhenAcksAreOvertaken) {
 
 INSTANTIATE_TEST_SUITE_P(Releases, PeerStream,
                          ::testing::Values(Released::kNeither, Released::kSender, Released::kReceiver));
+
+class PeerLanes : public ::testing::Test {
+ protected:
+  void post(PeerLane lane, int64_t number, size_t bytes) {
+    v1::PeerMessage message;
+    message.set_tick(number);
+    message.set_from_server(std::string(bytes, 'x'));
+    sender_.post_in(lane, message, Rig::kStart);
+  }
+
+  /// With no time passing, so that nothing times out. Returns how many datagrams the sender sent.
+  size_t exchange(const std::function<bool(size_t)>& is_lost) {
+    sender_.flush(Rig::kStart);
+    const std::vector<std::vector<uint8_t>> sent = std::exchange(sender_.out, {});
+    for (size_t i = 0; i < sent.size(); ++i) {
+      if (!is_lost(i)) receiver_.receive(sent[i], Rig::kStart);
+    }
+    receiver_.flush(Rig::kStart);
+    for (const std::vector<uint8_t>& ack : std::exchange(receiver_.out, {})) sender_.receive(ack, Rig::kStart);
+    return sent.size();
+  }
+
+  PresentEnd sender_{"one", "other"};
+  PresentEnd receiver_{"other", "one"};
+};
+
+TEST_F(PeerLanes, ALargeTransferDoesNotDelayABorder) {
+  post(PeerLane::kJournal, 1, 8 << 20);
+  post(PeerLane::kBorders, 2, 10);
+  exchange([](size_t) { return false; });
+  EXPECT_EQ(receiver_.got, std::vector<int64_t>{2});
+}
+
+TEST_F(PeerLanes, OnlyWhatWasLostIsSentAgain) {
+  post(PeerLane::kJournal, 1, 200'000);
+  exchange([](size_t i) { return i == 3 || i == 50 || i == 51; });
+  EXPECT_TRUE(receiver_.got.empty());
+  EXPECT_EQ(exchange([](size_t) { return false; }), 3);
+  EXPECT_EQ(receiver_.got, std::vector<int64_t>{1});
+}
 
 }  // namespace
 }  // namespace reckon::testing

@@ -94,6 +94,7 @@ void Cluster::Server::crash() {
   break_link();
   node.reset();
   socket_.clear();
+  gathered_.clear();
   request_.reset();
   answer_.reset();
   last_words_.reset();
@@ -130,8 +131,21 @@ void Cluster::Server::step() {
                          [](const Arrival& each) { return Datagram{each.from, each.bytes, each.due}; });
   node->host().receive(datagrams);
   node->run(unix_ms(now) / 1000);
+  flush();
   if (!last_words_) step_link();
   if (last_words_) leave(*last_words_);
+}
+
+void Cluster::Server::send(const Address& to, Bytes datagram) {
+  if (last_words_ || offline) return;
+  if (!is_server(to)) return cluster_.carry(address, to, datagram);
+  gathered_.emplace_back(to, std::vector(datagram.begin(), datagram.end()));
+}
+
+void Cluster::Server::flush() {
+  for (const auto& [to, bytes] : std::exchange(gathered_, {})) {
+    if (!last_words_) cluster_.carry(address, to, bytes);
+  }
 }
 
 void Cluster::Server::knock() {
@@ -167,6 +181,7 @@ void Cluster::Server::step_link() {
     answer ? node->obey(*answer) : node->miss_answer();
   } else if (knock(); node->wants_report()) {
     request_ = node->report();
+    if (edit_report) edit_report(*request_);
     due_ = now + delay();
   }
 }

@@ -101,6 +101,8 @@ class Cluster final : public Clock {
     /// As by SIGSTOP: datagrams wait in its socket.
     bool paused = false;
     std::string build;
+    /// Changes each of its reports.
+    std::function<void(v1::LinkRequest&)> edit_report;
     /// Why the matchmaker last turned it down.
     std::string refusal;
     bool cut_from_matchmaker = false;
@@ -134,14 +136,15 @@ class Cluster final : public Clock {
     }
     void leave(const v1::LinkRequest& report);
     void break_link();
-    void send(const Address& to, Bytes datagram) override {
-      if (!last_words_ && !offline) cluster_.carry(address, to, datagram);
-    }
+    /// As in a real server, datagrams to peers are gathered, and those to browsers are not.
+    void send(const Address& to, Bytes datagram) override;
+    void flush() override;
 
     Cluster& cluster_;
     std::string id_;
     std::optional<v1::LinkRequest> last_words_;
     std::vector<Arrival> socket_;
+    std::vector<std::pair<Address, std::vector<uint8_t>>> gathered_;
     std::optional<ServerLink> link_;
     std::optional<v1::LinkRequest> request_;
     std::optional<Answer<v1::LinkResponse>> answer_;

@@ -24,6 +24,7 @@ RealFleet::Plan fleet_for(const Drill::Plan& plan) {
                         .environment = {{"CRATES", std::to_string(plan.entities)}},
                         .entities = plan.entities,
                         .has_own_network = plan.event == Drill::Event::kCutLink};
+  if (plan.entities_walk) fleet.environment["CRATES_WALK"] = "1";
   if (plan.coins) fleet.environment["COINS"] = "1";
   if (plan.event == Drill::Event::kUpgradeAndRollBack) fleet.program = fleet.matchmaker_program = plan.old_program;
   if (plan.event == Drill::Event::kKillUnderOldClients) fleet.program.clear();

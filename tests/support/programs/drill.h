@@ -41,8 +41,9 @@ class Drill {
     uint64_t crossings = 1000;
     /// Each bot earns 20 coins a second, is told of each, and has ten messages a second sent back to it.
     bool coins = true;
-    /// They stand about.
+    /// They stand about, or walk at 3 m/s.
     int entities = 0;
+    bool entities_walk = false;
     /// The `reckon` of an earlier release.
     std::string old_program;
   };

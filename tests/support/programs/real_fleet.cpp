@@ -45,7 +45,7 @@ RealFleet::RealFleet(const Plan& plan)
 void RealFleet::start_matchmaker(const std::string& program, const std::string& grpc, const std::string& web) {
   matchmaker_.emplace(std::vector<std::string>{program, "matchmaker", "--key-file", keys_, "--grpc", grpc, "--metrics",
                                                kFreePort, "--web", web, "--store", redis_ ? redis_->url() : "memory",
-                                               "--config", config_, "--allow-anonymous"});
+                                               "--config", config_, "--allow-anonymous", "--join-rate", "0"});
   (void)matchmaker_->logged("grpc");
 }
 

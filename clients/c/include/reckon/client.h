@@ -259,9 +259,9 @@ enum {
   RECKON_EVENT_COMMAND_CONFIRMED = 1,
   /// The zone did not run it, and its predicted effect has been undone.
   RECKON_EVENT_COMMAND_TAKEN_BACK = 2,
-  /// The player is now on another server or in another zone. Nothing was lost.
+  /// The player is now on another server, after a move or a crash, or in another zone. Nothing was lost.
   RECKON_EVENT_MOVED = 3,
-  /// The zone was restored after a crash. Messages may have been lost or repeated.
+  /// The zone was restored after a crash that its standby was not ready for. Messages may have been lost or repeated.
   RECKON_EVENT_RECOVERED = 4,
   /// From the operator. The data is text, with no zero at its end.
   RECKON_EVENT_NOTICE = 5
