@@ -40,6 +40,10 @@ class JournalTrial {
     }
     note("the faults are over");
     for (const auto& repair : repairs) repair();
+    for (Cluster::Server* server : stopping_) {
+      cluster_.run_until([&] { return !server->node || !server->node->is_terminating(); }, 21s);
+      if (!server->node) server->start();
+    }
     cluster_.run(300ms);
     await_protection();
     cluster_.run(faults > 1 ? 2s : 200ms);
@@ -137,10 +141,8 @@ class JournalTrial {
       default:
         note("SIGTERM to " + server.id());
         server.node->terminate(20s);
-        return [=, this, &server] {
-          cluster_.run_until([&] { return !server.node || !server.node->is_terminating(); }, 21s);
-          restart();
-        };
+        stopping_.push_back(&server);
+        return [] {};
     }
   }
 
@@ -150,6 +152,7 @@ class JournalTrial {
   ZoneId zone_{};
   /// Its owner, its standby, and the target of its move.
   std::vector<Cluster::Server*> victims_;
+  std::vector<Cluster::Server*> stopping_;
 };
 
 class SeededJournal : public ::testing::TestWithParam<int> {

@@ -122,7 +122,11 @@ ZoneId Lobby::first_zone(ConnectionId connection, const Hello& hello, Time now) 
   const ConnectionTable::Entry& client = connections_[connection];
   const Search& search = search_of(connection);
   const ZoneId admitted_to = client.admission.zone;
-  const ZoneId zone = !client.is_newcomer() && same_instance(hello.zone, admitted_to) ? hello.zone : admitted_to;
+  // A connection that was made for joining may since have been kept as the one to a standby.
+  const HostedZone* named = find_zone(zones_, hello.zone);
+  const bool is_there = named != nullptr && named->zone().session_of(client.admission.player) != nullptr;
+  const ZoneId zone =
+      (!client.is_newcomer() || is_there) && same_instance(hello.zone, admitted_to) ? hello.zone : admitted_to;
   const Directory& directory = host_.directory;
   // The grid has been made smaller, and its cell is no more.
   const bool is_gone = !is_match(zone) && directory.find(zone) == nullptr && now - search.first_hello > kWaitForLookup;
