@@ -32,6 +32,7 @@ class JournalTrial {
     victims_ = {cluster_.owner_of(zone_), cluster_.standby_of(zone_)};
     if (random_.chance(0.5)) begin_a_move();
     for (ClusterPlayer& player : cluster_.players) player.start_measuring();
+    const Time began = cluster_.now();
     std::vector<std::function<void()>> repairs;
     for (int i = 0; i < faults; ++i) {
       repairs.push_back(inject(*victims_[random_.below(victims_.size())]));
@@ -46,7 +47,9 @@ class JournalTrial {
     }
     cluster_.run(300ms);
     await_protection();
-    cluster_.run(faults > 1 ? 2s : 200ms);
+    cluster_.run(2s);
+    // An edit is given up after some seconds.
+    if (faults == 1 && cluster_.now() - began < 5500ms) watch_.expect_neighbours_messages(1800ms);
     watch_.count_entities();
     if (watch_.is_protected()) watch_.compare_folds();
     return cluster_.complaints;

@@ -16,7 +16,19 @@ class Checkpoint;
 }
 
 /// The numbers are part of the peer protocol only in that rows are folded up in their order.
-enum class Table : uint8_t { kSetup, kClock, kNotices, kEnded, kBorders, kSent, kTaken, kForwardings, kDespawns };
+enum class Table : uint8_t {
+  kSetup,
+  kClock,
+  kNotices,
+  kEnded,
+  kBorders,
+  kSent,
+  kTaken,
+  kForwardings,
+  kDespawns,
+  kMailboxes,
+  kLetters
+};
 
 struct RowKey {
   Table table{};

@@ -20,7 +20,7 @@ constexpr Duration kMaxJitterWait = 150ms;
 constexpr Duration kLossReportWait = 150ms;
 constexpr Duration kLostAfter = 400ms;
 /// After this, and a tick or two, its address may have changed. The server learns that from its next packet.
-constexpr Duration kQuietAfter = 30ms;
+constexpr Duration kQuietAfter = 10ms;
 /// A server that answers but does not have the zone may be about to be given it.
 constexpr Duration kPatienceInLobby = 30s;
 

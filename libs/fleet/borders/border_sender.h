@@ -22,13 +22,19 @@ class BorderSender {
     message.set_from_server(lease_.server());
     message.set_tick(tick.count);
     message.set_layout(layout_);
-    const bool is_irreversible = message.has_parcel() || message.has_late_parcel() || message.has_edit();
+    const bool is_irreversible =
+        message.has_parcel() || message.has_late_parcel() || message.has_edit() || message.has_read_through();
     is_irreversible ? journal_.send_when_safe(std::move(message)) : host_.route(std::move(message));
   }
 
   [[nodiscard]] ZoneId zone_of(uint32_t cell) const { return sibling(ZoneId{lease_.zone()}, cell); }
   /// Null if it is not known.
   [[nodiscard]] const ServerInfo* server_of(uint32_t cell) const { return host_.directory.server_of(zone_of(cell)); }
+  /// Of that cell's lease, or zero.
+  [[nodiscard]] uint64_t epoch_of(uint32_t cell) const {
+    const Directory::Entry* home = host_.directory.find(zone_of(cell));
+    return home != nullptr ? home->epoch : 0;
+  }
   [[nodiscard]] bool is_here(const ServerInfo* server) const { return server == &host_.directory.self(); }
   [[nodiscard]] const Journal& journal() const { return journal_; }
   [[nodiscard]] uint64_t layout() const { return layout_; }

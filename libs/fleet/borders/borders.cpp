@@ -20,7 +20,7 @@ Borders::Borders(Zone& zone, const v1::Lease& lease, Journal& journal, const Hos
     : zone_(zone),
       sender_(host, lease, journal, layout_of(zone.model().config().world)),
       ownership_(zone),
-      mirrors_(zone, sender_, ownership_),
+      mirrors_(zone, sender_, mail_, ownership_),
       claims_(zone, sender_, ownership_),
       handoffs_(zone, sender_, mirrors_, ownership_) {
   zone.set_mirror_owners(mirrors_);
@@ -32,11 +32,13 @@ void Borders::restore(const v1::Checkpoint& saved) {
   mirrors_.restore(saved);
   ownership_.restore(saved);
   handoffs_.restore(saved);
+  mail_.restore(saved);
 }
 
 void Borders::open(Time now) {
   opened_unix_ms_ = unix_ms(now);
   zone_.changed_rows().note({Table::kBorders});
+  mail_.start_afresh();
   claims_.claim_all(now, kWaitAfterOpening);
 }
 
@@ -51,6 +53,7 @@ void Borders::take_over(Time now) {
 void Borders::after_tick(Time now) {
   if (zone_.model().config().world.cell_count() == 1) return;
   handoffs_.send_parcels(now);
+  mail_.review();
   mirrors_.send_frames();
   claims_.send_claims(now);
 }
@@ -85,7 +88,8 @@ void Borders::read(v1::PeerMessage& message, Time now) {
   const Tick tick = std::max(Tick{message.tick()}, Tick{});
   if (message.layout() != sender_.layout() || cell >= zone_.model().config().world.cell_count()) return;
   if (message.has_frame()) mirrors_.take_frame(cell, tick, *message.mutable_frame(), now);
-  if (message.has_edit()) mirrors_.take_edit(message.edit());
+  if (message.has_edit() && mail_.accept(cell, message)) mirrors_.take_edit(message.edit());
+  if (message.has_read_through()) mail_.take_receipt(cell, message.read_through());
   if (message.has_parcel()) handoffs_.take_parcel(cell, tick, *message.mutable_parcel(), now);
   if (message.has_late_parcel()) handoffs_.take_parcel(cell, tick, *message.mutable_late_parcel(), now);
   if (message.has_settled_before()) handoffs_.take_settlement(cell, Tick{message.settled_before()});
@@ -111,6 +115,7 @@ void Borders::list_rows(std::vector<RowKey>& keys) const {
   keys.push_back({Table::kBorders});
   ownership_.list_rows(keys);
   handoffs_.list_rows(keys);
+  mail_.list_rows(keys);
 }
 
 void Borders::write_row(RowKey key, v1::Checkpoint& saved) const {
@@ -120,6 +125,7 @@ void Borders::write_row(RowKey key, v1::Checkpoint& saved) const {
   }
   ownership_.write_row(key, saved);
   handoffs_.write_row(key, saved);
+  mail_.write_row(key, saved);
 }
 
 }  // namespace reckon

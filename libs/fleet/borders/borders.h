@@ -50,6 +50,7 @@ class Borders final : public RowSource {
   Zone& zone_;
   BorderSender sender_;
   Ownership ownership_;
+  Mail mail_{zone_, sender_};
   Mirrors mirrors_;
   PlayerClaims claims_;
   Handoffs handoffs_;

@@ -80,11 +80,6 @@ void Handoffs::forget_those_reset() {
   });
 }
 
-uint64_t Handoffs::epoch_of(uint32_t cell) const {
-  const Directory::Entry* home = sender_.host().directory.find(sender_.zone_of(cell));
-  return home != nullptr ? home->epoch : 0;
-}
-
 void Handoffs::review_sent(Time now) {
   forget_those_reset();
   // While no checkpoints can be saved, entities must go on crossing.
@@ -98,7 +93,7 @@ void Handoffs::review_sent(Time now) {
   const TickRate& rate = zone_.model().rate();
   for (auto& [key, sent] : sent_) {
     const int64_t waited = zone_.simulation().tick() - sent.last_sent;
-    const uint64_t epoch = epoch_of(sent.kept.cell());
+    const uint64_t epoch = sender_.epoch_of(sent.kept.cell());
     const bool has_missed = !sent.was_received && sent.sent_to != epoch;
     if (epoch == 0 || sender_.journal().is_held_up(now) || (waited < rate.ticks(kResendAfter) && !has_missed)) continue;
     if (sent.received_in != epoch || waited >= rate.ticks(kAskAgainAfter)) resend(sent);
@@ -160,7 +155,7 @@ void Handoffs::hand_over(const EntityRecord& record, uint32_t cell, Time now) {
     zone_.save_entity(record, SaveDepth::kDoubtful, *sent.kept.mutable_entity());
   });
   const ParcelKey key = key_of(sent.kept.entity());
-  sent.sent_to = epoch_of(cell);
+  sent.sent_to = sender_.epoch_of(cell);
   sent_.emplace(key, std::move(sent));
   zone_.changed_rows().note(key.row_in(Table::kSent));
   mirrors_.keep_listing(record.entity.id, cell, listed_until);
@@ -169,7 +164,7 @@ void Handoffs::hand_over(const EntityRecord& record, uint32_t cell, Time now) {
 
 void Handoffs::resend(Sent& sent) {
   sent.last_sent = zone_.simulation().tick();
-  sent.sent_to = epoch_of(sent.kept.cell());
+  sent.sent_to = sender_.epoch_of(sent.kept.cell());
   v1::PeerMessage message;
   v1::Parcel& parcel = is_late(sent) ? *message.mutable_late_parcel() : *message.mutable_parcel();
   *parcel.mutable_formats() = zone_.formats();

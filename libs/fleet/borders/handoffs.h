@@ -52,8 +52,6 @@ class Handoffs final : public RowSource {
   void hand_over(const EntityRecord& record, uint32_t cell, Time now);
   void forget_if(const auto& is_done);
   void forget_those_reset();
-  /// Of that cell's lease, or zero.
-  [[nodiscard]] uint64_t epoch_of(uint32_t cell) const;
   void review_sent(Time now);
   [[nodiscard]] bool is_late(const Sent& sent) const;
   void resend(Sent& sent);

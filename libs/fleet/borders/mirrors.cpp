@@ -10,14 +10,13 @@ namespace {
 /// Beyond the view radius: for the hysteresis of interest, and for a viewer that is a little over its own border.
 constexpr float kSightShare = 1.05F;
 constexpr float kSightMarginM = 4;
-constexpr uint32_t kMaxEditHops = 3;
+constexpr Duration kLookAgainForEntity = 300ms;
 constexpr Duration kSilentNeighbour = 300ms;
 /// Longer than a failover takes, so that the neighbour's players stand still and do not vanish.
 constexpr Duration kForgetMirrorsAfter = 4s;
 /// A peer that is this far behind is sent no frames until it has caught up.
 constexpr size_t kMaxFrameBacklog = 512 << 10;
 constexpr int64_t kTicksPerName = 16;
-constexpr int64_t kTicksPerReminder = 8;
 
 bool overlap(const Bounds& a, const Bounds& b) {
   return a.min.x <= b.max.x && b.min.x <= a.max.x && a.min.y <= b.max.y && b.min.y <= a.max.y;
@@ -25,8 +24,8 @@ bool overlap(const Bounds& a, const Bounds& b) {
 
 }  // namespace
 
-Mirrors::Mirrors(Zone& zone, const BorderSender& sender, Ownership& ownership)
-    : zone_(zone), sender_(sender), ownership_(ownership) {
+Mirrors::Mirrors(Zone& zone, const BorderSender& sender, Mail& mail, Ownership& ownership)
+    : zone_(zone), sender_(sender), mail_(mail), ownership_(ownership) {
   const WorldConfig& world = zone.model().config().world;
   for (uint32_t cell = 0; cell < world.cell_count(); ++cell) {
     const Bounds sight = world.cell_bounds(cell).grown(world.view_radius_m * kSightShare + kSightMarginM);
@@ -81,41 +80,30 @@ void Mirrors::take_frame(uint32_t cell, Tick tick, v1::BorderFrame& frame, Time 
   ownership_.forget_old_despawns(tick);
   const Translator translator(zone_.model(), zone_.formats(), frame.formats());
   for (v1::SavedEntity& entity : *frame.mutable_entities()) {
-    if (tick.count % kTicksPerReminder == 0 && ownership_.awaits_despawn(EntityId{entity.id()}))
-      remind(cell, entity.id());
     if (ownership_.weigh_listing(entity, cell, now) && translator.translate(entity))
       ownership_.put_mirror(entity, cell, tick);
   }
   ownership_.drop_mirrors([&](const Ownership::Mirror& mirror) { return mirror.home == cell && mirror.listed < tick; });
 }
 
-// The edit may have been lost with either server. Unlike any other, it does no harm twice.
-void Mirrors::remind(uint32_t cell, uint32_t despawned) {
-  v1::PeerMessage message;
-  message.mutable_edit()->set_entity(despawned);
-  message.mutable_edit()->set_despawn(true);
-  sender_.send(cell, {}, std::move(message));
-}
-
 void Mirrors::send_edit(const EntityRecord& mirror, const v1::Edit& edit) {
   if (edit.despawn()) ownership_.note_despawn(mirror.entity.id, zone_.simulation().tick());
-  v1::PeerMessage message;
-  *message.mutable_edit() = edit;
-  sender_.send(ownership_.mirror(mirror).home, zone_.simulation().tick(), std::move(message));
+  mail_.send(ownership_.mirror(mirror).home, edit);
 }
 
+// An edit goes after its entity. While a parcel is held up, each of two zones takes the other for the owner, or
+// has no trace of it.
 void Mirrors::take_edit(const v1::Edit& edit) {
   const Entities& entities = zone_.simulation().entities();
   const EntityRecord* record = entities.find(EntityId{edit.entity()});
-  if (record == nullptr) return;
   v1::Crossing crossing;
   *crossing.mutable_edit() = edit;
-  if (entities.owned(record->index)) {
-    zone_.cross(crossing);
-  } else if (edit.hops() < kMaxEditHops) {
-    crossing.mutable_edit()->set_hops(edit.hops() + 1);
-    send_edit(*record, crossing.edit());
-  }
+  if (record != nullptr && entities.owned(record->index)) return zone_.cross(crossing);
+  if (edit.hops() >= zone_.model().rate().ticks(Mail::kKeepFor)) return;
+  // Each hop takes a tick at least, so they count its age.
+  const int64_t wait = record != nullptr ? 0 : zone_.model().rate().ticks(kLookAgainForEntity);
+  crossing.mutable_edit()->set_hops(edit.hops() + 1 + wait);
+  record != nullptr ? send_edit(*record, crossing.edit()) : mail_.send(cell_of(zone_.id()), crossing.edit(), wait);
 }
 
 bool Mirrors::may_hand_to(uint32_t cell) const {

@@ -2,6 +2,7 @@
 
 #include "authority/world/outbox.h"
 #include "fleet/borders/border_sender.h"
+#include "fleet/borders/mail.h"
 #include "fleet/borders/ownership.h"
 
 namespace reckon {
@@ -10,7 +11,7 @@ namespace reckon {
 /// repaired when one is lost or a neighbour moves.
 class Mirrors final : public MirrorOwners {
  public:
-  Mirrors(Zone& zone, const BorderSender& sender, Ownership& ownership);
+  Mirrors(Zone& zone, const BorderSender& sender, Mail& mail, Ownership& ownership);
 
   /// After a tick.
   void send_frames();
@@ -44,11 +45,11 @@ class Mirrors final : public MirrorOwners {
     Tick until;
   };
 
-  void remind(uint32_t cell, uint32_t despawned);
   void list(const EntityRecord& record, uint64_t term, v1::BorderFrame& frame);
 
   Zone& zone_;
   const BorderSender& sender_;
+  Mail& mail_;
   Ownership& ownership_;
   std::vector<Neighbour> neighbours_;
   std::vector<HandedOver> handed_over_;

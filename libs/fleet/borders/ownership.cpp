@@ -9,7 +9,7 @@ namespace {
 constexpr float kHysteresisM = 1;
 /// As long as a client looks for its player.
 constexpr Duration kForwardFor = 30s;
-/// Longer than a peer's stream tries to deliver an edit.
+/// Longer than the mail tries to deliver an edit.
 constexpr Duration kAwaitDespawnFor = 4s;
 constexpr size_t kMaxDespawns = 65536;
 

@@ -61,7 +61,6 @@ class Ownership final : public RowSource {
   [[nodiscard]] const Mirror& mirror(const EntityRecord& record) const { return mirrors_.of(record); }
   /// Its owner is being told to despawn it. Until that can have arrived, it is not mirrored again.
   void note_despawn(EntityId mirror, Tick tick);
-  [[nodiscard]] bool awaits_despawn(EntityId mirror) const { return despawned_.contains(mirror); }
   /// A neighbour has run that tick. What is still listed so long after its despawn has not been despawned.
   void forget_old_despawns(Tick listed);
 

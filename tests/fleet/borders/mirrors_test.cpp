@@ -115,7 +115,7 @@ TEST_F(DespawnedMirrors, ComeBackIfTheOwnerNeverHeard) {
   cluster_.run(100ms);
   wanted_ = 0;
   ASSERT_FALSE(has(0, pets_[0]));
-  cluster_.run(8s);
+  cluster_.run(7s);
   cluster_.owner_of(world_zone(0, 0))->cut_from_peers = false;
   cluster_.run(2s);
   EXPECT_TRUE(has(1, pets_[0]));

@@ -273,5 +273,22 @@ TEST_F(JournaledGrid, AStandbyThatIsBehindTheCheckpointIsNotUsed) {
   EXPECT_TRUE(east_has(pet));
 }
 
+TEST_F(Journaled, AViewAmongManyEntitiesFillsFromTheMiddleAfterAMove) {
+  const ClusterPlayer& far_off = cluster_.add(Vec3{45, 40, 0});
+  cluster_.in_zone_of(player_, [&](ZoneAccess& zone) {
+    for (int i = 0; i < 3000; ++i) zone.spawn(kPet, State::of(Pet{zone.random().point_in(zone.area())}), {});
+  });
+  cluster_.run(3s);
+  const auto slots = [&] { return hosted().zone().session_of(player_.id)->view.slots; };
+  const size_t full = slots().size();
+  Cluster::Server& target = third();
+  move_to(target);
+  cluster_.run_until([&] { return cluster_.owner_of(kWest) == &target && !slots().empty(); });
+  EXPECT_LT(slots().size(), full / 10);
+  EXPECT_EQ(std::ranges::count(slots(), hosted().zone().session_of(far_off.id)->player, &Slot::entity), 1);
+  cluster_.run(3s);
+  EXPECT_NEAR(slots().size(), full, 5);
+}
+
 }  // namespace
 }  // namespace reckon::testing

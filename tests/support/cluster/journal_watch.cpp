@@ -98,8 +98,10 @@ void JournalWatch::play(ZoneAccess& zone) {
   zone.edit<Pet>(clerk->second, [&](Pet& pet) {
     ++pet.hunger;
     zone.each_near(centre, 20, [&](const Entity& entity) {
-      if (entity.kind == KindId::kPlayer && !zone.player(entity.id))
-        zone.send(entity.id, message_of(cell_of(zone_of(zone)), pet.hunger));
+      if (entity.kind != KindId::kPlayer || zone.player(entity.id)) return;
+      zone.send(entity.id, message_of(cell_of(zone_of(zone)), pet.hunger));
+      if (!cluster_.is_superseded(cluster_.running->node->host().find(zone_of(zone))->lease()))
+        sent_.push_back({zone_of(zone), zone.tick(), entity.id, pet.hunger});
     });
   });
 }
@@ -109,6 +111,7 @@ void JournalWatch::on_recover(const ZoneAccess& zone, const Recovery& recovery) 
   const ZoneId id = zone_of(zone);
   const auto last = std::prev(shown_.upper_bound({id, UINT64_MAX}));
   recovered_[id] = {.epoch = last->first.second, .tick = recovery.last_tick};
+  std::erase_if(sent_, [&](const Sent& sent) { return sent.zone == id && sent.tick > recovery.last_tick; });
   const int64_t lost = last->second.tick - recovery.last_tick;
   if (recovery.from_checkpoint && !allowed_loss_) cluster_.complain("a zone went back to its checkpoint");
   if (lost > cluster_.model().rate().ticks(allowed_loss_.value_or(0s)))
@@ -171,6 +174,18 @@ void JournalWatch::count_entities() {
     if (owners > 0 || running.size() < zones().size()) continue;
     if (std::ranges::none_of(running, [&](const HostedZone* hosted) { return keeps_parcel(*hosted, id); }))
       cluster_.complain(fmt::format("entity {} is in no zone", static_cast<uint32_t>(id)));
+  }
+}
+
+void JournalWatch::expect_neighbours_messages(Duration age) {
+  for (const ClusterPlayer& player : cluster_.players) {
+    for (const Sent& sent : sent_) {
+      const bool is_due =
+          sent.to == player.client.entity() && cluster_.model().rate().time_of(sent.tick) < cluster_.now() - age;
+      if (is_due && !accounts_[player.name].from_neighbours.contains({cell_of(sent.zone), sent.number}))
+        cluster_.complain(fmt::format("{} missed what zone {} sent at {} ms", player.name, cell_of(sent.zone),
+                                      unix_ms(cluster_.model().rate().time_of(sent.tick)) % 1'000'000));
+    }
   }
 }
 

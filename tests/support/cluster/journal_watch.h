@@ -22,6 +22,8 @@ class JournalWatch {
   void compare_folds();
   /// Complains unless each pet and player is in just one zone, or on its way to one.
   void count_entities();
+  /// Complains of each message to a neighbour's player that was sent this long ago, and has not arrived.
+  void expect_neighbours_messages(Duration age);
 
   /// From now on, a zone may go back by this much, if its rules are told.
   void allow_losses(Duration most) { allowed_loss_ = most; }
@@ -32,6 +34,12 @@ class JournalWatch {
     uint64_t epoch = 0;
     int64_t edition = 0;
     Tick tick;
+  };
+  struct Sent {
+    ZoneId zone{};
+    Tick tick;
+    EntityId to{};
+    int32_t number = 0;
   };
   struct Account {
     int32_t coins = 0;
@@ -55,6 +63,7 @@ class JournalWatch {
   std::map<std::pair<ZoneId, uint64_t>, Shown> shown_;
   std::map<ZoneId, Shown> recovered_;
   std::map<std::string, Account> accounts_;
+  std::vector<Sent> sent_;
   std::optional<Duration> allowed_loss_;
   int recoveries_ = 0;
 };
