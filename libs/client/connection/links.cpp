@@ -17,8 +17,9 @@ constexpr Duration kEnquiryInterval = 300ms;
 /// Most losses end sooner, and a whole zone's handshakes at every server would only slow them.
 constexpr Duration kFallBackUnansweredAfter = 900ms;
 constexpr Duration kFallBackAfter = 3s;
-/// A server sends something at least every 350 ms.
+/// A server sends something at least every 350 ms, or 950 ms on a connection that is only kept ready.
 constexpr Duration kQuietLink = 400ms;
+constexpr Duration kQuietSpareLink = 1s;
 constexpr Duration kStalledHandshake = 1200ms;
 constexpr Duration kDeadLink = 2s;
 /// A player that has crossed a border may well turn back.
@@ -97,8 +98,9 @@ void Links::open_needed(Time now, std::optional<Duration> lost_for) {
   for (const Kept& kept : tokens_) {
     const ResumeToken& token = kept.token;
     const bool covered = std::ranges::any_of(links_, [&](const auto& link) {
-      const bool stalled = link->was_connected() ? now - link->connection.last_heard() > kQuietLink
-                                                 : now - link->opened > kStalledHandshake;
+      const Duration quiet = is_active(link.get()) ? kQuietLink : kQuietSpareLink;
+      const bool stalled =
+          link->was_connected() ? now - link->connection.last_heard() > quiet : now - link->opened > kStalledHandshake;
       return link->token_serial == kept.serial || (link->server == token.server && !(lost && stalled));
     });
     const bool is_tried = token.is_fallback != 0 ? falls_back : lost;

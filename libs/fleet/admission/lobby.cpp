@@ -99,7 +99,7 @@ void Lobby::answer(ConnectionId connection, const Hello& hello, Time now) {
   for (int hops = 0; hops < kMaxForwardings; ++hops) {
     HostedZone* hosted = find_zone(zones_, zone);
     if (hosted == nullptr) {
-      if (!client.is_newcomer()) host_.seekers.note(admission.player, zone, hello.silent_ms * 1ms, now);
+      if (hello.term != 0) host_.seekers.note(admission.player, zone, hello.silent_ms * 1ms, now);
       redirect(connection, zone, now);
       return;
     }

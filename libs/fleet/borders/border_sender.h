@@ -22,8 +22,8 @@ class BorderSender {
     message.set_from_server(lease_.server());
     message.set_tick(tick.count);
     message.set_layout(layout_);
-    const bool is_irreversible =
-        message.has_parcel() || message.has_late_parcel() || message.has_edit() || message.has_read_through();
+    const bool is_irreversible = message.has_parcel() || message.has_late_parcel() || message.has_edit() ||
+                                 message.has_repeated_edit() || message.has_read_through();
     is_irreversible ? journal_.send_when_safe(std::move(message)) : host_.route(std::move(message));
   }
 

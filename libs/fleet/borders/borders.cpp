@@ -88,7 +88,10 @@ void Borders::read(v1::PeerMessage& message, Time now) {
   const Tick tick = std::max(Tick{message.tick()}, Tick{});
   if (message.layout() != sender_.layout() || cell >= zone_.model().config().world.cell_count()) return;
   if (message.has_frame()) mirrors_.take_frame(cell, tick, *message.mutable_frame(), now);
-  if (message.has_edit() && mail_.accept(cell, message)) mirrors_.take_edit(message.edit());
+  if (message.has_edit() && mail_.accept(cell, message)) mirrors_.take_edit(message.edit(), true);
+  // This zone may have passed it on already, and then gone back to a checkpoint.
+  if (message.has_repeated_edit() && mail_.accept(cell, message))
+    mirrors_.take_edit(message.repeated_edit(), unix_ms(zone_.model().rate().time_of(tick)) > opened_unix_ms_);
   if (message.has_read_through()) mail_.take_receipt(cell, message.read_through());
   if (message.has_parcel()) handoffs_.take_parcel(cell, tick, *message.mutable_parcel(), now);
   if (message.has_late_parcel()) handoffs_.take_parcel(cell, tick, *message.mutable_late_parcel(), now);

@@ -38,13 +38,14 @@ void Mail::send(uint32_t cell, const v1::Edit& edit, int64_t delay) {
   letter.set_number(written.number());
   letter.set_tick(tick.count + delay);
   *letter.mutable_edit() = edit;
+  if (edit.made() == 0) letter.mutable_edit()->set_made(tick.count);
   zone_.changed_rows().note(row_of(letter));
-  transmit(box, letter);
+  transmit(box, letter, false);
 }
 
-void Mail::transmit(const Box& box, const v1::Letter& letter) const {
+void Mail::transmit(const Box& box, const v1::Letter& letter, bool is_repeat) const {
   v1::PeerMessage message;
-  *message.mutable_edit() = letter.edit();
+  *(is_repeat ? message.mutable_repeated_edit() : message.mutable_edit()) = letter.edit();
   message.mutable_place()->set_series(box.saved.written().series());
   message.mutable_place()->set_number(letter.number());
   message.set_oldest_kept(box.kept.front().number());
@@ -54,6 +55,10 @@ void Mail::transmit(const Box& box, const v1::Letter& letter) const {
 void Mail::drop_oldest(Box& box) {
   zone_.changed_rows().note(row_of(box.kept.front()));
   box.kept.pop_front();
+}
+
+bool Mail::is_stale(const v1::Edit& edit) const {
+  return edit.made() != 0 && zone_.simulation().tick() - sound_tick(edit.made()) > zone_.model().rate().ticks(kKeepFor);
 }
 
 bool Mail::accept(uint32_t cell, const v1::PeerMessage& message) {
@@ -90,15 +95,14 @@ void Mail::review() {
       sender_.send(cell, {}, std::move(message));
     }
     if (box.kept.empty()) continue;
-    // A server of release 1.0.0 would do each twice.
+    // A server of release 1.0.0 does not remember what it has read, so nor would the next after it.
     const ServerInfo* server = sender_.server_of(cell);
     const bool may_repeat = server == nullptr || server->keeps_journals || sender_.is_here(server);
-    while (!box.kept.empty() && (!may_repeat || tick - Tick{box.kept.front().tick()} > rate.ticks(kKeepFor)))
-      drop_oldest(box);
+    while (!box.kept.empty() && (!may_repeat || is_stale(box.kept.front().edit()))) drop_oldest(box);
     const uint64_t epoch = sender_.epoch_of(cell);
     if (std::exchange(box.sent_to, epoch) == epoch && tick < box.resend_at) continue;
     box.resend_at = tick + rate.ticks(kRepeatLettersAfter);
-    for (const v1::Letter& letter : box.kept) transmit(box, letter);
+    for (const v1::Letter& letter : box.kept) transmit(box, letter, true);
   }
 }
 

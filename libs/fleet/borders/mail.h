@@ -24,6 +24,8 @@ class Mail final : public RowSource {
 
   /// It is read after that many ticks, which must be the same for all to that cell.
   void send(uint32_t cell, const v1::Edit& edit, int64_t delay = 0);
+  /// It has been on its way for too long.
+  [[nodiscard]] bool is_stale(const v1::Edit& edit) const;
   /// False if it has been read before, or one before it has not.
   bool accept(uint32_t cell, const v1::PeerMessage& message);
   void take_receipt(uint32_t cell, const v1::MailPlace& read);
@@ -47,7 +49,7 @@ class Mail final : public RowSource {
   };
 
   Box& box_of(uint32_t cell);
-  void transmit(const Box& box, const v1::Letter& letter) const;
+  void transmit(const Box& box, const v1::Letter& letter, bool is_repeat) const;
   void drop_oldest(Box& box);
 
   Zone& zone_;

@@ -93,17 +93,17 @@ void Mirrors::send_edit(const EntityRecord& mirror, const v1::Edit& edit) {
 
 // An edit goes after its entity. While a parcel is held up, each of two zones takes the other for the owner, or
 // has no trace of it.
-void Mirrors::take_edit(const v1::Edit& edit) {
+void Mirrors::take_edit(const v1::Edit& edit, bool may_pass_on) {
   const Entities& entities = zone_.simulation().entities();
   const EntityRecord* record = entities.find(EntityId{edit.entity()});
   v1::Crossing crossing;
   *crossing.mutable_edit() = edit;
   if (record != nullptr && entities.owned(record->index)) return zone_.cross(crossing);
-  if (edit.hops() >= zone_.model().rate().ticks(Mail::kKeepFor)) return;
-  // Each hop takes a tick at least, so they count its age.
-  const int64_t wait = record != nullptr ? 0 : zone_.model().rate().ticks(kLookAgainForEntity);
-  crossing.mutable_edit()->set_hops(edit.hops() + 1 + wait);
-  record != nullptr ? send_edit(*record, crossing.edit()) : mail_.send(cell_of(zone_.id()), crossing.edit(), wait);
+  if (!may_pass_on || mail_.is_stale(edit)) return;
+  // A server of release 1.0.0 goes by the hops.
+  crossing.mutable_edit()->set_hops(edit.hops() + 1);
+  if (record != nullptr) return send_edit(*record, crossing.edit());
+  mail_.send(cell_of(zone_.id()), edit, zone_.model().rate().ticks(kLookAgainForEntity));
 }
 
 bool Mirrors::may_hand_to(uint32_t cell) const {

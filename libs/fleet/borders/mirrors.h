@@ -20,7 +20,7 @@ class Mirrors final : public MirrorOwners {
   void keep_listing(EntityId id, uint32_t cell, Tick until) { handed_over_.push_back({id, cell, until}); }
   /// Sends what rules did to a mirror to its owner.
   void send_edit(const EntityRecord& mirror, const v1::Edit& edit) override;
-  void take_edit(const v1::Edit& edit);
+  void take_edit(const v1::Edit& edit, bool may_pass_on);
   [[nodiscard]] std::string_view name_of(const EntityRecord& mirror) const override {
     return ownership_.mirror(mirror).name;
   }

@@ -17,7 +17,7 @@ class End : public DatagramSink {
  public:
   virtual void post(const v1::PeerMessage& message, Time now) = 0;
   virtual void receive(Bytes datagram, Time now) = 0;
-  virtual void flush(Time now) = 0;
+  virtual void send_due(Time now) = 0;
   /// So that it does not forget the other.
   virtual void ask_after(Time now) = 0;
   void send(const Address& /*to*/, Bytes datagram) final { out.emplace_back(datagram.begin(), datagram.end()); }
@@ -38,7 +38,7 @@ class PresentEnd final : public End {
   void post(const v1::PeerMessage& message, Time now) override { peers_.send(other_, message, now); }
   void post_in(PeerLane lane, const v1::PeerMessage& message, Time now) { peers_.send(other_, message, now, lane); }
   void receive(Bytes datagram, Time now) override { EXPECT_FALSE(peers_.receive(kAnywhere, datagram, now)); }
-  void flush(Time now) override { peers_.flush(now); }
+  void send_due(Time now) override { peers_.flush(now); }
   void ask_after(Time now) override { peers_.is_responsive(other_, now); }
 
  private:
@@ -79,7 +79,7 @@ class ReleasedEnd final : public End {
     if (type == kChunk) take_chunk(run, offset, bits.read_bytes(bits.bits_left() / 8));
   }
 
-  void flush(Time now) override {
+  void send_due(Time now) override {
     if (now - used_ > 10min) stream_ = {};
     if (stream_.acked < stream_.queued.size() && now - stream_.progressed >= 3s) {
       ++stream_.run;
@@ -166,7 +166,7 @@ class PeerStream : public ::testing::TestWithParam<Released> {
   void run(Duration duration, const std::function<bool()>& is_lost = [] { return false; }) {
     for (const Time end = now_ + duration; now_ < end; now_ += 10ms) {
       for (const auto& [from, to] : {std::pair(&*sender_, &*receiver_), std::pair(&*receiver_, &*sender_)}) {
-        from->flush(now_);
+        from->send_due(now_);
         for (const std::vector<uint8_t>& datagram : std::exchange(from->out, {})) {
           if (!is_lost()) to->receive(datagram, now_);
         }
@@ -232,9 +232,9 @@ TEST_P(PeerStream, RepeatsNothingWhenAcksAreOvertaken) {
   std::vector<std::vector<uint8_t>> acks;
   for (const int number : {1, 2, 3}) {
     post(number);
-    sender_->flush(now_);
+    sender_->send_due(now_);
     for (const auto& datagram : std::exchange(sender_->out, {})) receiver_->receive(datagram, now_);
-    receiver_->flush(now_);
+    receiver_->send_due(now_);
     acks.push_back(std::exchange(receiver_->out, {}).back());
   }
   sender_->receive(acks[1], now_);
@@ -257,12 +257,12 @@ class PeerLanes : public ::testing::Test {
 
   /// With no time passing, so that nothing times out. Returns how many datagrams the sender sent.
   size_t exchange(const std::function<bool(size_t)>& is_lost) {
-    sender_.flush(Rig::kStart);
+    sender_.send_due(Rig::kStart);
     const std::vector<std::vector<uint8_t>> sent = std::exchange(sender_.out, {});
     for (size_t i = 0; i < sent.size(); ++i) {
       if (!is_lost(i)) receiver_.receive(sent[i], Rig::kStart);
     }
-    receiver_.flush(Rig::kStart);
+    receiver_.send_due(Rig::kStart);
     for (const std::vector<uint8_t>& ack : std::exchange(receiver_.out, {})) sender_.receive(ack, Rig::kStart);
     return sent.size();
   }
