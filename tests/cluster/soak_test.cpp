@@ -1,7 +1,7 @@
 // Players coming and going while servers are replaced, on virtual time.
 #include <gmock/gmock.h>
 
-#include "placement/leases/moving.h"
+#include "placement/store/tables.h"
 #include "support/cluster/cluster.h"
 #include "support/heap/counting_heap.h"
 
@@ -36,16 +36,24 @@ int64_t heap_after(int minutes) {
       if (!victim.node) victim.start();
     }
   }
-  // Which server has two of the four zones is chance, and a zone outweighs any leak.
-  if (const HostedZones& zones = cluster.servers.front().node->host().zones(); zones.size() > 1)
-    (void)request_move(*cluster.replica, static_cast<uint64_t>(zones.begin()->first), "", cluster.now());
-  cluster.run(3s);
+  // Which zones it runs and follows is chance, and their buffers outweigh any leak. So it is drained, and what they
+  // hold is measured by the size of their checkpoints.
+  int64_t saved_bytes = 0;
+  for (const Cluster::Server& server : cluster.servers)
+    saved_bytes += static_cast<int64_t>(server.node->checkpointer().total_bytes());
+  v1::ServerMark mark;
+  mark.set_drained(true);
+  Transaction order;
+  order.put(tables::mark(cluster.servers.front().id()), mark.SerializeAsString(), 1h);
+  cluster.store().commit(order, cluster.now());
+  cluster.run(10s);
   EXPECT_THAT(cluster.complaints, ::testing::IsEmpty());
-  EXPECT_EQ(cluster.servers.front().zone_count(), 1);
+  EXPECT_EQ(cluster.servers.front().zone_count(), 0);
+  EXPECT_EQ(cluster.servers.front().node->followers().standby_count(), 0);
   heap_count() = {.counting = true};
   cluster.servers.front().crash();
   heap_count().counting = false;
-  return -heap_count().live_bytes;
+  return saved_bytes - heap_count().live_bytes;
 }
 
 // What a server remembers of dead peers and of revoked players is kept for up to eleven minutes.

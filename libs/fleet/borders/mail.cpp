@@ -5,7 +5,7 @@
 namespace reckon {
 namespace {
 
-constexpr Duration kRepeatLettersAfter = 1s;
+constexpr Duration kRepeatLettersAfter = 333ms;
 constexpr int64_t kTicksPerReceipt = 4;
 constexpr size_t kMaxLetters = 16384;
 

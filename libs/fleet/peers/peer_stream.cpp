@@ -35,7 +35,7 @@ bool PeerSender::queue(std::string_view message, Time now) {
 PeerSender::Chunk PeerSender::next(size_t max_bytes, Time now) {
   if (backlog() == 0) return {};
   if (now - progressed_ >= kGiveUpAfter) {
-    queued_ = {};
+    queued_ = std::vector<uint8_t>();
     start_new_run();
     return {};
   }
