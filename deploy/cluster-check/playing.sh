@@ -142,7 +142,7 @@ check_crash() {
   kubectl exec "$(busiest_server)" -- sh -c 'kill -KILL $(busybox pidof reckon)' 2>/dev/null || true
   await "the crashed server to restart" has_restarted
   end_play
-  jq --exit-status '.recoveries > 0' "$output/crash.json" >/dev/null || fail "no bot recovered from a checkpoint"
+  jq --exit-status '.moves + .recoveries > 0' "$output/crash.json" >/dev/null || fail "no bot followed a failover"
 }
 
 is_stuck() { [[ $(pods "$1" "any(.spec.containers[0].image == \"$broken_image\" and (ready | not))") == true ]]; }

@@ -37,6 +37,7 @@ async function playWithSpare(test: TestContext) {
   const saved = () => owner.metric('reckon_checkpoints_total{outcome="saved"}');
   const before = await saved();
   await eventually('checkpoints', async () => (await saved()) > before + 2);
+  await eventually('a standby', async () => (await spare.metric('reckon_standby_zones')) === 1);
   const place = await tab.walk();
   return { owner, spare, tab, place };
 }
@@ -59,7 +60,7 @@ test('a page plays on through a drain of its server', async (t) => {
 
 test('a page plays on through a crash of its server', async (t) => {
   const { owner, spare, tab } = await playWithSpare(t);
-  const told = tab.page.getByText('restored from its checkpoint').waitFor();
+  const told = tab.page.getByText('Nothing was lost').waitFor();
   await owner.stop('SIGKILL');
   await told;
   await expectPlayGoesOn(tab, spare);

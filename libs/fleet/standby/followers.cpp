@@ -221,6 +221,12 @@ bool Followers::take_over(const v1::Grant& grant, Time now) {
   (*hosted)->zone().recover({fold.tick(), false});
   host_.move_in(std::move(*hosted), Origin::kTakenOver);
   ++host_.stats().failovers;
+  // The other clients are counted when they say Hello.
+  for (const auto& session : host_.find(zone)->zone().sessions()) {
+    if (!session->connection) continue;
+    ++host_.stats().resumes;
+    host_.stats().failover_pause.add(to_seconds(now - followed.heard));
+  }
   callbacks_.log({false, "zone taken over", zone,
                   "its journal stopped " + std::to_string((now - followed.heard) / 1ms) + " ms ago"});
   // If it is only held up, this is the first that it reads.

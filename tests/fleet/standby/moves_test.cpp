@@ -171,6 +171,7 @@ TEST_F(Failover, ACrashLosesNothing) {
   cluster_.run(2s);
   expect_nothing_taken_back(200ms);
   EXPECT_EQ(owner().node->host().stats().rollbacks, 0);
+  EXPECT_EQ(owner().node->host().stats().resumes, 2);
 }
 
 TEST_F(Failover, AHungOwnerStandsDownWhenItWakes) {
