@@ -138,9 +138,9 @@ void Drill::alongside(const std::function<void()>& work) {
 }
 
 void Drill::starve() {
-  std::vector<std::jthread> spinners;
-  for (unsigned i = 0; i < 3 * std::thread::hardware_concurrency(); ++i) {
-    spinners.emplace_back([](const std::stop_token& stop) {
+  std::vector<std::jthread> spinners(size_t{3} * std::thread::hardware_concurrency());
+  for (std::jthread& spinner : spinners) {
+    spinner = std::jthread([](const std::stop_token& stop) {
       while (!stop.stop_requested()) continue;
     });
   }
