@@ -1,5 +1,7 @@
 #include "transport/listener.h"
 
+#include <utility>
+
 #include "transport/path_probe.h"
 
 namespace reckon {

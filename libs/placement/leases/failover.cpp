@@ -4,6 +4,7 @@
 #include "placement/leases/leasing.h"
 #include "placement/leases/liveness.h"
 #include "placement/leases/standbys.h"
+#include "placement/store/fault_tables.h"
 
 namespace reckon {
 namespace {
