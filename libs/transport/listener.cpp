@@ -32,7 +32,14 @@ std::optional<Rejection> Listener::receive(const Address& from, Bytes datagram, 
   if (!packet || packet->type < PacketType::kResponse) return Rejection::kMalformed;
   if (packet->type == PacketType::kResponse) return receive_response(from, *packet, now);
   const std::optional<ConnectionId> known = find(from);
-  if (known) return receive_connected(*known, *packet, now);
+  if (known) {
+    const std::optional<Rejection> rejection = receive_connected(*known, *packet, now);
+    // A NAT may give one client the address that another has just lost.
+    const bool is_anothers = (rejection == Rejection::kForged || rejection == Rejection::kReplayed) &&
+                             packet->sequence >> kIndexShift != static_cast<uint64_t>(*known) + 1;
+    return is_anothers && receive_from_new_address(from, *packet, now) != Rejection::kUnknownSender ? std::nullopt
+                                                                                                    : rejection;
+  }
   if (packet->type == PacketType::kDisconnect) return Rejection::kAlreadyDisconnected;
   return receive_from_new_address(from, *packet, now);
 }
@@ -53,7 +60,8 @@ std::optional<Rejection> Listener::receive_from_new_address(const Address& from,
 void Listener::check_address(ConnectionId id, const Address& from, Bytes answer, Time now) {
   Connection& connection = at(id);
   if (from == connection.new_address && std::ranges::equal(answer, connection.check)) {
-    by_address_.erase(std::exchange(connection.address, std::exchange(connection.new_address, {})));
+    forget_address(id);
+    connection.address = std::exchange(connection.new_address, {});
     by_address_[from] = id;
     connection.last_heard = now;
     events_.on_address_changed(id);
@@ -144,8 +152,13 @@ void Listener::open(const Address& from, const PrivateToken& token, Time now) {
   events_.on_connected(id, token.user_data, now);
 }
 
+// Another connection may have moved there since.
+void Listener::forget_address(ConnectionId id) {
+  if (find(at(id).address) == id) by_address_.erase(at(id).address);
+}
+
 void Listener::release(ConnectionId id) {
-  by_address_.erase(at(id).address);
+  forget_address(id);
   client_ids_.erase(at(id).client_id);
   at(id) = {};
   free_.push_back(id);

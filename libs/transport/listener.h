@@ -50,7 +50,7 @@ class Listener {
   void prefetch(ConnectionId id) const { reckon::prefetch(&connections_[static_cast<size_t>(id)], sizeof(Connection)); }
   [[nodiscard]] Time last_heard(ConnectionId id) const { return connections_[static_cast<size_t>(id)].last_heard; }
   [[nodiscard]] Duration timeout(ConnectionId id) const { return connections_[static_cast<size_t>(id)].timeout; }
-  [[nodiscard]] size_t connection_count() const { return by_address_.size(); }
+  [[nodiscard]] size_t connection_count() const { return client_ids_.size(); }
 
  private:
   struct alignas(kCacheLine) Connection {
@@ -80,6 +80,7 @@ class Listener {
   void check_address(ConnectionId id, const Address& from, Bytes answer, Time now);
   std::optional<Rejection> turn_away(const Address& from, const PrivateToken& token);
   void open(const Address& from, const PrivateToken& token, Time now);
+  void forget_address(ConnectionId id);
   void release(ConnectionId id);
   void send_packet(Connection& connection, PacketType type, Bytes body);
   void send_keep_alive(ConnectionId id, Time now);

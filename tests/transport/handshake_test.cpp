@@ -291,5 +291,21 @@ TEST_F(Handshake, AnAddressThatDoesNotAnswerItsCheckIsSentNothingElse) {
   EXPECT_LT(std::ranges::find_if(from_server_.sent, is_to_it)->second.size(), 34);
 }
 
+TEST_F(Handshake, AClientMayMoveToTheAddressThatAnotherHasLost) {
+  connect(token());
+  run(100ms);
+  const std::optional<ConnectionId> first = server_->find(kAlice);
+  Connection& second = connect(token());
+  run(100ms, kMallory);
+  const std::optional<ConnectionId> moved = server_->find(kMallory);
+  second.send(Packet{1}, now_);
+  run(30ms);
+  EXPECT_EQ(payloads_.size(), 1);
+  EXPECT_EQ(server_->find(kAlice), moved);
+  server_->disconnect(*first);
+  EXPECT_EQ(server_->find(kAlice), moved);
+  EXPECT_EQ(server_->connection_count(), 1);
+}
+
 }  // namespace
 }  // namespace reckon
