@@ -96,14 +96,17 @@ void Mirrors::send_edit(const EntityRecord& mirror, const v1::Edit& edit) {
 void Mirrors::take_edit(const v1::Edit& edit, bool may_pass_on) {
   const Entities& entities = zone_.simulation().entities();
   const EntityRecord* record = entities.find(EntityId{edit.entity()});
-  v1::Crossing crossing;
-  *crossing.mutable_edit() = edit;
-  if (record != nullptr && entities.owned(record->index)) return zone_.cross(crossing);
+  if (record != nullptr && entities.owned(record->index)) {
+    v1::Crossing crossing;
+    *crossing.mutable_edit() = edit;
+    return zone_.cross(crossing);
+  }
   if (!may_pass_on || mail_.is_stale(edit)) return;
+  if (record == nullptr) return mail_.send(cell_of(zone_.id()), edit, zone_.model().rate().ticks(kLookAgainForEntity));
   // A server of release 1.0.0 goes by the hops.
-  crossing.mutable_edit()->set_hops(edit.hops() + 1);
-  if (record != nullptr) return send_edit(*record, crossing.edit());
-  mail_.send(cell_of(zone_.id()), edit, zone_.model().rate().ticks(kLookAgainForEntity));
+  v1::Edit passed_on = edit;
+  passed_on.set_hops(edit.hops() + 1);
+  send_edit(*record, passed_on);
 }
 
 bool Mirrors::may_hand_to(uint32_t cell) const {

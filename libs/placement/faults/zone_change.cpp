@@ -64,12 +64,13 @@ void ZoneChange::end_sessions() {
   transaction_.put(tables::reset(zone_), reset.SerializeAsString(), kTellClientsFor);
 }
 
-void ZoneChange::release(Duration wait, Duration retry) {
+void ZoneChange::release(Duration wait, Duration retry, std::optional<v1::Standby> heir) {
   v1::ServerRecord nobody;
   nobody.mutable_status()->set_id(tables::kNoServer);
   nobody.mutable_status()->set_build(lease_.build());
   const std::string last_server = lease_.server();
   lease_ = next_lease(lease_, nobody, now_);
+  if (heir) *lease_.mutable_heir() = std::move(*heir);
   // Any other server is tried before this one again.
   lease_.mutable_failed_move()->set_server(last_server);
   lease_.set_opens_unix_ms(unix_ms(now_) + wait / 1ms);
@@ -89,12 +90,7 @@ void ZoneChange::release(Duration wait, Duration retry) {
   }
 }
 
-void ZoneChange::release_to_standby() {
-  const v1::Standby standby = standby_of(lease_);
-  release(0s, 0s);
-  *lease_.mutable_heir() = standby;
-  transaction_.put(tables::lease(zone_), lease_.SerializeAsString(), tables::kFaultLifetime);
-}
+void ZoneChange::release_to_standby() { release(0s, 0s, standby_of(lease_)); }
 
 void ZoneChange::fail_match() {
   v1::MatchResult result;

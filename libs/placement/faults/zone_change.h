@@ -29,7 +29,7 @@ class ZoneChange {
   /// Frees their seats, and has the servers turn their clients away.
   void end_sessions();
   /// Takes it from its server. It gets another after `wait`, but one of the same build only after `retry`.
-  void release(Duration wait, Duration retry);
+  void release(Duration wait, Duration retry, std::optional<v1::Standby> heir = {});
   /// The same, at once, and to go on from its journal.
   void release_to_standby();
   void fail_match();
