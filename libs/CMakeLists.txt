@@ -21,6 +21,11 @@ if(NOT RECKON_SERVER)
   return()
 endif()
 
+# What the server half of a game links beside that.
+add_library(reckon_rules STATIC game/message.cpp)
+add_library(Reckon::rules ALIAS reckon_rules)
+target_link_libraries(reckon_rules PUBLIC reckon_game protobuf::libprotobuf)
+
 reckon_module(text LINKS reckon_wire reckon_game fmt::fmt)
 reckon_module(control LINKS reckon_determinism reckon_messages)
 reckon_module(authority LINKS reckon_protocol reckon_messages)

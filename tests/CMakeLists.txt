@@ -6,10 +6,12 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
+add_subdirectory(bazaar)
+
 # The fuzzers need only this much.
 add_library(reckon_rig STATIC support/rig.cpp)
 target_include_directories(reckon_rig PUBLIC .)
-target_link_libraries(reckon_rig PUBLIC reckon_lab arena_server)
+target_link_libraries(reckon_rig PUBLIC reckon_lab arena_server bazaar_server)
 
 file(GLOB sources CONFIGURE_DEPENDS support/*.cpp)
 list(FILTER sources EXCLUDE REGEX /rig.cpp$)
@@ -55,9 +57,9 @@ target_include_directories(reckon_tests PRIVATE ${PROJECT_SOURCE_DIR}/clients/c)
 target_compile_definitions(reckon_tests PRIVATE RECKON_TESTS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
 foreach(name faulty_arena coin_arena)
   add_executable(${name} e2e/${name}.cpp ${PROJECT_SOURCE_DIR}/games/arena/rules.cpp $<TARGET_OBJECTS:reckon_main>)
-  target_link_libraries(${name} PRIVATE reckon_main arena_shared)
+  target_link_libraries(${name} PRIVATE reckon_main arena_shared reckon_rules)
 endforeach()
-add_dependencies(reckon_tests reckon faulty_arena coin_arena)
+add_dependencies(reckon_tests reckon bazaar faulty_arena coin_arena)
 
 add_subdirectory(layers)
 add_subdirectory(bench)

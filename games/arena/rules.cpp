@@ -1,13 +1,21 @@
 #include "arena/rules.h"
 
+#include <array>
+
 namespace arena {
 namespace {
 
 using reckon::Entity;
 using reckon::EntityId;
 using reckon::KindId;
+using reckon::Post;
 using reckon::State;
 using reckon::ZoneAccess;
+
+// The posts. The first has the damage, in one byte.
+constexpr reckon::MessageType kHurt{1};
+constexpr reckon::MessageType kKilled{2};
+constexpr reckon::MessageType kPickedUp{3};
 
 constexpr float kRespawnSeconds = 2;
 constexpr float kRocketLifeSeconds = 2;
@@ -39,14 +47,28 @@ Hit first_hit(ZoneAccess& zone, Vec3 from, Vec3 direction, float range_m, float 
   return nearest;
 }
 
+void run_post(ZoneAccess& zone, const Post& post);
+
+/// One for an entity of this zone is run on the spot, so that a later shot of the same tick finds its target dead.
+void deliver(ZoneAccess& zone, const Post& post) {
+  if (zone.owns(post.to)) return run_post(zone, post);
+  if (post.to != EntityId::kNone) zone.post(post);
+}
+
 void hurt(ZoneAccess& zone, EntityId victim, int32_t damage, EntityId attacker) {
+  deliver(zone, {victim, attacker, kHurt, std::array{static_cast<uint8_t>(damage)}});
+}
+
+/// Only the victim's own zone knows which hit was the last, so each kill has one killer.
+void take_damage(ZoneAccess& zone, EntityId victim, int32_t damage, EntityId attacker) {
   bool killed = false;
   zone.edit<Player>(victim, [&](Player& player) {
+    if (!player.alive()) return;
     player.health = std::max(player.health - damage, 0);
     killed = !player.alive();
     if (killed) player.respawn_s = kRespawnSeconds;
   });
-  if (killed && attacker != victim) zone.edit<Player>(attacker, [](Player& player) { ++player.score; });
+  if (killed && attacker != victim) deliver(zone, {attacker, victim, kKilled});
 }
 
 void explode(ZoneAccess& zone, Vec3 centre, EntityId attacker) {
@@ -72,13 +94,19 @@ void set_rapid_fire(ZoneAccess& zone, EntityId id, bool on) {
   zone.set_cooldown(id, kRifleGroup, std::chrono::milliseconds(on ? kRifleCooldownMs / 2 : kRifleCooldownMs));
 }
 
+void run_post(ZoneAccess& zone, const Post& post) {
+  if (post.type == kHurt) take_damage(zone, post.to, post.bytes[0], post.from);
+  if (post.type == kKilled) zone.edit<Player>(post.to, [](Player& player) { ++player.score; });
+  if (post.type == kPickedUp) set_rapid_fire(zone, post.to, true);
+}
+
 void offer(ZoneAccess& zone, const Entity& entity) {
   auto pickup = entity.state.as<Pickup>();
   pickup.returns_in_s = std::max(pickup.returns_in_s - zone.world().tick_seconds, 0.0F);
   pickup.available = pickup.returns_in_s == 0;
   zone.each_near(pickup.position, kPickupReachM, [&](const Entity& taker) {
     if (!pickup.available || taker.kind != KindId::kPlayer || !taker.state.as<Player>().alive()) return;
-    set_rapid_fire(zone, taker.id, true);
+    deliver(zone, {taker.id, entity.id, kPickedUp});
     pickup = {pickup.position, false, kPickupReturnSeconds};
   });
   zone.set(entity.id, State::of(pickup));
@@ -107,6 +135,11 @@ void ArenaRules::on_tick(ZoneAccess& zone) const {
   zone.each(KindId::kPlayer, [&](const Entity& player) { run_timers(zone, player); });
   if (zone.in_match()) end_match_if_decided(zone);
 }
+
+void ArenaRules::on_post(ZoneAccess& zone, const Post& post) const { run_post(zone, post); }
+
+// If the addressee is still to be seen, its server is of release 1.0.0, and takes only edits.
+void ArenaRules::on_returned(ZoneAccess& zone, const Post& post) const { run_post(zone, post); }
 
 void ArenaRules::end_match_if_decided(ZoneAccess& zone) const {
   bool decided = zone.world().seconds_between(zone.started(), zone.tick()) >= game_.match_seconds();

@@ -14,6 +14,8 @@ class ArenaRules : public reckon::Rules {
   reckon::State on_join(reckon::ZoneAccess& zone, const reckon::PlayerInfo& player) const override;
   void on_tick(reckon::ZoneAccess& zone) const override;
   void on_command(reckon::ZoneAccess& zone, const reckon::CommandContext& context) const override;
+  void on_post(reckon::ZoneAccess& zone, const reckon::Post& post) const override;
+  void on_returned(reckon::ZoneAccess& zone, const reckon::Post& post) const override;
 
  private:
   Vec3 free_spot(reckon::ZoneAccess& zone) const;

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <string>
+
 #include "authority/phase_timer.h"
 #include "authority/rules/game_metrics.h"
+#include "protocol/model/schema_check.h"
 #include "transport/rejection.h"
 #include "wire/buckets.h"
 #include "wire/histogram.h"
@@ -45,6 +48,15 @@ struct ZoneStats {
   Tally<Rejection, kRejectionNames.size()> rejected{};
   Tally<Departure, kDepartureNames.size()> departures{};
   Tally<Hook, kHookNames.size()> rule_faults{};
+  Tally<RuleCall, kRuleCallNames.size()> calls_refused{};
+  /// Of records and parts, by kind. A kind's name is empty until a zone has declared it.
+  Tally<KindId, kMaxKinds> bits_by_kind{};
+  std::array<std::string, kMaxKinds> kind_names;
+  uint64_t posts_run = 0;
+  uint64_t posts_returned = 0;
+  /// Once for each player that one was for, and once for each that the zone had no room for.
+  uint64_t effects_sent = 0;
+  uint64_t effects_dropped = 0;
   GameMetrics game;
   uint64_t writes_refused = 0;
   uint64_t game_logs_dropped = 0;

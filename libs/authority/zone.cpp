@@ -16,8 +16,9 @@ Zone::Zone(const Setup& setup, std::unique_ptr<RecordingSink> recording, RuleMon
       formats_(formats_of(*setup.model)),
       outbox_(sessions_, setup.stats),
       simulation_(setup.model, create_rules(setup.game, *setup.model, monitor), setup.seed, outbox_, setup.saved,
-                  {std::move(recording), &monitor}),
-      replicator_(simulation_, sessions_, setup.wire, setup.stats),
+                  {std::move(recording), &monitor, &changed_rows_}),
+      replicator_(simulation_, sessions_, outbox_.effects(), setup.wire, setup.stats),
+      parts_({simulation_, sessions_, outbox_, replicator_.publisher(), replicator_.interest(), setup.stats}),
       inbox_(sessions_, simulation_, replicator_, setup.stats),
       lifecycle_({id_, setup.server, sessions_, outbox_, simulation_, replicator_, terms_, setup.wire, setup.stats}) {
   if (setup.saved != nullptr) take_in(*setup.saved, now);
@@ -59,6 +60,7 @@ void Zone::settle(Time now) {
   lifecycle_.end_by_rules(now);
   if (sessions_.is_unsettled()) lifecycle_.end_overdue(now);
   sessions_.ended().forget_old(now);
+  parts_.send();
 }
 
 void Zone::replicate(const Clock& clock, uint32_t far_interval, PhaseTimer& timer) {
@@ -74,6 +76,8 @@ void Zone::set_send(const SendConfig& send) {
 void Zone::list_rows(std::vector<RowKey>& keys) const {
   keys.insert(keys.end(), {{Table::kSetup}, {Table::kClock}, {Table::kNotices}});
   sessions_.ended().list_rows(keys);
+  simulation_.state().posts.list_rows(keys);
+  simulation_.state().broadcasts.list_rows(keys);
 }
 
 void Zone::write_row(RowKey key, v1::Checkpoint& saved) const {
@@ -85,6 +89,8 @@ void Zone::write_row(RowKey key, v1::Checkpoint& saved) const {
   if (key.table == Table::kClock) save_clock(simulation_.state(), saved);
   if (key.table == Table::kNotices) outbox_.save(saved);
   if (key.table == Table::kEnded) sessions_.ended().write_row(key, saved);
+  simulation_.state().posts.write_row(key, saved);
+  simulation_.state().broadcasts.write_row(key, saved);
 }
 
 void Zone::save_entity(const EntityRecord& record, SaveDepth depth, v1::SavedEntity& saved) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "authority/replication/part_sender.h"
 #include "authority/sessions/session_inbox.h"
 #include "authority/sessions/session_lifecycle.h"
 #include "authority/world/saved_state.h"
@@ -28,9 +29,12 @@ class Zone final : public RowSource {
     int players = 0;
     int lagging = 0;
     int throttled = 0;
+    size_t posts = 0;
+    size_t part_bytes = 0;
 
     void operator+=(const Census& other) {
-      *this = {players + other.players, lagging + other.lagging, throttled + other.throttled};
+      *this = {players + other.players, lagging + other.lagging, throttled + other.throttled, posts + other.posts,
+               part_bytes + other.part_bytes};
     }
   };
 
@@ -41,7 +45,7 @@ class Zone final : public RowSource {
     return inbox_.receive(session, payload, now);
   }
   void simulate(Tick tick);
-  /// Ends the sessions that are over. After this, nothing that clients are told changes in this tick.
+  /// Ends the sessions that are over, and queues parts. After this, nothing that clients are told changes in this tick.
   void settle(Time now);
   /// Far entities are updated once in `far_interval` snapshots, a power of two.
   void replicate(const Clock& clock, uint32_t far_interval, PhaseTimer& timer);
@@ -66,12 +70,14 @@ class Zone final : public RowSource {
 
   // These carry out what fleet/borders/ownership.h decides.
 
-  void set_mirror_owners(MirrorOwners& owners) { simulation_.set_mirror_owners(owners); }
+  void set_neighbours(Neighbours& neighbours) { simulation_.set_neighbours(neighbours); }
+  /// One that another zone's rules showed.
+  void show(const v1::HeldPost& effect) { outbox_.effect(effect); }
   /// Takes an entity from another zone, as it was after that tick. Null if it cannot be placed.
   const EntityRecord* adopt(v1::SavedEntity saved, Tick tick, Time now);
   /// The entity is another zone's from now on: it stays as a mirror, or goes. Its client is not told.
   void give_up(const EntityRecord& record, bool keep_mirror);
-  /// For mirrors and edits.
+  /// For mirrors, edits and posts.
   void cross(const v1::Crossing& crossing) { simulation_.cross(crossing); }
   /// An entity's term rises with each new owner, and a player's with each new connection too.
   [[nodiscard]] uint64_t term_of(const EntityRecord& record) const { return terms_.of(record); }
@@ -84,7 +90,8 @@ class Zone final : public RowSource {
   /// Where everything was at the last replicate().
   [[nodiscard]] const Publisher& publisher() const { return replicator_.publisher(); }
   [[nodiscard]] Census census() const {
-    return {simulation_.player_count(), replicator_.lagging(), replicator_.throttled()};
+    return {simulation_.player_count(), replicator_.lagging(), replicator_.throttled(),
+            simulation_.state().posts.size(), simulation_.entities().part_bytes()};
   }
 
   SessionLifecycle& lifecycle() { return lifecycle_; }
@@ -108,6 +115,7 @@ class Zone final : public RowSource {
   SessionOutbox outbox_;
   Simulation simulation_;
   Replicator replicator_;
+  PartSender parts_;
   SessionInbox inbox_;
   SessionLifecycle lifecycle_;
 };

@@ -24,6 +24,13 @@ constexpr size_t kMaxGameBytesQueued = 52 * 1024;
 /// While this many wait for the game, messages stay in the reliable stream, and the zone holds back the rest.
 constexpr size_t kMaxEvents = 1024;
 
+/// View events and effects leave room for messages.
+constexpr size_t kMaxViewEvents = kMaxEvents / 2;
+
+bool is_for_the_game(ReliableType type) {
+  return type == ReliableType::kGame || type == ReliableType::kTyped || type == ReliableType::kNotice;
+}
+
 Ending unreadable() { return {EndCode::kIncompatible, "The server sent something that this client cannot read."}; }
 Ending player_left() { return {EndCode::kLeft, "The player left."}; }
 
@@ -31,8 +38,9 @@ Ending player_left() { return {EndCode::kLeft, "The player left."}; }
 
 Client::Client(const Setup& setup, Bytes connect_token, Time now)
     : connection_(setup.game, connect_token, setup.cipher, setup.sink, now),
-      world_(setup.game, options, setup.draws_others, setup.model_cache),
-      now_(now) {}
+      world_(setup.game, options, setup.draws_others, setup.model_cache, setup.tally),
+      now_(now),
+      tally_(setup.tally) {}
 
 Client::Arrival Client::receive(const Address& from, Bytes datagram, Time arrived) {
   arrived = std::max(arrived + set_back_, now_);
@@ -76,14 +84,20 @@ void Client::read_last_messages() {
   for (Bytes message; !(message = connection_.stream().next_message()).empty();) {
     BitReader bits(message);
     const auto type = static_cast<ReliableType>(bits.read(8));
-    if (type == ReliableType::kGame || type == ReliableType::kNotice) add_message_event(type, bits);
+    if (is_for_the_game(type)) add_message_event(type, bits);
   }
 }
 
 void Client::add_message_event(ReliableType type, BitReader& bits) {
+  const size_t size = bits.bits_left();
+  TypedMessage typed;
+  if (type == ReliableType::kTyped && !decode(bits, typed)) return;
   const Bytes message = bits.read_bytes(bits.bits_left() / 8);
-  events_.push_back({.type = type == ReliableType::kGame ? ClientEvent::Type::kMessage : ClientEvent::Type::kNotice,
-                     .message = {message.begin(), message.end()}});
+  const bool is_notice = type == ReliableType::kNotice;
+  events_.push_back({.type = is_notice ? ClientEvent::Type::kNotice : ClientEvent::Type::kMessage,
+                     .message = {message.begin(), message.end()},
+                     .message_type = typed.type});
+  if (tally_ != nullptr && !is_notice) tally_->messages[typed.type] += size;
 }
 
 void Client::handle_message(BitReader& bits) {
@@ -92,13 +106,39 @@ void Client::handle_message(BitReader& bits) {
     if (Welcome message; decode(bits, message)) welcome(message);
   } else if (type == ReliableType::kCommandResult) {
     if (CommandResult result; world_.has_player() && decode(bits, result)) resolve(result);
-  } else if (type == ReliableType::kGame || type == ReliableType::kNotice) {
+  } else if (is_for_the_game(type)) {
     add_message_event(type, bits);
+  } else if (PartsQuestion question; type == ReliableType::kPartsQuestion && decode(bits, question)) {
+    parts_question_ = question;
+    answer_about_parts();
   } else if (type == ReliableType::kMessagesLost) {
     events_.push_back({.type = ClientEvent::Type::kRecovered});
   } else {
     connection_.handle_message(type, bits, now_);
     world_.handle_message(type, bits, input_clock_.at(now_));
+  }
+}
+
+void Client::answer_about_parts() {
+  if (parts_question_ && enqueue(connection_.stream(), world_.parts().answer(*parts_question_, entity())))
+    parts_question_.reset();
+}
+
+void Client::read_effects(BitReader& bits, Tick tick) {
+  size_t counted = bits.bits_left();
+  while (const std::optional<Effect> effect = read_effect(bits, tick)) {
+    if (tally_ != nullptr) tally_->effects[effect->type] += std::exchange(counted, bits.bits_left()) - bits.bits_left();
+    if (effects_.size() == kMaxEvents) continue;
+    effects_.emplace(effect->tick, ClientEvent{.type = ClientEvent::Type::kEffect,
+                                               .message = {effect->bytes.begin(), effect->bytes.end()},
+                                               .message_type = effect->type});
+  }
+}
+
+void Client::play_effects() {
+  while (!effects_.empty() && model().rate().time_of(effects_.begin()->first) <= view_time_at(now_)) {
+    if (events_.size() < kMaxViewEvents) events_.push_back(std::move(effects_.begin()->second));
+    effects_.erase(effects_.begin());
   }
 }
 
@@ -110,6 +150,7 @@ void Client::welcome(const Welcome& message) {
         {EndCode::kIncompatible, "This client cannot play the server's game: " + ticks.error().message + "."}, now_);
   } else if (*ticks == ClientWorld::Ticks::kRestart) {
     due_ = message.tick;
+    effects_.clear();
   }
 }
 
@@ -127,6 +168,7 @@ void Client::read_snapshot(BitReader& bits, std::optional<Duration> rtt, Time ar
     connection_.end(unreadable(), now_);
     return;
   }
+  read_effects(bits, header->tick);
   const Time tick_time = model().rate().time_of(header->tick);
   view_clock_.add_sample(tick_time, arrived);
   if (rtt || !input_clock_.ready())
@@ -136,6 +178,7 @@ void Client::read_snapshot(BitReader& bits, std::optional<Duration> rtt, Time ar
 void Client::update(Time now) {
   set_back_ = std::max(set_back_, now_ - now);
   now_ = now + set_back_;
+  answer_about_parts();
   read_messages();
   connection_.update(now_, world_.has_model() ? &model() : nullptr);
   if (connection_.ended()) read_last_messages();
@@ -144,6 +187,7 @@ void Client::update(Time now) {
   const TickRate& rate = model().rate();
   input_clock_.update(now_, rate, model().config().send.look_ahead);
   view_clock_.update(now_, rate, connection_.loss_down().lost_lately(now_));
+  play_effects();
   due_ = rate.tick_at(input_clock_.at(now_));
   if (due_ - prediction().tick() > rate.ticks(kMaxCatchUp)) world_.player().skip_to(due_ - 1);
 }
@@ -174,11 +218,13 @@ void Client::tick(const Input& input) {
   ticked_since_sent_ = true;
 }
 
-bool Client::send_message(Bytes message) {
+bool Client::send_message(Bytes message, MessageType type) {
   ReliableStream& stream = connection_.stream();
-  const bool sent = playing() && message.size() <= GameMessage::kMaxBytes && message_credit_.may_send() &&
-                    stream.backlog() + message.size() <= kMaxGameBytesQueued &&
-                    enqueue(stream, GameMessage{}, [&](BitWriter& bits) { bits.write_bytes(message); });
+  const auto append = [&](BitWriter& bits) { bits.write_bytes(message); };
+  const bool sent =
+      playing() && message.size() <= GameMessage::kMaxBytes && message_credit_.may_send() &&
+      stream.backlog() + message.size() <= kMaxGameBytesQueued &&
+      (type == MessageType{} ? enqueue(stream, GameMessage{}, append) : enqueue(stream, TypedMessage{type}, append));
   if (!sent) return false;
   message_credit_.spend(1 + std::ssize(message));
   last_message_ends_at_ = stream.bytes_acked() + static_cast<int64_t>(stream.backlog());
@@ -262,6 +308,7 @@ std::span<const DrawnEntity> Client::draw_others(Time now) {
     world_.player().projectiles().draw(input_time(now) - model().rate().period(), view_time(now), world_.others(),
                                        drawn_);
   }
+  options.view_events ? watch_.update(entity(), drawn_, world_.parts(), events_, kMaxViewEvents) : void(watch_ = {});
   return drawn_;
 }
 

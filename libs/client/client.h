@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <deque>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -9,12 +10,14 @@
 #include <string_view>
 #include <vector>
 
+#include "client/client_event.h"
 #include "client/client_world.h"
 #include "client/clocks.h"
 #include "client/connection/link_quality.h"
 #include "client/connection/session_connection.h"
 #include "client/prediction/own_player.h"
 #include "client/prediction/prediction.h"
+#include "client/view/view_watch.h"
 #include "protocol/model/layout.h"
 #include "protocol/model/model.h"
 #include "protocol/packets/end_code.h"
@@ -33,29 +36,6 @@
 
 namespace reckon {
 
-struct ClientEvent {
-  enum class Type : uint8_t {
-    kMessage,
-    kCommandConfirmed,
-    kCommandTakenBack,
-    /// The session went to another server, zone or connection, and nothing was lost.
-    kMoved,
-    /// The session goes on after a crash. The world may be up to a second older, and messages may have been lost or be
-    /// sent again.
-    kRecovered,
-    /// Text from an operator, in `message`.
-    kNotice,
-  };
-
-  Type type{};
-  /// What command() returned.
-  uint16_t serial = 0;
-  Command command;
-  std::vector<uint8_t> message;
-  /// For kMoved and kRecovered: it is in another zone now.
-  bool crossed_border = false;
-};
-
 /// One player's session, wherever its zone goes. It does no I/O, and needs one socket, which may be told to send to
 /// several servers. On each frame, at any rate:
 ///
@@ -72,6 +52,8 @@ class Client {
     bool draws_others = true;
     /// Lets many clients in one process use one copy of the model.
     std::shared_ptr<const Model>* model_cache = nullptr;
+    /// Counts what it is sent, unless it is null.
+    BitsDown* tally = nullptr;
   };
 
   /// What a datagram brought.
@@ -92,7 +74,7 @@ class Client {
   std::optional<uint16_t> command(Command command);
   void tick(const Input& input);
   /// Reliable and ordered. False if it is over 16 KiB, or too soon after others, or the client is not playing.
-  [[nodiscard]] bool send_message(Bytes message);
+  [[nodiscard]] bool send_message(Bytes message, MessageType type = {});
   void flush();
   /// The status is kEnded at once. Messages that were accepted go on being sent while leaving(), if frames go on.
   void disconnect();
@@ -135,6 +117,8 @@ class Client {
   /// call. Valid until the next call on this client.
   std::string_view name_of(EntityId id);
 
+  /// The newest value that has arrived, or empty. Valid until the next receive() or update().
+  [[nodiscard]] Bytes part(EntityId entity, PartId id) const { return world_.parts().read(entity, id); }
   /// A move to a server with other settings replaces it, in receive() or update().
   [[nodiscard]] const Stage& stage() const { return world_.stage(); }
   [[nodiscard]] EntityId entity() const { return world_.entity(); }
@@ -154,6 +138,9 @@ class Client {
   void read_last_messages();
   void handle_message(BitReader& bits);
   void add_message_event(ReliableType type, BitReader& bits);
+  void answer_about_parts();
+  void read_effects(BitReader& bits, Tick tick);
+  void play_effects();
   void welcome(const Welcome& message);
   void resolve(const CommandResult& result);
   void read_snapshot(BitReader& bits, std::optional<Duration> rtt, Time arrived);
@@ -177,6 +164,12 @@ class Client {
   /// Where in the stream the game's last message ends.
   int64_t last_message_ends_at_ = 0;
   std::deque<ClientEvent> events_;
+  /// Those whose tick is not yet drawn.
+  std::multimap<Tick, ClientEvent> effects_;
+  /// It waits only while the stream has no room for the answer.
+  std::optional<PartsQuestion> parts_question_;
+  ViewWatch watch_;
+  BitsDown* tally_;
   std::vector<DrawnEntity> drawn_;
 };
 

@@ -35,7 +35,7 @@ ClientWorld::Ticks ClientWorld::change_model(const std::shared_ptr<const Model>&
   player_.reset();
   others_.reset();
   stage_.emplace(next);
-  others_.emplace(model(), draws_others_);
+  others_.emplace(model(), draws_others_, tally_);
   if (saved) start_player(*saved);
   return restarts ? Ticks::kRestart : Ticks::kContinue;
 }
@@ -56,14 +56,22 @@ void ClientWorld::handle_message(ReliableType type, BitReader& bits, Time now) {
     stage_->set_send(send.config);
   } else if (Name name; type == ReliableType::kName && decode(bits, name)) {
     names_.learn(std::move(name));
+  } else if (PartChange part; type == ReliableType::kPartChange) {
+    const size_t size = bits.bits_left();
+    if (!decode(bits, part) || !parts_.apply(part, bits.read_bytes(bits.bits_left() / 8))) bits.fail();
+    if (tally_ != nullptr) tally_->parts[part.id] += size;
+  } else if (PartsForgotten gone; type == ReliableType::kPartsForgotten && decode(bits, gone)) {
+    for (const EntityId entity : gone.entities) parts_.forget(entity);
   }
 }
 
 std::optional<SnapshotHeader> ClientWorld::read_snapshot(BitReader& bits, Time now) {
   if (!stage_) return std::nullopt;
+  const size_t size = bits.bits_left();
   const SnapshotHeader header = read_header(bits, newest_snapshot_);
   const bool exact = bits.read_flag();
   if (exact) read_own_state(bits, model(), header.tick, own_state_);
+  if (tally_ != nullptr) tally_->own_state += size - bits.bits_left();
   if (!bits.ok() || header.confirmed < Tick{} || !others_->read_records(bits, header.tick)) return std::nullopt;
   newest_snapshot_ = header.tick;
 

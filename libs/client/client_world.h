@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "client/prediction/own_player.h"
+#include "client/view/held_parts.h"
 #include "client/view/names.h"
 #include "client/view/others.h"
 #include "protocol/model/model.h"
@@ -26,16 +27,16 @@ class ClientWorld {
   /// What a Welcome does to the player's ticks. They restart, from the Welcome's, when the tick rate changes.
   enum class Ticks : uint8_t { kContinue, kRestart };
 
-  /// `model_cache` may be null. It and `options` must outlive this.
+  /// `model_cache` and `tally` may be null. They and `options` must outlive this.
   ClientWorld(const GameDefinition& game, const ClientOptions& options, bool draws_others,
-              std::shared_ptr<const Model>* model_cache)
-      : game_(game), options_(options), draws_others_(draws_others), model_cache_(model_cache) {}
+              std::shared_ptr<const Model>* model_cache, BitsDown* tally)
+      : game_(game), options_(options), draws_others_(draws_others), model_cache_(model_cache), tally_(tally) {}
   ClientWorld(const ClientWorld&) = delete;
   ClientWorld& operator=(const ClientWorld&) = delete;
 
   /// Fails if this build cannot play the game that it describes.
   Result<Ticks> welcome(const Welcome& message);
-  /// Takes cooldowns, shared state, send settings and names, and ignores other reliable messages.
+  /// Takes cooldowns, shared state, send settings, names and parts, and ignores other reliable messages.
   void handle_message(ReliableType type, BitReader& bits, Time now);
   /// Nothing if it is unsound, or comes before any Welcome.
   std::optional<SnapshotHeader> read_snapshot(BitReader& bits, Time now);
@@ -45,6 +46,8 @@ class ClientWorld {
   [[nodiscard]] EntityId entity() const { return entity_; }
   [[nodiscard]] Tick newest_snapshot() const { return newest_snapshot_; }
   Names& names() { return names_; }
+  HeldParts& parts() { return parts_; }
+  [[nodiscard]] const HeldParts& parts() const { return parts_; }
 
   /// From the first Welcome on.
   [[nodiscard]] bool has_model() const { return stage_.has_value(); }
@@ -66,6 +69,7 @@ class ClientWorld {
   const ClientOptions& options_;
   bool draws_others_;
   std::shared_ptr<const Model>* model_cache_;
+  BitsDown* tally_;
   EntityId entity_{};
   Tick newest_snapshot_;
   std::optional<Stage> stage_;
@@ -73,6 +77,7 @@ class ClientWorld {
   std::optional<OwnPlayer> player_;
   CooldownTable cooldowns_{};
   Names names_;
+  HeldParts parts_;
   OwnState own_state_;
 };
 

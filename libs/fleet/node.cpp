@@ -35,6 +35,7 @@ Node::Node(Setup setup)
       settings_(factory_, setup_.callbacks) {
   host_.faults().callbacks = setup_.callbacks;
   host_.faults().keep_recordings();
+  host_.expect_checkpoints();
   host_.on_standby_message = [this](v1::PeerMessage& message) { take_standby_message(message); };
 }
 
@@ -57,7 +58,7 @@ bool Node::wants_report() const {
   const Duration since = now - reported_at_;
   const bool is_alert = prober_.is_in_doubt() || followers_.is_in_doubt(now) || terminated_at_;
   const bool has_news = has_news_ || followers_.has_news(now) || mover_.has_news() || host_.faults().has_news() ||
-                        checkpointer_.is_behind() || host_.directory().has_new_lookups();
+                        checkpointer_.is_behind(now) || host_.directory().has_new_lookups();
   const Duration interval = linked_ && has_news   ? kLeastReportGap
                             : linked_ && is_alert ? kAlertReportInterval
                                                   : kReportInterval;

@@ -54,4 +54,40 @@ Vec3 rotated(Vec3 v, float yaw) {
   return {v.x * cos - v.y * sin, v.x * sin + v.y * cos, v.z};
 }
 
+Rotation Rotation::about(Vec3 axis, float degrees) {
+  const Vec3 part = normalised(axis) * sin_degrees(degrees / 2);
+  return Rotation{part.x, part.y, part.z, cos_degrees(degrees / 2)}.unit();
+}
+
+Rotation Rotation::operator*(Rotation first) const {
+  const auto [a, b, c, d] = first;
+  return {w * a + x * d + y * c - z * b, w * b - x * c + y * d + z * a, w * c + x * b - y * a + z * d,
+          w * d - x * a - y * b - z * c};
+}
+
+Vec3 Rotation::apply(Vec3 v) const {
+  const Rotation turned = *this * Rotation{v.x, v.y, v.z, 0} * Rotation{-x, -y, -z, w};
+  return {turned.x, turned.y, turned.z};
+}
+
+Rotation Rotation::spun(Vec3 angular_velocity, float seconds) const {
+  return (about(angular_velocity, length(angular_velocity) * seconds) * *this).unit();
+}
+
+Rotation Rotation::towards(Rotation to, float share) const {
+  const Rotation turn = to * Rotation{-x, -y, -z, w};
+  const Vec3 axis = Vec3{turn.x, turn.y, turn.z} * (turn.w < 0 ? -1.0F : 1.0F);
+  return (about(axis, degrees_to(to) * share) * *this).unit();
+}
+
+float Rotation::degrees_to(Rotation other) const {
+  const Rotation turn = other * Rotation{-x, -y, -z, w};
+  return 2 * atan2_degrees(length({turn.x, turn.y, turn.z}), std::abs(turn.w));
+}
+
+Rotation Rotation::unit() const {
+  const float size = std::sqrt(x * x + y * y + z * z + w * w);
+  return size > 0 ? Rotation{x / size, y / size, z / size, w / size} : Rotation{};
+}
+
 }  // namespace reckon

@@ -17,7 +17,8 @@ Experiment::Experiment(const ServerGame& game, const Cipher& cipher, Plan plan,
               .link = plan_.link,
               .options = plan_.options,
               .shares_zone_clock = true,
-              .on_ticked = [this](Bot& bot, int packets) { on_bot_ticked(bot, packets); }} {
+              .on_ticked = [this](Bot& bot, int packets) { on_bot_ticked(bot, packets); },
+              .counts_bits = true} {
   network_.host().faults().callbacks = plan_.callbacks;
   const WorldConfig& world = plan_.model->config().world;
   const int per_instance = world.zone_capacity * static_cast<int>(world.cell_count());

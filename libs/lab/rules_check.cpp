@@ -23,6 +23,9 @@ class ReplaceableRules final : public Rules {
   State on_join(ZoneAccess& zone, const PlayerInfo& player) const override { return current_->on_join(zone, player); }
   void on_recover(ZoneAccess& zone, const Recovery& recovery) const override { current_->on_recover(zone, recovery); }
   void on_leave(ZoneAccess& zone, EntityId player) const override { current_->on_leave(zone, player); }
+  void on_enter(ZoneAccess& zone, EntityId player) const override { current_->on_enter(zone, player); }
+  void on_post(ZoneAccess& zone, const Post& post) const override { current_->on_post(zone, post); }
+  void on_returned(ZoneAccess& zone, const Post& post) const override { current_->on_returned(zone, post); }
   void on_tick(ZoneAccess& zone) const override { current_->on_tick(zone); }
   void on_command(ZoneAccess& zone, const CommandContext& context) const override {
     current_->on_command(zone, context);
@@ -55,6 +58,7 @@ class Twin final : Outbox {
     if (players_.size() < kCheckedPlayers && simulation_.has_room()) {
       const std::string name = fmt::format("player-{}", ++joined_);
       players_.push_back(simulation_.join({PlayerId{joined_}, name})->index);
+      simulation_.enter(players_.back());
     }
     const Tick tick = simulation_.tick() + 1;
     for (size_t number = 0; number < players_.size(); ++number) {
@@ -106,7 +110,7 @@ std::optional<std::string> first_thing_apart(const Simulation& stayed, const Sim
   }
   const auto shared = [](const Simulation& zone) { return *zone.stage().world(zone.tick() + 1).shared; };
   if (auto apart = first_field_apart(model.shared(), shared(stayed), shared(moved))) return apart;
-  return "the zones have drawn different amounts from random(), or have different cooldowns";
+  return "the zones have drawn different amounts from random(), or have different cooldowns, parts or posts";
 }
 
 }  // namespace

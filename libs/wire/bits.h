@@ -86,6 +86,9 @@ class BitWriter {
   /// Gives up the end of the buffer. `size` is at least what has been written.
   void limit_to(size_t size) { buffer_ = buffer_.first(std::min(size, buffer_.size())); }
 
+  /// Takes back that much of what limit_to() gave up.
+  void extend_by(size_t size) { buffer_ = {buffer_.data(), buffer_.size() + size}; }
+
   [[nodiscard]] bool ok() const { return ok_; }
   [[nodiscard]] size_t bits_left() const { return buffer_.size() * 8 - position_; }
   [[nodiscard]] Bytes written() const { return buffer_.first((position_ + 7) / 8); }

@@ -103,6 +103,24 @@ void collect_moves(Scrape& scrape, const ZoneServerFigures& figures) {
                figures.terminating ? 1 : 0);
 }
 
+void collect_game_data(Scrape& scrape, const ZoneServerFigures& figures) {
+  const ZoneStats& stats = figures.stats;
+  scrape.counters("reckon_posts_total", "Posts that ran here.", "outcome", std::array{"run", "returned"},
+                  std::array{stats.posts_run, stats.posts_returned});
+  scrape.gauge("reckon_posts_waiting", "Timers, and posts and messages that have yet to reach their zones.",
+               figures.census.posts);
+  scrape.gauge("reckon_part_bytes", "The size of the parts of its zones' entities.", figures.census.part_bytes);
+  scrape.counters("reckon_effects_total", "Effects, once for each player that one was for.", "outcome",
+                  std::array{"sent", "dropped"}, std::array{stats.effects_sent, stats.effects_dropped});
+  scrape.counters("reckon_rule_calls_refused_total", "Calls of the rules that did nothing, and returned false.", "call",
+                  kRuleCallNames, stats.calls_refused);
+  for (size_t kind = 0; kind < kMaxKinds; ++kind) {
+    if (stats.kind_names[kind].empty()) continue;
+    scrape.counter("reckon_entity_bytes_total", "Bytes of records and parts that clients were sent.",
+                   stats.bits_by_kind[kind] / 8, {{"kind", stats.kind_names[kind]}});
+  }
+}
+
 void collect_rules(Scrape& scrape, const ZoneStats& stats) {
   scrape.counters("reckon_rule_faults_total", "Times that the game's code failed on this server.", "hook", kHookNames,
                   stats.rule_faults);
@@ -128,6 +146,7 @@ void collect(Scrape& scrape, const ZoneServerFigures& figures, bool linked) {
   collect_websockets(scrape, figures.websockets);
   collect_load(scrape, figures);
   collect_moves(scrape, figures);
+  collect_game_data(scrape, figures);
   collect_rules(scrape, figures.stats);
   scrape.counter("reckon_recordings_stopped_total", "Recordings that stopped at a limit, or could not be written.",
                  figures.recordings_stopped);

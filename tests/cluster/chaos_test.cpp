@@ -80,7 +80,7 @@ class Chaos {
     note(fmt::format("{} will fail for {}", kHookNames[static_cast<size_t>(failing)], player.name));
     script().before = [=, this, &player, done = false](Hook hook, const ZoneAccess* zone,
                                                        std::string_view name) mutable {
-      if (hook != failing || (hook == Hook::kTick ? !zone->player(player.client.entity()) : name != player.name) ||
+      if (hook != failing || (hook == Hook::kTick ? !zone->owns(player.client.entity()) : name != player.name) ||
           std::exchange(done, true))
         return;
       if (kind == HookFailure::Kind::kThrow) throw std::runtime_error("oops");

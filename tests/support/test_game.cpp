@@ -107,7 +107,8 @@ const ServerGame& test_game_with_other_step() { return game_with<Build::kWithOth
 
 std::shared_ptr<const Model> make_model(SettingValues settings, const ServerGame& game) {
   script() = {};
-  settings.insert({{"world.size_m", std::array{60.0, 60.0}}, {"game.pickups", 0.0}});
+  settings.insert({"world.size_m", std::array{60.0, 60.0}});
+  if (game.definition.name == "arena") settings.insert({"game.pickups", 0.0});
   const auto model = Model::create(game.definition, settings);
   if (!model) throw std::invalid_argument(model.error().message);
   return *model;

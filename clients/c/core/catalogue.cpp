@@ -9,6 +9,8 @@ namespace {
 
 uint32_t type_of(const Field& field) {
   if (field.role == Field::Role::kAction) return RECKON_TYPE_ACTION;
+  if (field.form == Field::Form::kEnumeration) return RECKON_TYPE_ENUM;
+  if (field.form == Field::Form::kReference) return RECKON_TYPE_REFERENCE;
   if (field.type == Field::Type::kFlag) return RECKON_TYPE_FLAG;
   return field.type == Field::Type::kInteger ? RECKON_TYPE_INTEGER : RECKON_TYPE_NUMBER;
 }
@@ -21,17 +23,18 @@ Catalogue make_catalogue() {
   made.game.create(settings)->declare(made.schema);
   const auto list = [&](uint32_t kind, const Kind& declared) {
     for (const Field& field : declared.fields) {
-      if (field.audience == Audience::kZone) continue;
-      made.fields.push_back({field.full_name(), key_of(kind, field), kind, type_of(field)});
+      if (field.audience == Audience::kZone || (field.form == Field::Form::kReference && field.component > 0)) continue;
+      made.fields.push_back({field.full_name(), key_of(kind, field), kind, type_of(field), field.value_names});
     }
   };
+  std::erase_if(made.schema.parts, [](const PartType& part) { return part.audience == Audience::kZone; });
   list(RECKON_KIND_INPUT, made.schema.controls);
   list(RECKON_KIND_SHARED, made.schema.shared);
   for (const Kind& kind : made.schema.kinds) list(static_cast<uint32_t>(kind.id), kind);
   return made;
 }
 
-/// Gives the id of the kind or command with this name.
+/// Gives the id of the kind, command, part or message with this name.
 reckon_result find_id(const auto& declared, const char* name, uint32_t* id) {
   if (name == nullptr || id == nullptr) return RECKON_ERROR_ARGUMENT;
   const auto found = std::ranges::find_if(declared, [&](const auto& item) { return item.name == name; });
@@ -73,7 +76,7 @@ const char* reckon_result_text(reckon_result result) {
     case RECKON_ERROR_NOT_PLAYING:
       return "the client is not playing";
     case RECKON_ERROR_NOT_FOUND:
-      return "the game has no such kind, field, command or setting";
+      return "the game has no such kind, field, command, part, message or setting";
     case RECKON_ERROR_FULL:
       return "there are too many clients, or too many messages are waiting";
     case RECKON_ERROR_SOCKET:
@@ -104,6 +107,24 @@ reckon_result reckon_find_kind(const char* name, uint32_t* kind) {
 
 reckon_result reckon_find_command(const char* name, uint32_t* command) {
   return guarded([&] { return find_id(catalogue().schema.commands, name, command); });
+}
+
+reckon_result reckon_find_part(const char* name, uint32_t* part) {
+  return guarded([&] { return find_id(catalogue().schema.parts, name, part); });
+}
+
+reckon_result reckon_find_message(const char* name, uint32_t* type) {
+  return guarded([&] { return find_id(catalogue().schema.messages, name, type); });
+}
+
+reckon_result reckon_get_enum_name(reckon_field field, uint32_t value, const char** name) {
+  return guarded([&]() -> reckon_result {
+    if (name == nullptr) return RECKON_ERROR_ARGUMENT;
+    const auto entry = std::ranges::find(catalogue().fields, field, &Catalogue::Entry::key);
+    if (entry == catalogue().fields.end() || value >= entry->value_names.size()) return RECKON_ERROR_NOT_FOUND;
+    *name = entry->value_names[value].c_str();
+    return RECKON_OK;
+  });
 }
 
 reckon_result reckon_find_field(uint32_t kind, const char* name, reckon_field* field) {

@@ -20,6 +20,7 @@ struct Catalogue {
     reckon_field key = 0;
     uint32_t kind = 0;
     uint32_t type = 0;
+    std::vector<std::string> value_names;
   };
 
   std::string game_name;

@@ -12,6 +12,10 @@ static_assert(RECKON_EVENT_COMMAND_TAKEN_BACK == static_cast<int>(ClientEvent::T
 static_assert(RECKON_EVENT_MOVED == static_cast<int>(ClientEvent::Type::kMoved));
 static_assert(RECKON_EVENT_RECOVERED == static_cast<int>(ClientEvent::Type::kRecovered));
 static_assert(RECKON_EVENT_NOTICE == static_cast<int>(ClientEvent::Type::kNotice));
+static_assert(RECKON_EVENT_EFFECT == static_cast<int>(ClientEvent::Type::kEffect));
+static_assert(RECKON_EVENT_ENTERED == static_cast<int>(ClientEvent::Type::kEntered));
+static_assert(RECKON_EVENT_LEFT == static_cast<int>(ClientEvent::Type::kLeft));
+static_assert(RECKON_EVENT_PART_CHANGED == static_cast<int>(ClientEvent::Type::kPartChanged));
 static_assert(RECKON_SEND_FIXED == static_cast<int>(SendConfig::Policy::kFixed) + 1);
 static_assert(RECKON_SEND_PAPER == static_cast<int>(SendConfig::Policy::kPaper) + 1);
 static_assert(RECKON_SMOOTHING_DECAY == static_cast<int>(Smoothing::kDecay));
@@ -22,7 +26,8 @@ reckon_options options_of(const ClientOptions& held) {
           .reconciliation = held.reconciliation,
           .interpolation = held.interpolation,
           .smoothing = static_cast<uint32_t>(held.smoothing),
-          .send_policy = held.send_policy ? static_cast<uint32_t>(*held.send_policy) + 1 : 0};
+          .send_policy = held.send_policy ? static_cast<uint32_t>(*held.send_policy) + 1 : 0,
+          .view_events = held.view_events};
 }
 
 bool has_command(const Session& session, uint32_t command) {
@@ -33,7 +38,9 @@ reckon_result read_field(const Layout& layout, uint32_t kind, const State& state
   if (value == nullptr) return RECKON_ERROR_ARGUMENT;
   const FieldAccess* access = find_access(layout, kind, field);
   if (access == nullptr) return RECKON_ERROR_NOT_FOUND;
-  *value = access->value(state);
+  const Field& declared = layout.kind().fields[access - layout.fields().data()];
+  const bool is_reference = declared.form == Field::Form::kReference && declared.component == 0;
+  *value = is_reference ? state.get<uint32_t>(access->offset) : access->value(state);
   return RECKON_OK;
 }
 
@@ -72,9 +79,15 @@ reckon_result reckon_get_cooldown_seconds(reckon_client client, uint32_t command
 }
 
 reckon_result reckon_send_message(reckon_client client, const void* data, uint32_t data_size) {
+  return reckon_send_typed_message(client, 0, data, data_size);
+}
+
+reckon_result reckon_send_typed_message(reckon_client client, uint32_t type, const void* data, uint32_t data_size) {
   return while_playing(client, [&](Session& session) -> reckon_result {
-    if ((data == nullptr && data_size > 0) || data_size > GameMessage::kMaxBytes) return RECKON_ERROR_ARGUMENT;
-    const bool sent = session.client().send_message({static_cast<const uint8_t*>(data), data_size});
+    if ((data == nullptr && data_size > 0) || data_size > GameMessage::kMaxBytes || type > UINT16_MAX)
+      return RECKON_ERROR_ARGUMENT;
+    const bool sent =
+        session.client().send_message({static_cast<const uint8_t*>(data), data_size}, static_cast<MessageType>(type));
     return sent ? RECKON_OK : RECKON_ERROR_FULL;
   });
 }
@@ -108,6 +121,19 @@ reckon_result reckon_read_shared(reckon_client client, reckon_field field, doubl
   });
 }
 
+reckon_result reckon_read_part(reckon_client client, uint32_t entity, uint32_t part, const uint8_t** data,
+                               uint32_t* data_size) {
+  return while_playing(client, [&](Session& session) -> reckon_result {
+    if (data == nullptr || data_size == nullptr) return RECKON_ERROR_ARGUMENT;
+    if (part > UINT8_MAX || session.model().audience(static_cast<PartId>(part)) == Audience::kZone)
+      return RECKON_ERROR_NOT_FOUND;
+    const Bytes bytes = session.client().part(EntityId{entity}, static_cast<PartId>(part));
+    *data = bytes.data();
+    *data_size = static_cast<uint32_t>(bytes.size());
+    return RECKON_OK;
+  });
+}
+
 reckon_result reckon_get_name(reckon_client client, uint32_t entity, const char** name) {
   return while_playing(client, [&](Session& session) -> reckon_result {
     if (name == nullptr) return RECKON_ERROR_ARGUMENT;
@@ -136,7 +162,9 @@ reckon_result reckon_next_event(reckon_client client, reckon_event* event, const
     const ClientEvent& taken = session.event = std::move(*next);
     if (data != nullptr) *data = taken.message.data();
     return give(event, {0, static_cast<uint32_t>(taken.type), taken.serial, static_cast<uint32_t>(taken.command.id),
-                        taken.command.argument, static_cast<uint32_t>(taken.message.size())});
+                        taken.command.argument, static_cast<uint32_t>(taken.message.size()),
+                        static_cast<uint32_t>(taken.message_type), static_cast<uint32_t>(taken.entity),
+                        static_cast<uint32_t>(taken.kind), static_cast<uint32_t>(taken.part)});
   });
 }
 
@@ -154,6 +182,7 @@ reckon_result reckon_set_options(reckon_client client, const reckon_options* opt
     held.prediction = wanted.prediction != 0;
     held.reconciliation = wanted.reconciliation != 0;
     held.interpolation = wanted.interpolation != 0;
+    held.view_events = wanted.view_events != 0;
     held.smoothing = static_cast<Smoothing>(wanted.smoothing);
     held.send_policy.reset();
     if (wanted.send_policy != RECKON_SEND_AS_CONFIGURED) {

@@ -5,7 +5,7 @@
 namespace reckon::c_api {
 namespace {
 
-reckon_entity entity_of(EntityId id, KindId kind, bool lagging, const Motion& motion) {
+reckon_entity entity_of(EntityId id, KindId kind, bool lagging, const Motion& motion, Rotation rotation) {
   const auto [position, velocity, aim] = motion;
   return {0,
           static_cast<uint32_t>(id),
@@ -14,7 +14,8 @@ reckon_entity entity_of(EntityId id, KindId kind, bool lagging, const Motion& mo
           {position.x, position.y, position.z},
           {velocity.x, velocity.y, velocity.z},
           aim.yaw,
-          aim.pitch};
+          aim.pitch,
+          {rotation.x, rotation.y, rotation.z, rotation.w}};
 }
 
 float as_seconds(Duration duration) { return static_cast<float>(to_seconds(duration)); }
@@ -60,19 +61,23 @@ void Session::draw() {
   const Prediction& prediction = client_.prediction();
   Motion motion = client_.draw_self(now_);
   if (client_.options.prediction) motion.position += head_start_.offset(client_, input_, now_);
-  self_ = {entity_of(client_.entity(), KindId::kPlayer, false, motion), prediction.state()};
+  self_ = {
+      entity_of(client_.entity(), KindId::kPlayer, false, motion, model().player().spin(prediction.state()).rotation),
+      prediction.state()};
   shared_ = *client_.stage().world(prediction.tick()).shared;
 
   const std::span<const DrawnEntity> others = client_.draw_others(now_);
   others_.resize(others.size());
   for (size_t index = 0; const DrawnEntity& other : others) {
     Drawn& drawn = others_[index++];
-    drawn.entity = entity_of(other.id, other.kind, other.lagging, {other.position, other.velocity, other.aim});
+    drawn.entity =
+        entity_of(other.id, other.kind, other.lagging, {other.position, other.velocity, other.aim}, other.rotation);
     drawn.state = *other.state;
     const Layout& layout = model().layout(other.kind);
     layout.set_position(drawn.state, other.position);
     layout.set_velocity(drawn.state, other.velocity);
     layout.set_aim(drawn.state, other.aim);
+    layout.set_rotation(drawn.state, other.rotation);
   }
 
   const Vec3 in_zone = client_.zone_position();
@@ -94,7 +99,9 @@ bool Session::set_input(reckon_field key, double value) {
     // A press between two ticks must outlast the frames that follow it.
     if (value != 0 || field->role != Field::Role::kAction) field->set_word(input_, value != 0 ? 1 : 0);
   } else if (field->type == Field::Type::kInteger) {
-    field->set_word(input_, static_cast<uint32_t>(round_to_integer(std::clamp<double>(value, INT32_MIN, INT32_MAX))));
+    const double least = field->size == 4 ? INT32_MIN : 0;
+    const double most = field->size == 4 ? INT32_MAX : field->quantiser.largest();
+    field->set_word(input_, static_cast<uint32_t>(round_to_integer(std::clamp(value, least, most))));
   } else {
     const bool is_yaw = field->role == Field::Role::kAim && field->component == 0;
     const double number = is_yaw ? std::remainder(value, 360) : std::clamp(value, -1e30, 1e30);

@@ -5,12 +5,14 @@
 // other.
 //
 //   words:   Shape | state, and for a player: | confirmed tick | confirmed state | last input
-//   record:  place (number) | alive (1) [ afresh (1) | row's length (number) | changes | 0 (number) | 3 tapes ] |
-//            padding | the row | each tape's new bytes
+//   record:  place (number) | alive (1) [ afresh (1) | row's length (number) | changes | 0 (number) | 3 tapes |
+//            parts' length (number) ] | padding | the row | each tape's new bytes | parts
 //   change:  words skipped plus one (number) | word (32)
 //   tape:    changed (1) [ start (64) | bytes kept (number) | new bytes (number) ]
 //
-// A record that is afresh is of an entity whose words were all zero, and whose tapes were empty.
+// The parts are a v1::SavedEntity with only those that changed.
+//
+// A record that is afresh is of an entity whose words were all zero, and which had no tapes or parts.
 #pragma once
 
 #include <array>

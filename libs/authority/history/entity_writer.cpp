@@ -109,22 +109,32 @@ void EntityWriter::write_row(const EntityRecord& record) {
   saved_.SerializeToString(&row_);
 }
 
+void EntityWriter::write_parts(const EntityRecord& record, Written& written) {
+  parts_.clear();
+  if (written.parts == record.parts.version()) return;
+  saved_.Clear();
+  record.parts.save(std::exchange(written.parts, record.parts.version()), *saved_.mutable_parts());
+  saved_.SerializeToString(&parts_);
+}
+
 void EntityWriter::write(const EntityRecord& record, const Session* session, Written& written, std::string& records) {
   const uint64_t identity = hash_together(record.entity.id, session != nullptr ? session->channel_id : 0) | 1;
   const uint64_t row = session == nullptr
-                           ? zone_.term_of(record)
+                           ? zone_.term_of(record) + record.revision
                            : hash_together(zone_.term_of(record), session->revision, session->phase,
                                            session->announcing, session->leaving, session->connection.has_value());
   const bool afresh = std::exchange(written.identity, identity) != identity;
-  const bool has_row = std::exchange(written.row, row) != row || afresh ||
-                       (session != nullptr && zone_.simulation().entities().is_touched(record.index));
+  const bool is_touched = zone_.simulation().entities().is_touched(record.index);
+  const bool has_row = std::exchange(written.row, row) != row || afresh || (session != nullptr && is_touched);
   has_row ? write_row(record) : row_.clear();
   const Shape shape = shape_of(zone_.simulation(), record);
   if (afresh) {
     written.tapes = {};
+    written.parts = 0;
     written.words.assign(shape.words(), 0);
   }
 
+  afresh || is_touched ? write_parts(record, written) : parts_.clear();
   std::array<uint8_t, 6 * kMaxEntityWords + 128> buffer;
   BitWriter bits(buffer);
   bits.write_number(record.index, kPlaceOrder);
@@ -150,10 +160,12 @@ void EntityWriter::write(const EntityRecord& record, const Session* session, Wri
     bits.write_number(kept);
     bits.write_number(tapes[i].size());
   }
-  if (!has_news) return;
+  bits.write_number(parts_.size());
+  if (!has_news && parts_.empty()) return;
   append(records, bits.written());
   records += row_;
   for (const Bytes tape : tapes) append(records, tape);
+  records += parts_;
 }
 
 }  // namespace reckon

@@ -29,6 +29,8 @@ class EntityWriter {
     /// Of the entity and its channel, and of what else is in its row.
     uint64_t identity = 0;
     uint64_t row = 0;
+    /// The version of its parts.
+    uint64_t parts = 0;
     std::array<Extent, kTapes> tapes;
     std::vector<uint32_t> words;
   };
@@ -36,6 +38,7 @@ class EntityWriter {
   /// `session` is null unless it is a player.
   void write(const EntityRecord& record, const Session* session, Written& written, std::string& records);
   void write_row(const EntityRecord& record);
+  void write_parts(const EntityRecord& record, Written& written);
 
   Zone& zone_;
   /// By place.
@@ -43,6 +46,7 @@ class EntityWriter {
   // Used again each time, which spares allocations.
   v1::SavedEntity saved_;
   std::string row_;
+  std::string parts_;
 };
 
 }  // namespace reckon

@@ -14,6 +14,9 @@ void restore_entity(ZoneState& zone, const v1::SavedEntity& saved, const v1::Exa
     record->entity.state = read_words(zone.model().layout(record->entity.kind), saved.state());
     record->mirror = {sound_tick(rest.mirror_as_of()), sound_tick(rest.mirror_edited()), rest.mirror_lagging()};
     restore_trail(zone, saved, *record);
+    record->mirrored_player = PlayerId{saved.player_id()};
+    record->mirrored_name = saved.name();
+    record->parts.load(saved.parts(), true);
   }
   if (!record->avatar) return;
   record->avatar->backlog = rest.backlog();
@@ -27,6 +30,8 @@ v1::Checkpoint save_exactly(const ZoneState& zone) {
   *saved.mutable_formats() = formats_of(zone.model());
   save_setup(zone, saved);
   save_clock(zone, saved);
+  zone.posts.write_rows(saved);
+  zone.broadcasts.write_rows(saved);
   v1::ExactState& exact = *saved.mutable_exact();
   for (EntityIndex index = 0; index < zone.entities.end(); ++index) {
     if (!zone.entities.alive(index)) continue;
@@ -37,6 +42,8 @@ v1::Checkpoint save_exactly(const ZoneState& zone) {
     if (record.avatar && record.avatar->backlog_through >= zone.next_shown) rest.set_backlog(record.avatar->backlog);
     if (zone.entities.owned(index)) continue;
     rest.set_is_mirror(true);
+    saved.mutable_entities()->rbegin()->set_player_id(static_cast<uint64_t>(record.mirrored_player));
+    saved.mutable_entities()->rbegin()->set_name(record.mirrored_name);
     rest.set_mirror_as_of(record.mirror.as_of.count);
     rest.set_mirror_edited(record.mirror.edited.count);
     rest.set_mirror_lagging(record.mirror.lagging);

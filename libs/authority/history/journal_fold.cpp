@@ -65,6 +65,7 @@ void JournalFold::apply_record(BitReader& bits) {
     tape.bytes.erase(tape.bytes.begin(), tape.bytes.end() - kept);
   }
 
+  const uint32_t part_bytes = bits.read_number();
   if (const Bytes row = bits.read_bytes(row_bytes); is_known && !row.empty()) {
     entity.row.assign(row.begin(), row.end());
     entity.row_tick = tick_;
@@ -73,6 +74,33 @@ void JournalFold::apply_record(BitReader& bits) {
     const Bytes bytes = added[i] > 0 ? bits.read_bytes(added[i]) : Bytes{};
     if (entity.tapes && !bytes.empty())
       (*entity.tapes)[i].bytes.insert((*entity.tapes)[i].bytes.end(), bytes.begin(), bytes.end());
+  }
+  const Bytes parts = bits.read_bytes(part_bytes);
+  if (is_known && !parts.empty() && !apply_parts(parts, entity)) bits.fail();
+}
+
+bool JournalFold::apply_parts(Bytes changed, Folded& entity) {
+  v1::SavedEntity saved;
+  if (!saved.ParseFromArray(changed.data(), static_cast<int>(changed.size()))) return false;
+  for (v1::SavedPart& part : *saved.mutable_parts()) {
+    if (part.id() > UINT8_MAX || part.value().size() > kMaxTapeBytes) return false;
+    auto place = std::ranges::lower_bound(entity.parts, part.id(), {}, &v1::SavedPart::id);
+    if (place == entity.parts.end() || place->id() != part.id()) place = entity.parts.emplace(place);
+    *place = std::move(part);
+  }
+  return true;
+}
+
+void JournalFold::add_parts_of_players(v1::Checkpoint& saved) const {
+  std::map<uint32_t, const Folded*> with_parts;
+  v1::SavedEntity row;
+  for (const Folded& entity : entities_) {
+    if (entity.tapes && !entity.parts.empty() && row.ParseFromString(entity.row)) with_parts[row.id()] = &entity;
+  }
+  for (v1::SavedEntity& entity : *saved.mutable_entities()) {
+    const auto found = with_parts.find(entity.id());
+    if (found != with_parts.end() && entity.parts().empty())
+      entity.mutable_parts()->Add(found->second->parts.begin(), found->second->parts.end());
   }
 }
 
@@ -97,6 +125,7 @@ void JournalFold::read(uint32_t place, v1::SavedEntity& saved) const {
   const auto shape = std::bit_cast<Shape>(entity.words.front());
   if (!saved.ParseFromString(entity.row)) saved.Clear();
   saved.set_teleports(shape.teleports);
+  saved.mutable_parts()->Add(entity.parts.begin(), entity.parts.end());
   saved.mutable_state()->Assign(entity.words.begin() + 1, entity.words.begin() + 1 + shape.state_words);
   if (shape.is_player) read_player(entity, *saved.mutable_player());
 }

@@ -32,6 +32,9 @@ class JournalFold {
   /// Changes whenever the entity in that place does.
   [[nodiscard]] uint32_t version(uint32_t place) const { return entities_[place].version; }
   void read(uint32_t place, v1::SavedEntity& saved) const;
+  /// Gives the players of a checkpoint, which was taken at this tick and without their parts, those that they have
+  /// here.
+  void add_parts_of_players(v1::Checkpoint& saved) const;
 
  private:
   struct FoldedTape {
@@ -44,10 +47,12 @@ class JournalFold {
     /// Cooldowns in the row count from this tick.
     Tick row_tick;
     std::string row;
+    std::vector<v1::SavedPart> parts;
     std::unique_ptr<std::array<FoldedTape, kTapes>> tapes;
   };
 
   void apply_record(BitReader& bits);
+  static bool apply_parts(Bytes changed, Folded& entity);
   void read_player(const Folded& entity, v1::SavedPlayer& player) const;
 
   Tick tick_;

@@ -54,6 +54,8 @@ void Recorder::cross(const v1::Crossing& crossing) {
   add(crossing_);
 }
 
+void Recorder::enter(EntityIndex player) { add(PlayerEvent<EventType::kEnter>{player}); }
+
 void Recorder::rejoin(EntityIndex player) { add(PlayerEvent<EventType::kRejoin>{player}); }
 void Recorder::leave(EntityIndex player, bool tells_the_rules) {
   tells_the_rules ? add(PlayerEvent<EventType::kLeave>{player}) : add(PlayerEvent<EventType::kRemove>{player});
@@ -71,9 +73,13 @@ void Recorder::command(EntityIndex player, const CommandRequest& request, Durati
   });
 }
 
-void Recorder::message(EntityIndex player, Bytes message) {
-  add(PlayerEvent<EventType::kMessage>{player},
-      [&](BitWriter& bits) { Encoder(bits).text(message, ReliableStream::kMaxMessageBytes); });
+void Recorder::message(EntityIndex player, Bytes message, MessageType type) {
+  const auto append = [&](BitWriter& bits) {
+    if (type != MessageType{}) Encoder(bits).fixed(type);
+    Encoder(bits).text(message, ReliableStream::kMaxMessageBytes);
+  };
+  type == MessageType{} ? add(PlayerEvent<EventType::kMessage>{player}, append)
+                        : add(PlayerEvent<EventType::kTypedMessage>{player}, append);
 }
 
 void Recorder::backlog(EntityIndex player, uint32_t bytes) {

@@ -22,11 +22,12 @@ class Recorder {
   ~Recorder();
 
   void join(const PlayerInfo& player);
+  void enter(EntityIndex player);
   void rejoin(EntityIndex player);
   void leave(EntityIndex player, bool tells_the_rules);
   void inputs(EntityIndex player, const InputBatch& batch);
   void command(EntityIndex player, const CommandRequest& request, Duration plausible_rewind);
-  void message(EntityIndex player, Bytes message);
+  void message(EntityIndex player, Bytes message, MessageType type);
   void backlog(EntityIndex player, uint32_t bytes);
   void set_send(const SendConfig& send);
   void cross(const v1::Crossing& crossing);

@@ -38,6 +38,8 @@ enum class EventType : uint8_t {
   kProbe,
   kFault,
   kRemove,
+  kEnter,
+  kTypedMessage,
 };
 
 struct Start {

@@ -110,7 +110,9 @@ class Player {
     const EntityIndex player = bits.read_number();
     const Entities& entities = simulation_.entities();
     if (!bits.ok() || player >= entities.end() || !entities[player].avatar) return false;
-    if (type == EventType::kRejoin) {
+    if (type == EventType::kEnter) {
+      simulation_.enter(player);
+    } else if (type == EventType::kRejoin) {
       simulation_.rejoin(player);
     } else if (type == EventType::kLeave || type == EventType::kRemove) {
       simulation_.leave(player, type == EventType::kLeave);
@@ -123,8 +125,9 @@ class Player {
       simulation_.probe(player);
     } else if (type == EventType::kBacklog) {
       simulation_.note_backlog(player, bits.read_number());
-    } else if (type == EventType::kMessage) {
-      simulation_.receive_message(player, bits.read_bytes(bits.read_number()));
+    } else if (type == EventType::kMessage || type == EventType::kTypedMessage) {
+      const auto message_type = static_cast<MessageType>(bits.read(type == EventType::kMessage ? 0 : 16));
+      simulation_.receive_message(player, bits.read_bytes(bits.read_number()), message_type);
     } else {
       return false;
     }

@@ -21,13 +21,18 @@ enum class Table : uint8_t {
   kClock,
   kNotices,
   kEnded,
+  kPosts,
+  kBroadcasts,
+  kHeard,
   kBorders,
   kSent,
   kTaken,
   kForwardings,
   kDespawns,
   kMailboxes,
-  kLetters
+  kLetters,
+  kDispatches,
+  kDeliveries,
 };
 
 struct RowKey {
@@ -44,6 +49,12 @@ class RowSource {
   virtual void list_rows(std::vector<RowKey>& keys) const = 0;
   /// Adds nothing if it has no such row.
   virtual void write_row(RowKey key, v1::Checkpoint& saved) const = 0;
+
+  void write_rows(v1::Checkpoint& saved) const {
+    std::vector<RowKey> keys;
+    list_rows(keys);
+    for (const RowKey key : keys) write_row(key, saved);
+  }
 };
 
 /// The rows that have been added, changed or removed since the last entry of the journal.

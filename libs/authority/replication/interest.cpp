@@ -38,7 +38,6 @@ void Interest::refresh(View& view, EntityIndex viewer) {
   held_in_.resize(publisher_.end());
   held_in_[viewer] = ++refreshes_;
   const Vec3 centre = publisher_.place(viewer).position;
-  const float enter_squared = square(radius_m_);
 
   size_t entering = 0;
   for (size_t index = 0; index < view.slots.size(); ++index) {
@@ -46,11 +45,15 @@ void Interest::refresh(View& view, EntityIndex viewer) {
     if (!holds_its_entity(view, index)) continue;
     entering += slot.phase == Slot::Phase::kEntering ? 1 : 0;
     held_in_[slot.entity] = refreshes_;
-    const Vec3 gap = on_ground(publisher_.place(slot.entity).position - centre);
+    const Publisher::Place& place = publisher_.place(slot.entity);
+    const Vec3 gap = on_ground(place.position - centre);
     const float squared_m = dot(gap, gap);
     const bool leaving = slot.phase == Slot::Phase::kLeaving;
-    if (squared_m <= enter_squared * (leaving ? 1 : kLeaveSquared) && !hidden(viewer, slot.entity)) {
-      if (leaving) view.change_phase(index, Slot::Phase::kEntering);
+    if (squared_m <= sight_squared(view, place) * (leaving ? 1 : kLeaveSquared) && !hidden(viewer, slot.entity)) {
+      if (leaving) {
+        view.change_phase(index, Slot::Phase::kEntering);
+        view.has_parts_due = slot.parts_due = true;
+      }
       grade(view, slot, squared_m);
     } else if (!leaving) {
       view.change_phase(index, Slot::Phase::kLeaving);
@@ -58,12 +61,13 @@ void Interest::refresh(View& view, EntityIndex viewer) {
   }
   const auto is_new = [&](EntityIndex entity) { return held_in_[entity] != refreshes_; };
   if (view.filled < 1) widen(view, entering);
-  if (view.filled < 1) {
-    players().each_near(centre, radius_m_, is_new, [&](EntityIndex entity, float squared_m) {
-      held_in_[entity] = refreshes_;
-      admit(view, viewer, entity, squared_m);
-    });
-  }
+  const auto admit_first = [&](EntityIndex entity, float squared_m) {
+    held_in_[entity] = refreshes_;
+    admit(view, viewer, entity, squared_m);
+  };
+  if (view.filled < 1) players().each_near(centre, radius_m_, is_new, admit_first);
+  if (const float widest_m = publisher_.simulation().model().widest_view_m(); widest_m > radius_m_)
+    publisher_.wide_grid().each_near(centre, widest_m, is_new, admit_first);
   publisher_.grid().each_near(centre, radius_m_ * std::sqrt(view.filled), is_new,
                               [&](EntityIndex entity, float squared_m) { admit(view, viewer, entity, squared_m); });
   if (!left_out_.empty()) [[unlikely]]
@@ -93,10 +97,22 @@ const Grid& Interest::players() {
   return players_;
 }
 
-inline bool Interest::holds_its_entity(const View& view, size_t index) const {
-  const Slot& slot = view.slots[index];
-  return slot.phase != Slot::Phase::kFree &&
-         view.histories[index].generation == publisher_.stamp(slot.entity).generation;
+inline float Interest::sight_squared(const View& view, const Publisher::Place& place) const {
+  if (!view.is_narrow) [[likely]]
+    return place.sight_squared;
+  const bool is_placed = publisher_.simulation().model().layout(place.kind).has_position();
+  return is_placed ? std::min(place.sight_squared, square(radius_m_)) : -1;
+}
+
+void Interest::review_standings(View& view, EntityIndex viewer) const {
+  for (size_t index = 0; index < view.slots.size(); ++index) {
+    Slot& slot = view.slots[index];
+    const Standing standing = standing_of(publisher_.place(viewer), publisher_.place(slot.entity));
+    if (!holds_its_entity(view, index) || slot.standing == standing) continue;
+    slot.standing = standing;
+    view.has_parts_due = slot.parts_due = true;
+    if (slot.phase != Slot::Phase::kLeaving) view.change_phase(index, Slot::Phase::kEntering);
+  }
 }
 
 void Interest::introduce(View& view, EntityIndex viewer, EntityIndex entity, float squared_m) {
@@ -109,6 +125,7 @@ void Interest::introduce(View& view, EntityIndex viewer, EntityIndex entity, flo
 }
 
 void Interest::admit(View& view, EntityIndex viewer, EntityIndex entity, float squared_m) {
+  if (squared_m > sight_squared(view, publisher_.place(entity))) return;
   while (view.first_free < view.slots.size() && view.slots[view.first_free].phase != Slot::Phase::kFree) {
     ++view.first_free;
   }
@@ -129,7 +146,8 @@ inline void Interest::fill_slot(View& view, size_t index, EntityIndex viewer, En
   view.histories[index] = {.generation = publisher_.stamp(entity).generation};
   Slot& slot = view.slots[index];
   slot = Slot{.entity = entity, .phase = Slot::Phase::kEntering};
-  slot.owner = publisher_.place(entity).owner == publisher_.place(viewer).id;
+  slot.standing = standing_of(publisher_.place(viewer), publisher_.place(entity));
+  view.has_parts_due = true;
   grade(view, slot, squared_m);
 }
 
@@ -167,12 +185,15 @@ float Interest::squared_gap(EntityIndex viewer, EntityIndex entity) const {
 float Interest::remoteness(EntityIndex entity, float squared_m) const {
   const Publisher::Place& place = publisher_.place(entity);
   const float importance = static_cast<float>(place.priority) * (place.kind == KindId::kPlayer ? kPlayerImportance : 1);
-  return (std::sqrt(squared_m) + kRemotenessFloor * radius_m_) / importance;
+  // What is seen from afar is as remote at the edge of its own radius as anything else is at the world's.
+  const float scale = square(radius_m_) / std::max(place.sight_squared, square(radius_m_));
+  return (std::sqrt(squared_m * scale) + kRemotenessFloor * radius_m_) / importance;
 }
 
 inline void Interest::grade(const View& view, Slot& slot, float squared_m) const {
   const bool near = squared_m <= near_squared_ * (slot.wanted_detail == Detail::kFine ? kStayNearSquared : 1);
-  const bool fine = publisher_.edition() >= view.crowded_until && near;
+  const bool fine = (publisher_.edition() >= view.crowded_until && near) ||
+                    (view.is_narrow && publisher_.place(slot.entity).sight_squared > square(radius_m_));
   slot.weight =
       (kFarWeight + static_cast<int>(near) * (kNearWeight - kFarWeight)) * publisher_.place(slot.entity).priority;
   slot.wanted_detail = fine ? Detail::kFine : Detail::kCoarse;

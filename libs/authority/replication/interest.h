@@ -16,6 +16,14 @@ class Interest {
   void refresh(View& view, EntityIndex viewer);
   /// Lets in one entity ahead of the next refresh: a rocket should not be seen only after its first 100 ms.
   void introduce(View& view, EntityIndex viewer, EntityIndex entity, float squared_m);
+  /// After teams have changed. Those that now stand otherwise to the viewer enter again.
+  void review_standings(View& view, EntityIndex viewer) const;
+
+  [[nodiscard]] bool holds_its_entity(const View& view, size_t index) const {
+    const Slot& slot = view.slots[index];
+    return slot.phase != Slot::Phase::kFree &&
+           view.histories[index].generation == publisher_.stamp(slot.entity).generation;
+  }
   /// The game's own say.
   [[nodiscard]] bool hidden(EntityIndex viewer, EntityIndex entity) const {
     if (!hides_) return false;
@@ -34,7 +42,8 @@ class Interest {
     }
   };
 
-  [[nodiscard]] bool holds_its_entity(const View& view, size_t index) const;
+  /// Of the distance within which that view has it.
+  [[nodiscard]] float sight_squared(const View& view, const Publisher::Place& place) const;
   /// Widens a new view by about what its snapshots can carry until the next refresh.
   void widen(View& view, size_t entering) const;
   const Grid& players();

@@ -7,6 +7,8 @@ namespace {
 constexpr std::array<Duration, kDetails> kForesight = {60ms, kLongestForesight};
 /// A segment's aim may be this share of the tolerance ahead of a turn.
 constexpr float kAimLead = 0.6F;
+/// Before the rounding of the angle that it has turned by would show.
+constexpr float kLongestSpinSeconds = 30;
 
 }  // namespace
 
@@ -15,10 +17,11 @@ Publisher::Publisher(const Simulation& simulation)
       grid_(simulation.area().grown(simulation.model().config().world.cell_count() > 1
                                         ? simulation.model().config().world.view_radius_m
                                         : 0),
-            simulation.model().config().world.view_radius_m / 2) {
+            simulation.model().config().world.view_radius_m / 2),
+      wide_grid_(simulation.model().config().world.bounds(), simulation.model().widest_view_m() / 2) {
   for (uint8_t id = 0; id < kMaxKinds; ++id) {
     if (!simulation.model().has_kind(KindId{id})) continue;
-    const size_t visible = std::popcount(simulation.model().layout(KindId{id}).visible_to(true));
+    const size_t visible = std::popcount(simulation.model().layout(KindId{id}).visible_to(Standing::kOwner));
     fields_per_entity_ = std::max(fields_per_entity_, visible);
   }
 }
@@ -38,6 +41,8 @@ void Publisher::publish() {
   ++edition_;
   arrivals_.clear();
   grid_.clear();
+  wide_grid_.clear();
+  have_teams_changed_ = false;
   for (EntityIndex index = 0; index < entities.end(); ++index) {
     entities.prefetch(index);
     if (entities.alive(index)) {
@@ -47,6 +52,7 @@ void Publisher::publish() {
     }
   }
   grid_.sort();
+  if (simulation_.model().widest_view_m() > simulation_.model().config().world.view_radius_m) wide_grid_.sort();
 }
 
 void Publisher::publish_entity(const EntityRecord& record) {
@@ -59,11 +65,16 @@ void Publisher::publish_entity(const EntityRecord& record) {
   if (spawned) {
     renew(record.index);
     const Model& model = simulation_.model();
+    const float radius_m = model.view_radius_m(entity.kind);
+    stamp.kind = entity.kind;
     place = {.id = entity.id,
              .owner = entity.owner,
+             .team = entity.team,
+             .sight_squared = radius_m > 0 ? radius_m * radius_m : -1,
              .kind = entity.kind,
              .priority = static_cast<uint8_t>(model.layout(entity.kind).kind().priority)};
   }
+  if (std::exchange(place.team, entity.team) != entity.team) have_teams_changed_ = true;
   if (arrived) arrivals_.push_back(record.index);
   if (std::exchange(place.status, status) != status) {
     for (uint16_t& version : stamp.fields) ++version;
@@ -71,7 +82,8 @@ void Publisher::publish_entity(const EntityRecord& record) {
 
   const Motion motion = simulation_.shown_motion(record);
   place.position = motion.position;
-  grid_.add(motion.position, record.index);
+  if (simulation_.model().layout(entity.kind).has_position()) grid_.add(motion.position, record.index);
+  if (simulation_.model().is_wide(entity.kind)) wide_grid_.add(motion.position, record.index);
   for (const Detail detail : {Detail::kFine, Detail::kCoarse}) {
     publish_motion(record, motion, detail, arrived);
     const auto stream = static_cast<size_t>(detail);
@@ -138,25 +150,63 @@ Motion Publisher::aimed_ahead(const EntityRecord& player, Motion motion, Detail 
 void Publisher::publish_fields(const EntityRecord& record, bool afresh) {
   const Layout& layout = simulation_.model().layout(record.entity.kind);
   size_t at = record.index * fields_per_entity_;
-  FieldMask changed = 0;
-  for_each_field(layout.visible_to(true), [&](size_t index) {
-    const uint32_t code = layout.fields()[index].code(record.entity.state);
-    if (afresh || code != field_codes_[at]) {
+  FieldMask changed = layout.spin_fields() != 0 && publish_spin(record, afresh) ? layout.spin_fields() : 0;
+  for_each_field(layout.visible_to(Standing::kOwner), [&](size_t index) {
+    if ((layout.spin_fields() >> index & 1) != 0) [[unlikely]] {
+      if ((changed >> index & 1) != 0) field_editions_[at] = edition_;
+    } else if (const uint32_t code = layout.fields()[index].code(record.entity.state);
+               afresh || code != field_codes_[at]) {
       field_codes_[at] = code;
       field_editions_[at] = edition_;
       changed |= FieldMask{1} << index;
     }
     ++at;
   });
-  for (const bool owner : {false, true}) {
-    if ((changed & layout.visible_to(owner)) != 0) ++stamps_[record.index].fields[owner ? 1 : 0];
+  for (size_t standing = 0; changed != 0 && standing < kStandings; ++standing) {
+    if ((changed & layout.visible_to(static_cast<Standing>(standing))) != 0) ++stamps_[record.index].fields[standing];
   }
+}
+
+// The codes always hold what viewers believe in this tick. So whenever one is sent them, it takes them to be of that
+// snapshot's tick, and goes on as all the others do.
+bool Publisher::publish_spin(const EntityRecord& record, bool afresh) {
+  const Model& model = simulation_.model();
+  const Layout& layout = model.layout(record.entity.kind);
+  if (record.index >= turnings_.size()) turnings_.resize(end());
+  Turning& turning = turnings_[record.index];
+  // Rounds it, and returns whether any code changed.
+  const auto encode = [&](State& state) {
+    bool differs = false;
+    size_t at = record.index * fields_per_entity_;
+    for_each_field(layout.visible_to(Standing::kOwner), [&](size_t index) {
+      uint32_t& code = field_codes_[at++];
+      if ((layout.spin_fields() >> index & 1) == 0) return;
+      const FieldAccess& field = layout.fields()[index];
+      differs = std::exchange(code, field.code(state)) != code || differs;
+      field.set_code(state, code);
+    });
+    return differs;
+  };
+  const Spin actual = layout.spin(record.entity.state);
+  const float seconds = static_cast<float>(simulation_.tick() - turning.start) * model.rate().seconds();
+  const bool spins = turning.believed.angular_velocity != Vec3{};
+  const Rotation believed = spins ? turning.believed.after(seconds) : turning.believed.rotation;
+  const bool is_due =
+      afresh || (spins && (seconds > kLongestSpinSeconds || actual.angular_velocity == Vec3{})) ||
+      (believed != actual.rotation && believed.degrees_to(actual.rotation) > layout.kind().tolerance_deg);
+  if (!is_due && !spins) return false;
+  State shown = record.entity.state;
+  layout.set_spin(shown, is_due ? Spin{actual.rotation.unit(), actual.angular_velocity}
+                                : Spin{believed, turning.believed.angular_velocity});
+  const bool differs = encode(shown);
+  if (is_due) turning = {simulation_.tick(), layout.spin(shown)};
+  return is_due && (afresh || spins || differs);
 }
 
 FieldMask Publisher::changed_after(EntityIndex index, int64_t edition) const {
   size_t at = index * fields_per_entity_;
   FieldMask changed = 0;
-  for_each_field(simulation_.model().layout(places_[index].kind).visible_to(true), [&](size_t field) {
+  for_each_field(simulation_.model().layout(places_[index].kind).visible_to(Standing::kOwner), [&](size_t field) {
     if (field_editions_[at++] > edition) changed |= FieldMask{1} << field;
   });
   return changed;

@@ -5,6 +5,12 @@
 
 namespace reckon {
 
+/// Of entities or of their places.
+Standing standing_of(const auto& viewer, const auto& entity) {
+  if (entity.owner == viewer.id) return Standing::kOwner;
+  return entity.team == viewer.team && entity.team != kNoTeam ? Standing::kTeammate : Standing::kStranger;
+}
+
 /// The half of replication that all viewers share. Once a tick it finds what changed in each entity, and packs a new
 /// segment for those that have strayed from their last. Viewers then only compare stamps and copy bits.
 class Publisher {
@@ -13,10 +19,13 @@ class Publisher {
   struct Stamp {
     uint16_t generation = 0;
     std::array<uint16_t, kDetails> motion{};
-    /// For anyone, and for the owner. They also change when the generation does.
-    std::array<uint16_t, 2> fields{};
+    /// By standing. They also change when the generation does.
+    std::array<uint16_t, kStandings> fields{};
     /// The length of its motion, were it written now.
     std::array<uint8_t, kDetails> motion_bits{};
+    KindId kind{};
+
+    [[nodiscard]] uint16_t fields_for(Standing standing) const { return fields[static_cast<size_t>(standing)]; }
   };
 
   /// What every snapshot tells a player of its own timeline.
@@ -30,6 +39,9 @@ class Publisher {
     Vec3 position;
     EntityId id = EntityId::kNone;
     EntityId owner{};
+    uint32_t team = kNoTeam;
+    /// Of its kind's view radius. Negative if it is never seen.
+    float sight_squared = 0;
     KindId kind{};
     uint8_t priority = 1;
     EntityStatus status;
@@ -61,6 +73,10 @@ class Publisher {
   }
   [[nodiscard]] FieldMask changed_after(EntityIndex index, int64_t edition) const;
   [[nodiscard]] const Grid& grid() const { return grid_; }
+  /// Those that are seen from beyond the world's view radius. Unlike grid(), it has those without a position too.
+  [[nodiscard]] const Grid& wide_grid() const { return wide_grid_; }
+  /// Some entity's has changed since the previous edition.
+  [[nodiscard]] bool have_teams_changed() const { return have_teams_changed_; }
   /// Those that spawned or teleported since the previous edition.
   [[nodiscard]] std::span<const EntityIndex> arrivals() const { return arrivals_; }
 
@@ -72,12 +88,20 @@ class Publisher {
     PackedSegment packed;
   };
 
+  struct Turning {
+    Tick start;
+    /// As viewers read it.
+    Spin believed;
+  };
+
   void publish_entity(const EntityRecord& record);
   void publish_motion(const EntityRecord& record, const Motion& motion, Detail detail, bool afresh);
   [[nodiscard]] Motion aimed_ahead(const EntityRecord& player, Motion motion, Detail detail) const;
   void publish_progress(const EntityRecord& player);
   void renew(EntityIndex index);
   void publish_fields(const EntityRecord& record, bool afresh);
+  /// Returns whether viewers must be told.
+  bool publish_spin(const EntityRecord& record, bool afresh);
 
   const Simulation& simulation_;
   int64_t edition_ = 0;
@@ -91,7 +115,11 @@ class Publisher {
   std::vector<uint32_t> field_codes_;
   std::vector<int64_t> field_editions_;
   std::vector<EntityIndex> arrivals_;
+  /// By entity, as far as any has a rotation.
+  std::vector<Turning> turnings_;
   Grid grid_;
+  Grid wide_grid_;
+  bool have_teams_changed_ = false;
 };
 
 }  // namespace reckon

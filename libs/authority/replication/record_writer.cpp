@@ -43,10 +43,11 @@ RecordWriter::MotionSource RecordWriter::motion_source(const Viewer& viewer) con
           publisher_.edition() < viewer.view.lossy_until};
 }
 
-RecordWriter::RecordWriter(const Publisher& publisher, const Interest& interest)
+RecordWriter::RecordWriter(const Publisher& publisher, const Interest& interest, ZoneStats& stats)
     : publisher_(publisher),
       interest_(interest),
       model_(publisher.simulation().model()),
+      stats_(stats),
       sifted_(kMaxSlots),
       wanted_(kMaxSlots) {}
 
@@ -77,15 +78,20 @@ uint16_t RecordWriter::write_wanted(BitWriter& out, const Viewer& viewer, Vec3 o
   Slot* const slots = viewer.view.slots.data();
   uint32_t next_slot = 0;
   uint16_t longest = 1;
+  uint64_t* const bits_by_kind = stats_.bits_by_kind.data();
   for (const Wanted wanted : std::span(wanted_).first(wanted_count_)) {
     const uint32_t gap = wanted.slot - next_slot;
     if (full && wanted.bits + number_bits(gap, kSlotGapOrder) + kTypeBits > bits.bits_left()) continue;
-    next_slot = wanted.slot + 1;
     Slot& slot = slots[wanted.slot];
+    const bool is_in_reach = wanted.type == RecordType::kLeave || source.reaches(slot, origin);
+    if (!is_in_reach && goes_coarse(viewer.view, slot)) [[unlikely]]
+      continue;
+    next_slot = wanted.slot + 1;
+    bits_by_kind[static_cast<size_t>(source.stamps[slot.entity].kind)] += wanted.bits + number_bits(gap, kSlotGapOrder);
     longest = std::max(longest, std::exchange(slot.waited, 0));
     // Interest is refreshed only now and then. In between, nothing may go out that is hidden or would be misread.
-    const bool leaves = wanted.type != RecordType::kLeave &&
-                        (!source.reaches(slot, origin) || interest_.hidden(viewer.entity, slot.entity));
+    const bool leaves =
+        wanted.type != RecordType::kLeave && (!is_in_reach || interest_.hidden(viewer.entity, slot.entity));
     if (wanted.type == RecordType::kMotion && !leaves) [[likely]] {
       write_record_start(bits, RecordType::kMotion, gap);
       source.write(bits, slot);
@@ -100,6 +106,13 @@ uint16_t RecordWriter::write_wanted(BitWriter& out, const Viewer& viewer, Vec3 o
   }
   out = bits;
   return longest - 1;
+}
+
+bool RecordWriter::goes_coarse(const View& view, Slot& slot) const {
+  if (view.is_narrow || slot.wanted_detail == Detail::kCoarse || !model_.is_wide(publisher_.place(slot.entity).kind))
+    return false;
+  slot.wanted_detail = Detail::kCoarse;
+  return true;
 }
 
 void RecordWriter::repair_losses(const Viewer& viewer) const {
@@ -144,7 +157,7 @@ size_t RecordWriter::gather(const Viewer& viewer, View::Part part) {
     const auto stream = static_cast<size_t>(slot.wanted_detail);
     RecordType type = RecordType::kMotion;
     unsigned size = 1 + stamp.motion_bits[stream];
-    if (slot.phase != Phase::kSteady || stamp.fields[slot.owner ? 1 : 0] != slot.fields_version) [[unlikely]] {
+    if (slot.phase != Phase::kSteady || stamp.fields_for(slot.standing) != slot.fields_version) [[unlikely]] {
       const std::optional<RecordType> due = advance(viewer, index);
       if (!due) {
         slot.waited = 0;
@@ -188,14 +201,14 @@ std::optional<RecordType> RecordWriter::advance(const Viewer& viewer, size_t ind
   if (slot.phase == Phase::kEntering) {
     // Whichever copy arrives, the viewer has at least what the first one held.
     if (!history.repeats.ever_sent()) {
-      slot.fields_version = stamp.fields[slot.owner ? 1 : 0];
+      slot.fields_version = stamp.fields_for(slot.standing);
       history.known_edition = edition;
     }
     if (!history.repeats.acknowledged(viewer.acks)) return if_due(RecordType::kEnter);
     slot.phase = Phase::kSteady;
   }
   if (fields_changed(slot)) {
-    slot.fields_version = stamp.fields[slot.owner ? 1 : 0];
+    slot.fields_version = stamp.fields_for(slot.standing);
     view.change_phase(index, Phase::kUpdating);
   } else if (slot.phase == Phase::kUpdating && history.repeats.acknowledged(viewer.acks)) {
     slot.phase = Phase::kSteady;
@@ -219,9 +232,9 @@ unsigned RecordWriter::size_of(const View& view, size_t index, RecordType type) 
   const unsigned common = kTypeBits + EntityStatus::kBits;
   if (type == RecordType::kEnter) {
     return common + 32 + number_bits(static_cast<uint32_t>(kind)) + motion +
-           fields_bits(model_.layout(kind), slot.owner, kAllFields);
+           fields_bits(model_.layout(kind), slot.standing, kAllFields);
   }
-  return common + motion + fields_bits(model_.layout(kind), slot.owner, unknown_fields(view, index));
+  return common + motion + fields_bits(model_.layout(kind), slot.standing, unknown_fields(view, index));
 }
 
 void RecordWriter::keep_strongest(size_t room_bits, size_t slot_count) {
@@ -261,7 +274,7 @@ void RecordWriter::write_other_record(BitWriter& bits, const Viewer& viewer, siz
   }
   place.status.write(bits);
   motion_source(viewer).write(bits, slot);
-  write_fields(bits, model_.layout(place.kind), slot.owner, enters ? kAllFields : unknown_fields(viewer.view, index),
+  write_fields(bits, model_.layout(place.kind), slot.standing, enters ? kAllFields : unknown_fields(viewer.view, index),
                publisher_.field_codes(slot.entity));
 }
 

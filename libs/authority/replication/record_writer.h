@@ -1,6 +1,7 @@
 #pragma once
 
 #include "authority/replication/interest.h"
+#include "authority/stats.h"
 
 namespace reckon {
 
@@ -15,7 +16,7 @@ class RecordWriter {
     uint32_t far_interval = 1;
   };
 
-  RecordWriter(const Publisher& publisher, const Interest& interest);
+  RecordWriter(const Publisher& publisher, const Interest& interest, ZoneStats& stats);
 
   /// Writes the origin, the records and the end mark. `bits` must have room for the first and the last. Returns
   /// the most ticks that one of the records had waited.
@@ -44,6 +45,8 @@ class RecordWriter {
   [[nodiscard]] MotionSource motion_source(const Viewer& viewer) const;
   uint16_t write_wanted(BitWriter& out, const Viewer& viewer, Vec3 origin, bool full) const;
   void write_other_record(BitWriter& bits, const Viewer& viewer, size_t index, RecordType type) const;
+  /// For one that the fine stream no longer reaches, after a teleport. False unless the coarse one may be used.
+  bool goes_coarse(const View& view, Slot& slot) const;
   [[nodiscard]] FieldMask unknown_fields(const View& view, size_t index) const;
 
   [[nodiscard]] bool has_moved(const Slot& slot) const {
@@ -51,12 +54,13 @@ class RecordWriter {
   }
   [[nodiscard]] bool owes_motion(const Slot& slot) const { return slot.resend || has_moved(slot); }
   [[nodiscard]] bool fields_changed(const Slot& slot) const {
-    return publisher_.stamp(slot.entity).fields[slot.owner ? 1 : 0] != slot.fields_version;
+    return publisher_.stamp(slot.entity).fields_for(slot.standing) != slot.fields_version;
   }
 
   const Publisher& publisher_;
   const Interest& interest_;
   const Model& model_;
+  ZoneStats& stats_;
   std::vector<uint16_t> sifted_;
   std::vector<Wanted> wanted_;
   size_t wanted_count_ = 0;

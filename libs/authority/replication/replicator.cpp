@@ -1,5 +1,7 @@
 #include "authority/replication/replicator.h"
 
+#include "authority/world/recipients.h"
+
 namespace reckon {
 namespace {
 
@@ -12,13 +14,21 @@ constexpr Duration kDeafAfterTimeout = 3s;
 
 }  // namespace
 
-Replicator::Replicator(const Simulation& simulation, SessionTable& sessions, ClientWire& wire, ZoneStats& stats)
+Replicator::Replicator(const Simulation& simulation, SessionTable& sessions, v1::PostList& effects, ClientWire& wire,
+                       ZoneStats& stats)
     : simulation_(simulation),
       sessions_(sessions),
+      effects_(effects),
       wire_(wire),
+      stats_(stats),
       publisher_(simulation),
       interest_(publisher_),
-      snapshots_(publisher_, interest_, stats) {}
+      snapshots_(publisher_, interest_, effects, stats) {
+  for (uint8_t id = 0; id < kMaxKinds; ++id) {
+    if (simulation.model().has_kind(KindId{id}))
+      stats.kind_names[id] = simulation.model().layout(KindId{id}).kind().name;
+  }
+}
 
 void Replicator::send(Session& session, Time now, uint32_t far_interval) {
   Bytes payload = snapshots_.write(session, now, far_interval);
@@ -37,6 +47,7 @@ void Replicator::replicate(const Clock& clock, Time now, uint32_t far_interval, 
   order_sessions();
   timer.lap(TickPhase::kPublish);
   refresh_interest(far_interval);
+  address_effects();
   timer.lap(TickPhase::kInterest);
 
   lagging_ = throttled_ = 0;
@@ -53,11 +64,16 @@ void Replicator::replicate(const Clock& clock, Time now, uint32_t far_interval, 
     session.message_credit.tick();
     if (session.ticks_unanswered > most_unanswered) session.ending = Departure::kBacklog;
     send(session, now, far_interval);
+    if (!effects_.posts().empty()) {
+      stats_.effects_dropped += session.effects.size();
+      session.effects.clear();
+    }
     lagging_ += session.has_player() && publisher_.place(session.player).status.lagging ? 1 : 0;
     unsettled = unsettled || session.phase != Session::Phase::kPlaying || session.ending || session.leaving;
     throttled_ += session.budget.throttled() ? 1 : 0;
   }
   sessions_.set_unsettled(unsettled);
+  effects_.Clear();
   timer.lap(TickPhase::kSend);
 }
 
@@ -84,6 +100,32 @@ void Replicator::prefetch_after(size_t index) const {
   wire_.prefetch(*next.connection);
 }
 
+void Replicator::refresh(Session& session) {
+  session.view.is_narrow = !session.client_recovers;
+  interest_.refresh(session.view, session.player);
+}
+
+void Replicator::address_effects() {
+  for (int place = 0; place < effects_.posts_size(); ++place) {
+    const v1::SavedRecipients& to = effects_.posts(place).recipients();
+    const auto offer = [&](EntityIndex player, float /*squared_m*/ = 0) {
+      Session* session = sessions_.of(player);
+      if (session != nullptr && session->connection && session->client_recovers &&
+          includes(to, simulation_.entities()[player].entity, publisher_.place(player).position))
+        session->effects.push_back(place);
+    };
+    if (to.around_size() == 3) {
+      publisher_.grid().each_near({to.around(0), to.around(1), 0}, to.around(2), offer);
+    } else if (!to.has_player()) {
+      for (const Session* session : in_order_) {
+        if (session->has_player()) offer(session->player);
+      }
+    } else if (const EntityRecord* record = simulation_.entities().find(EntityId{to.player()})) {
+      offer(record->index);
+    }
+  }
+}
+
 void Replicator::refresh_interest(uint32_t far_interval) {
   const Config& config = simulation_.model().config();
   const auto playing = [&](EntityIndex entity) {
@@ -92,6 +134,10 @@ void Replicator::refresh_interest(uint32_t far_interval) {
   };
   const EntityIndex turns = std::max<int64_t>(config.world.rate.ticks(Interest::kRefreshInterval), 1) * far_interval;
   const auto turn = static_cast<EntityIndex>(publisher_.edition() % turns);
+  for (size_t i = 0; publisher_.have_teams_changed() && i < sessions_.all().size(); ++i) {
+    if (Session& session = *sessions_.all()[i]; session.has_player())
+      interest_.review_standings(session.view, session.player);
+  }
   due_.clear();
   due_.reserve(in_order_.capacity());
   for (const Grid::Point& point : publisher_.grid().points()) {
@@ -100,17 +146,17 @@ void Replicator::refresh_interest(uint32_t far_interval) {
   for (size_t i = 0; i < due_.size(); ++i) {
     if (i + 2 < due_.size()) prefetch(due_[i + 2], 3 * kCacheLine);
     if (i + 1 < due_.size()) due_[i + 1]->view.prefetch();
-    if (due_[i]->phase == Session::Phase::kPlaying) interest_.refresh(due_[i]->view, due_[i]->player);
+    if (due_[i]->phase == Session::Phase::kPlaying) refresh(*due_[i]);
   }
 
   for (const EntityIndex viewer : new_viewers_) {
-    if (Session* session = playing(viewer)) interest_.refresh(session->view, viewer);
+    if (Session* session = playing(viewer)) refresh(*session);
   }
   new_viewers_.clear();
 
   size_t introductions = 0;
   for (const EntityIndex arrival : publisher_.arrivals()) {
-    if (Session* session = playing(arrival)) interest_.refresh(session->view, arrival);
+    if (Session* session = playing(arrival)) refresh(*session);
     if (++introductions > kMaxIntroductions) continue;
     publisher_.grid().each_near(publisher_.place(arrival).position, config.world.view_radius_m,
                                 [&](EntityIndex viewer, float squared_m) {

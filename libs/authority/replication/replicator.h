@@ -9,7 +9,8 @@ namespace reckon {
 /// After each tick: publishes what changed, refreshes who sees what, and sends each client its snapshot.
 class Replicator {
  public:
-  Replicator(const Simulation& simulation, SessionTable& sessions, ClientWire& wire, ZoneStats& stats);
+  Replicator(const Simulation& simulation, SessionTable& sessions, v1::PostList& effects, ClientWire& wire,
+             ZoneStats& stats);
 
   /// Far entities are updated once in `far_interval` snapshots, a power of two.
   void replicate(const Clock& clock, Time now, uint32_t far_interval, PhaseTimer& timer);
@@ -19,18 +20,23 @@ class Replicator {
 
   // All as of the last replicate().
   [[nodiscard]] const Publisher& publisher() const { return publisher_; }
+  [[nodiscard]] const Interest& interest() const { return interest_; }
   [[nodiscard]] int lagging() const { return lagging_; }
   [[nodiscard]] int throttled() const { return throttled_; }
 
  private:
   void send(Session& session, Time now, uint32_t far_interval);
   void order_sessions();
+  void refresh(Session& session);
+  void address_effects();
   void refresh_interest(uint32_t far_interval);
   void prefetch_after(size_t index) const;
 
   const Simulation& simulation_;
   SessionTable& sessions_;
+  v1::PostList& effects_;
   ClientWire& wire_;
+  ZoneStats& stats_;
   Publisher publisher_;
   Interest interest_;
   SnapshotWriter snapshots_;

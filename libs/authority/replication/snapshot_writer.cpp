@@ -22,12 +22,14 @@ size_t longest_exact_bytes(const Layout& layout) {
 
 }  // namespace
 
-SnapshotWriter::SnapshotWriter(const Publisher& publisher, const Interest& interest, ZoneStats& stats)
+SnapshotWriter::SnapshotWriter(const Publisher& publisher, const Interest& interest, const v1::PostList& effects,
+                               ZoneStats& stats)
     : publisher_(publisher),
       simulation_(publisher.simulation()),
+      effects_(effects),
       stats_(stats),
       own_state_bytes_(longest_exact_bytes(simulation_.model().player())),
-      records_(publisher, interest) {}
+      records_(publisher, interest, stats) {}
 
 Bytes SnapshotWriter::write(Session& session, Time now, uint32_t far_interval) {
   const Channel& channel = session.channel;
@@ -48,13 +50,39 @@ Bytes SnapshotWriter::write(Session& session, Time now, uint32_t far_interval) {
   const size_t channel_bytes = bits.written().size();
   bits.write_flag(true);
   write_own(bits, session, now);
-  bits.limit_to(std::max(room, bits.written().size() + kMinRecordBytes));
+  const size_t least = bits.written().size() + kMinRecordBytes;
+  const size_t end = std::max(room, least);
+  const size_t effect_bytes = effects_.posts().empty() ? 0 : fit_effects(session, (end - least) / 2);
+  bits.limit_to(end - effect_bytes);
   const uint16_t waited = records_.write(bits, {session.view, session.player, channel.acks(), far_interval});
+  bits.extend_by(effect_bytes);
+  if (effect_bytes > 0) write_effects(bits, session);
   const double wait = waited * double{simulation_.model().rate().seconds()};
   stats_.record_wait.add(wait);
   stats_.longest_record_wait = std::max(stats_.longest_record_wait, wait);
   session.snapshot_bytes = static_cast<uint16_t>(bits.written().size() - channel_bytes);
   return session.finish_payload(bits, allowance, now);
+}
+
+size_t SnapshotWriter::fit_effects(Session& session, size_t room) const {
+  size_t total = 0;
+  std::erase_if(session.effects, [&](uint16_t place) {
+    const size_t size = effects_.posts(place).value().size() + Effect::kOverheadBytes;
+    const bool fits = total + size <= room;
+    fits ? void(total += size) : void(++stats_.effects_dropped);
+    return !fits;
+  });
+  return total;
+}
+
+void SnapshotWriter::write_effects(BitWriter& bits, Session& session) const {
+  for (const uint16_t place : session.effects) {
+    const v1::HeldPost& effect = effects_.posts(place);
+    write_effect(bits, simulation_.tick(),
+                 {static_cast<MessageType>(effect.type()), sound_tick(effect.tick()), bytes_of(effect.value())});
+  }
+  stats_.effects_sent += session.effects.size();
+  session.effects.clear();
 }
 
 Bytes SnapshotWriter::write_backlog(Session& session, Time now) {

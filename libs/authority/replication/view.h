@@ -33,7 +33,9 @@ struct Slot {
   Detail detail : 1 = Detail::kCoarse;
   /// A change to the coarse stream waits for the next record, and so costs nothing.
   Detail wanted_detail : 1 = Detail::kCoarse;
-  bool owner : 1 = false;
+  Standing standing : 2 = Standing::kStranger;
+  /// The client may lack some of its parts.
+  bool parts_due : 1 = true;
 };
 static_assert(sizeof(Slot) == 16);
 
@@ -79,6 +81,10 @@ struct View {
 
   std::vector<Slot> slots;
   std::vector<SlotHistory> histories;
+  /// Some slot's are, or the player's own.
+  bool has_parts_due = true;
+  /// Its client is of release 1.0.0, which knows no view radius but the world's, and no kind without a position.
+  bool is_narrow = false;
   /// No slot below this is free.
   uint32_t first_free = 0;
   uint32_t next_slot = 0;

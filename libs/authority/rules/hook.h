@@ -17,14 +17,22 @@ enum class Hook : uint8_t {
   kTick,
   /// With allows(), launch() and act().
   kCommand,
+  /// With on_receive().
   kMessage,
   kVisible,
   kStep,
   kRecover,
+  kEnter,
+  kPost,
+  kReturned,
 };
 inline constexpr auto kHookNames =
     std::to_array<std::string_view>({"create", "on_start", "on_join", "on_leave", "on_tick", "on_command", "on_message",
-                                     "visible", "step", "on_recover"});
+                                     "visible", "step", "on_recover", "on_enter", "on_post", "on_returned"});
+
+/// The calls of ZoneAccess that say why they return false.
+enum class RuleCall : uint8_t { kPut, kPost, kSend, kShow };
+inline constexpr auto kRuleCallNames = std::to_array<std::string_view>({"put", "post", "send", "show"});
 
 struct EntityRecord;
 class Recorder;

@@ -30,6 +30,8 @@ class RuleMonitor {
   virtual void measure(MetricKind /*kind*/, std::string_view /*name*/, double /*value*/) {}
   /// `call` would have made this field NaN or infinite.
   virtual void on_refused_write(Tick /*tick*/, std::string_view /*call*/, const std::string& /*field*/) {}
+  /// `why` is a literal.
+  virtual void on_refused_call(Tick /*tick*/, RuleCall /*call*/, std::string_view /*why*/) {}
 
   [[nodiscard]] RunningHook& running() const { return running_; }
 

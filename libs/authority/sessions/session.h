@@ -1,5 +1,6 @@
 #pragma once
 
+#include "authority/replication/part_ledger.h"
 #include "authority/replication/send_budget.h"
 #include "authority/replication/view.h"
 #include "authority/stats.h"
@@ -132,6 +133,7 @@ struct Session {
   Takeover takeover;
   /// Until its client has followed: the channels whose stream this one carries on.
   std::optional<StreamRecovery> recovery;
+  /// Its client is of a release after 1.0.0.
   bool client_recovers = false;
   int64_t announced_after = 0;
   /// Of the last takeover that its client is known to have followed.
@@ -149,6 +151,9 @@ struct Session {
   int64_t welcome_ends_at = 0;
   /// The fingerprint of the description that the client has, or is being sent.
   uint64_t description = 0;
+  PartLedger parts;
+  /// For this tick's snapshot, by their places in the zone's list.
+  std::vector<uint16_t> effects;
   Reach reach;
   Meter meter;
 };

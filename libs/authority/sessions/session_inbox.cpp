@@ -74,12 +74,17 @@ void SessionInbox::handle_message(Session& session, Bytes message) {
   const auto type = static_cast<ReliableType>(bits.read(8));
   CommandRequest request;
   const bool is_command = type == ReliableType::kCommandRequest && decode(bits, request);
+  TypedMessage typed;
+  const bool is_for_rules = type == ReliableType::kGame || (type == ReliableType::kTyped && decode(bits, typed));
   // Commands have a limit of their own, which follows their cooldowns.
-  if (message.size() > 1 + GameMessage::kMaxBytes || (!is_command && !session.messages.take())) {
+  if (bits.bits_left() / 8 > GameMessage::kMaxBytes || (!is_command && !session.messages.take())) {
     session.ending = Departure::kFlooding;
-  } else if (type == ReliableType::kGame) {
-    session.message_credit.spend(std::ssize(message));
-    simulation_.receive_message(session.player, message.subspan(1));
+  } else if (is_for_rules) {
+    const Bytes body = bits.read_bytes(bits.bits_left() / 8);
+    session.message_credit.spend(1 + std::ssize(body));
+    simulation_.receive_message(session.player, body, typed.type);
+  } else if (type == ReliableType::kPartsHeld && session.parts.awaits_answer()) {
+    if (PartsHeld held; decode(bits, held) && held.term == session.takeover.term) session.parts.take_answer(held);
   } else if (is_command) {
     const Duration plausible = plausible_rewind(session.channel.rtt(), simulation_.model().rate());
     simulation_.receive_command(session.player, request, plausible);
@@ -108,7 +113,7 @@ void SessionInbox::answer(Session& session, const NameRequest& request) {
                replicator_.publisher().stamp(slot.entity).generation;
   };
   if (record->index != session.player && std::ranges::none_of(session.view.slots, holds_it)) return;
-  const std::string name(simulation_.name_of(*record));
+  const std::string name(record->name());
   if (!name.empty()) sessions_.tell(session, Name{request.entity, name});
 }
 

@@ -72,6 +72,7 @@ Session* SessionLifecycle::greet(ConnectionId connection, const Admission& admis
   session.client_recovers = hello.recovers != 0;
   take_over(session, connection, true, now);
   outbox_.welcome(session, simulation_.state(), hello.description);
+  if (earlier == nullptr) simulation_.enter(record->index);
   // The grace is for one that has played.
   if (hello.term == 0) session.deadline = now + simulation_.model().config().session.timeout;
   return &session;
@@ -103,6 +104,8 @@ void SessionLifecycle::take_over(Session& session, ConnectionId connection, bool
   uint64_t& term = terms_[simulation_.entities()[session.player]];
   term = next_term(term, now);
   session.takeover = {term, session.channel_id, afresh, zone_, server_};
+  session.parts = {};
+  session.view.has_parts_due = true;
   session.announcing = true;
   session.announced_after = session.channel.acks().last_sent();
   session.connection = connection;

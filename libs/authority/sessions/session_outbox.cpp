@@ -1,12 +1,14 @@
 #include "authority/sessions/session_outbox.h"
 
 #include "authority/world/simulation.h"
+#include "protocol/packets/snapshot.h"
 
 namespace reckon {
 namespace {
 
 /// More than the matchmaker lists at once.
 constexpr size_t kRememberedNotices = 32;
+constexpr int kMaxEffectsPerTick = 4096;
 
 static_assert(ZoneAccess::kMaxBacklogBytes + ReliableStream::kMaxMessageBytes < ReliableStream::kMaxWaitingBytes);
 
@@ -63,11 +65,17 @@ void SessionOutbox::cooldowns_changed(const EntityRecord& player) {
     sessions_.tell(*session, Cooldowns{player.avatar->commands.table()});
 }
 
-void SessionOutbox::message(const EntityRecord& player, Bytes message) {
+void SessionOutbox::message(const EntityRecord& player, MessageType type, Bytes message) {
   Session* session = sessions_.of(player.index);
   if (session == nullptr) return;
-  sessions_.tell_in_turn(*session, GameMessage{}, message);
+  type == MessageType{} ? sessions_.tell_in_turn(*session, GameMessage{}, message)
+                        : sessions_.tell_in_turn(*session, TypedMessage{type}, message);
   watch_backlog(*session);
+}
+
+void SessionOutbox::effect(const v1::HeldPost& effect) {
+  const bool fits = effects_.posts_size() < kMaxEffectsPerTick && effect.value().size() <= Effect::kMaxBytes;
+  fits ? void(*effects_.add_posts() = effect) : void(++stats_.effects_dropped);
 }
 
 void SessionOutbox::watch_backlog(Session& session) {

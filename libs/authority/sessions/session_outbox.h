@@ -27,13 +27,18 @@ class SessionOutbox final : public Outbox {
   void broadcast(std::string_view text);
   /// Unless this zone has done so already, here or on another server. Returns whether it did.
   bool broadcast_once(uint64_t notice, std::string_view text);
+  /// Those since they were last cleared.
+  v1::PostList& effects() { return effects_; }
+
   void save(v1::Checkpoint& saved) const;
   void load(const v1::Checkpoint& saved);
 
   void command_resolved(const EntityRecord& player, const CommandResult& result) override;
   void cooldowns_changed(const EntityRecord& player) override;
   void shared_changed() override { shared_changed_ = true; }
-  void message(const EntityRecord& player, Bytes message) override;
+  void message(const EntityRecord& player, MessageType type, Bytes message) override;
+  void effect(const v1::HeldPost& effect) override;
+  void post_ran(bool is_returned) override { ++(is_returned ? stats_.posts_returned : stats_.posts_run); }
   void message_refused() override { ++stats_.messages_refused; }
 
  private:
@@ -43,6 +48,7 @@ class SessionOutbox final : public Outbox {
   SessionTable& sessions_;
   ZoneStats& stats_;
   bool shared_changed_ = false;
+  v1::PostList effects_;
   /// The players that have been sent messages, until those have all arrived. Some may have gone.
   std::vector<EntityIndex> backlogs_;
   /// The latest ids, oldest first.

@@ -10,7 +10,7 @@ EntityId Entities::next_id() {
   do {
     last_serial_ = (last_serial_ + 1) % (UINT32_MAX / cell_count_);
     id = EntityId{last_serial_ * cell_count_ + cell_};
-  } while (id == EntityId::kNone || by_id_.contains(id));
+  } while (id == EntityId::kNone || id > singleton(KindId{kMaxKinds}) || by_id_.contains(id));
   return id;
 }
 
@@ -21,6 +21,7 @@ EntityRecord& Entities::add(EntityId id, KindId kind, const State& state, Entity
     records_.emplace_back();
     kinds_.push_back(kGone);
     is_touched_.push_back(0);
+    part_news_.emplace_back();
     touched_.reserve(is_touched_.capacity());
   }
   const EntityIndex index = free_.back();
@@ -32,7 +33,10 @@ EntityRecord& Entities::add(EntityId id, KindId kind, const State& state, Entity
 }
 
 void Entities::set_mirror(const EntityRecord& record, bool mirror) {
-  if (mirror == owned(record.index)) touch(record.index);
+  if (mirror == owned(record.index)) {
+    touch(record.index);
+    mirror ? part_bytes_ -= record.parts.size() : part_bytes_ += record.parts.size();
+  }
   mirrors_ += int{mirror} - int{kinds_[record.index] == kMirror};
   kinds_[record.index] = mirror ? kMirror : record.entity.kind;
 }
@@ -41,6 +45,7 @@ void Entities::remove(EntityRecord& record) {
   set_mirror(record, false);
   by_id_.erase(record.entity.id);
   record.avatar.reset();
+  part_bytes_ -= std::exchange(record.parts, {}).size();
   kinds_[record.index] = kGone;
   touch(record.index);
   free_.push_back(record.index);
@@ -60,6 +65,7 @@ bool Entities::set_free_places(std::vector<EntityIndex> places) {
   records_.resize(places.size());
   kinds_.assign(places.size(), kGone);
   is_touched_.resize(places.size());
+  part_news_.resize(places.size());
   free_ = std::move(places);
   return true;
 }

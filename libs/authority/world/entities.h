@@ -1,10 +1,12 @@
 #pragma once
 
+#include <map>
 #include <memory_resource>
 #include <unordered_map>
 
 #include "authority/input/command_queue.h"
 #include "authority/input/timeline.h"
+#include "authority/world/parts.h"
 #include "protocol/packets/end_code.h"
 #include "protocol/packets/snapshot.h"
 #include "reckon/rules.h"
@@ -21,12 +23,14 @@ struct Avatar {
   CommandQueue commands;
   PlayerId player{};
   std::string name;
-  uint32_t team = 0;
   /// The bytes of messages that are on their way to its client. They count only up to this tick.
   uint32_t backlog = 0;
   Tick backlog_through;
   /// Set once the rules have ended its session, or have failed it.
   std::optional<Ending> ending;
+  /// See Broadcasts. While it is catching up, it has just come from another zone.
+  std::map<uint32_t, uint64_t> heard;
+  bool is_catching_up = false;
 };
 
 struct EntityRecord {
@@ -47,10 +51,23 @@ struct EntityRecord {
     Tick as_of;
     Tick edited;
     bool lagging = false;
+    /// It has the parts that its owner had then.
+    bool has_details = false;
   } mirror;
+  /// Of a player's mirror. An owner of release 1.0.0 gives only the name.
+  PlayerId mirrored_player{};
+  std::string mirrored_name;
+  Parts parts;
+  /// Its next post to each of these addressees waits for that one.
+  std::vector<v1::PostLeftBehind> left_behind;
+  /// For the journal: it rises with each change of the team, or of those.
+  uint32_t revision = 0;
 
+  [[nodiscard]] std::string_view name() const { return avatar ? avatar->name : mirrored_name; }
   [[nodiscard]] bool is_lagging() const { return avatar ? avatar->timeline.frozen() : mirror.lagging; }
 };
+
+enum class PartNews : uint8_t { kNone, kForItself, kForOthers };
 
 /// A zone's entities. Records never move, and spawning allocates only when there are more than ever before.
 class Entities {
@@ -64,8 +81,29 @@ class Entities {
   EntityRecord& add(EntityId id, KindId kind, const State& state, EntityId owner);
   void set_mirror(const EntityRecord& record, bool mirror);
   void remove(EntityRecord& record);
+  /// Every change of parts goes through here. `audience` is the widest that it may concern.
+  void change_parts(EntityRecord& record, Audience audience, auto&& change) {
+    const size_t before = record.parts.size();
+    change(record.parts);
+    if (owned(record.index)) {
+      part_bytes_ += record.parts.size() - before;
+      touch(record.index);
+    }
+    if (audience == Audience::kZone) return;
+    const bool is_private = audience == Audience::kOwner && record.entity.kind == KindId::kPlayer;
+    if (part_news_[record.index] == PartNews::kNone) with_part_news_.push_back(record.index);
+    part_news_[record.index] =
+        std::max(part_news_[record.index], is_private ? PartNews::kForItself : PartNews::kForOthers);
+  }
+  /// Calls `visit(index, news)` for each place with any, and forgets them.
+  void take_part_news(auto&& visit) {
+    for (const EntityIndex index : with_part_news_) visit(index, std::exchange(part_news_[index], PartNews::kNone));
+    with_part_news_.clear();
+  }
+  /// Without mirrors.
+  [[nodiscard]] size_t part_bytes() const { return part_bytes_; }
   /// For the journal: one of the zone's own has changed. Adding, removing and mirroring say so themselves. Of a player,
-  /// it is needed only for its pushes and commands.
+  /// it is needed only for its pushes, commands and parts.
   void touch(EntityIndex index) {
     if (is_touched_[index] == 0) touched_.push_back(index);
     is_touched_[index] = 1;
@@ -133,6 +171,9 @@ class Entities {
   std::vector<EntityIndex> free_;
   std::vector<uint8_t> is_touched_;
   std::vector<EntityIndex> touched_;
+  std::vector<PartNews> part_news_;
+  std::vector<EntityIndex> with_part_news_;
+  size_t part_bytes_ = 0;
   uint32_t cell_;
   uint32_t cell_count_;
   uint32_t last_serial_ = 0;

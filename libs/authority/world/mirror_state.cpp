@@ -9,6 +9,16 @@ namespace {
 /// A mirror whose owner has gone quiet coasts for this long, and is then shown as lagging.
 constexpr Duration kMirrorCoast = 200ms;
 
+Audience widest_audience(const Model& model, const SavedParts& parts) {
+  Audience widest = Audience::kZone;
+  for (const v1::SavedPart& part : parts) {
+    const Audience audience = model.audience(static_cast<PartId>(part.id()));
+    if (audience != Audience::kZone && widest != Audience::kEveryone)
+      widest = audience == Audience::kOwner ? audience : Audience::kEveryone;
+  }
+  return widest;
+}
+
 void apply_change(const Layout& layout, const v1::FieldChange& change, State& state) {
   const std::optional<size_t> index = index_of_field(layout, change.field());
   if (!index) return;
@@ -26,7 +36,36 @@ void apply_change(const Layout& layout, const v1::FieldChange& change, State& st
   field.set_word(state, word);
 }
 
+void put_details(ZoneState& zone, const v1::SavedEntity& saved, EntityRecord& record) {
+  if (!saved.name().empty()) record.mirrored_name = saved.name();
+  if (saved.player_id() != 0) record.mirrored_player = PlayerId{saved.player_id()};
+  const uint64_t held = details_of(record);
+  const bool is_whole = saved.details_since() == 0;
+  if (saved.has_details_since() && (is_whole || (saved.details_since() <= held && held <= saved.details()))) {
+    zone.entities.change_parts(record, is_whole ? Audience::kEveryone : widest_audience(zone.model(), saved.parts()),
+                               [&](Parts& parts) { parts.load(saved.parts(), is_whole); });
+  }
+  // Its owner has gone back to before it had any.
+  if (saved.details() == 0 && record.parts.version() != 0)
+    zone.entities.change_parts(record, Audience::kEveryone, [](Parts& parts) { parts = {}; });
+  record.mirror.has_details = saved.details() == details_of(record);
+}
+
 }  // namespace
+
+uint64_t details_of(const EntityRecord& record) {
+  return std::max<uint64_t>(record.parts.version(), record.avatar || record.mirrored_player != PlayerId{} ? 1 : 0);
+}
+
+void save_details(const EntityRecord& record, uint64_t since, v1::SavedEntity& saved) {
+  saved.set_details(details_of(record));
+  if (since == saved.details()) return;
+  saved.set_details_since(since);
+  record.parts.save(since, *saved.mutable_parts());
+  if (since != 0 || record.entity.kind != KindId::kPlayer) return;
+  saved.set_player_id(static_cast<uint64_t>(record.avatar ? record.avatar->player : record.mirrored_player));
+  saved.set_name(std::string(record.name()));
+}
 
 void put_mirror(ZoneState& zone, const v1::SavedEntity& saved, Tick as_of) {
   EntityRecord* record = place_entity(zone, saved);
@@ -44,6 +83,7 @@ void put_mirror(ZoneState& zone, const v1::SavedEntity& saved, Tick as_of) {
     if (too_early) field.set_word(state, field.word(record->entity.state));
   }
   record->entity.state = state;
+  put_details(zone, saved, *record);
   record->mirror.as_of = as_of;
   record->mirror.lagging = saved.lagging();
 }
@@ -66,11 +106,18 @@ v1::Edit edit_between(const Layout& layout, const State& before, const State& st
   v1::Edit edit;
   for (size_t index = 0; index < layout.fields().size(); ++index) {
     const FieldAccess& field = layout.fields()[index];
-    if (field.word(state) == field.word(before)) continue;
+    const Field& declared = layout.kind().fields[index];
+    // Two zones' halves of a reference or a rotation must not be mixed.
+    const auto has_changed = [&](const Field& other) {
+      const FieldAccess& access = layout.fields()[&other - layout.kind().fields.data()];
+      return other.id == declared.id && access.word(state) != access.word(before);
+    };
+    const bool is_scalar = declared.form == Field::Form::kScalar;
+    if (is_scalar ? !has_changed(declared) : std::ranges::none_of(layout.kind().fields, has_changed)) continue;
     v1::FieldChange& change = *edit.add_changes();
     change.set_field(key_of(layout.kind().fields[index]));
     change.set_word(field.word(state));
-    change.set_adds(field.is_motion() || field.type == Field::Type::kInteger);
+    change.set_adds(field.is_motion() || (is_scalar && field.type == Field::Type::kInteger));
     if (field.is_motion()) {
       change.set_word(std::bit_cast<uint32_t>(static_cast<float>(field.value(state) - field.value(before))));
     } else if (change.adds()) {

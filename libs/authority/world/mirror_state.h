@@ -6,6 +6,10 @@
 
 namespace reckon {
 
+/// An entity's details are its parts, and who a player is. They seldom change, so a listing has only their version.
+uint64_t details_of(const EntityRecord& record);
+/// For a neighbour that has the version `since`, which may be zero.
+void save_details(const EntityRecord& record, uint64_t since, v1::SavedEntity& saved);
 /// `saved` is how its owner had it after the tick `as_of`.
 void put_mirror(ZoneState& zone, const v1::SavedEntity& saved, Tick as_of);
 /// Carries each forward by its velocity, for one tick.

@@ -12,17 +12,21 @@ class Outbox {
   virtual void command_resolved(const EntityRecord& /*player*/, const CommandResult& /*result*/) {}
   virtual void cooldowns_changed(const EntityRecord& /*player*/) {}
   virtual void shared_changed() {}
-  virtual void message(const EntityRecord& /*player*/, Bytes /*message*/) {}
+  virtual void message(const EntityRecord& /*player*/, MessageType /*type*/, Bytes /*message*/) {}
+  /// It has only a type, a value and recipients.
+  virtual void effect(const v1::HeldPost& /*effect*/) {}
   virtual void message_refused() {}
+  virtual void post_ran(bool /*is_returned*/) {}
 };
 
-/// The zones that own a simulation's mirrors.
-class MirrorOwners {
+/// The other zones of a simulation's instance.
+class Neighbours {
  public:
-  virtual ~MirrorOwners() = default;
+  virtual ~Neighbours() = default;
   virtual void send_edit(const EntityRecord& mirror, const v1::Edit& edit) = 0;
-  /// Empty unless it is a player, and its owner has said.
-  [[nodiscard]] virtual std::string_view name_of(const EntityRecord& mirror) const = 0;
+  virtual void send_effect(const v1::HeldPost& effect) = 0;
+  /// One of the zone's own has been despawned, or has left the game.
+  virtual void note_end(EntityId entity) = 0;
 };
 
 }  // namespace reckon

@@ -1,19 +1,36 @@
 #include "authority/world/rules_access.h"
 
 #include "authority/world/mirror_state.h"
+#include "authority/world/recipients.h"
+#include "protocol/packets/part_messages.h"
+#include "protocol/packets/snapshot.h"
 
 namespace reckon {
 namespace {
 
 /// Rules ask about a few metres, where viewers ask about tens.
 constexpr float kNearbyCellM = 8;
-/// Its length and its type.
-constexpr size_t kMessageOverheadBytes = 5;
+constexpr std::string_view kTooManyPosts = "a zone may have 262,144 posts waiting, of 16 MiB in all";
+
+v1::HeldPost to_held(const Post& post) {
+  v1::HeldPost held;
+  held.set_to(static_cast<uint32_t>(post.to));
+  held.set_from(static_cast<uint32_t>(post.from));
+  held.set_type(static_cast<uint32_t>(post.type));
+  held.mutable_value()->assign(post.bytes.begin(), post.bytes.end());
+  return held;
+}
+
+v1::HeldPost to_held(const Recipients& to, MessageType type, Bytes bytes) {
+  v1::HeldPost held = to_held({.type = type, .bytes = bytes});
+  *held.mutable_recipients() = detail::RecipientsAccess::save(to);
+  return held;
+}
 
 }  // namespace
 
-RulesAccess::RulesAccess(ZoneState& zone, Outbox& outbox, RuleMonitor* monitor)
-    : zone_(zone), outbox_(outbox), monitor_(monitor), nearby_(zone.area, kNearbyCellM) {}
+RulesAccess::RulesAccess(ZoneState& zone, Outbox& outbox, Messenger& messenger, RuleMonitor* monitor)
+    : zone_(zone), outbox_(outbox), messenger_(messenger), monitor_(monitor), nearby_(zone.area, kNearbyCellM) {}
 
 const Entity* RulesAccess::find(EntityId id) const {
   const EntityRecord* record = zone_.entities.find(id);
@@ -28,15 +45,18 @@ void RulesAccess::each_near(Vec3 centre, float radius, EntityVisitor visit) {
   const auto position_of = [&](EntityIndex index) {
     return zone_.model().layout(zone_.entities[index].entity.kind).position(zone_.entities[index].entity.state);
   };
+  const auto is_placed = [&](EntityIndex index) {
+    return zone_.entities.alive(index) && zone_.model().layout(zone_.entities[index].entity.kind).has_position();
+  };
   if (!std::exchange(nearby_is_sorted_, true)) {
     nearby_.clear();
     for (EntityIndex index = 0; index < zone_.entities.end(); ++index) {
-      if (zone_.entities.alive(index)) nearby_.add(position_of(index), index);
+      if (is_placed(index)) nearby_.add(position_of(index), index);
     }
     nearby_.sort();
   }
   nearby_.each_near(centre, radius, [&](EntityIndex index, float) {
-    if (zone_.entities.alive(index) && length(on_ground(position_of(index) - centre)) <= radius) {
+    if (is_placed(index) && length(on_ground(position_of(index) - centre)) <= radius) {
       visit(zone_.entities[index].entity);
     }
   });
@@ -45,26 +65,33 @@ void RulesAccess::each_near(Vec3 centre, float radius, EntityVisitor visit) {
 EntityId RulesAccess::spawn(KindId kind, const State& state, EntityId owner) {
   // The last place is left for the player whose on_join() this may be.
   const bool full =
-      std::cmp_greater_equal(zone_.entities.count(), zone_.players + zone_.model().config().world.max_entities) ||
+      std::cmp_greater_equal(zone_.entities.count(), zone_.players + zone_.model().config().world.max_entities +
+                                                         (zone_.cell == 0 ? zone_.model().singletons().size() : 0)) ||
       (zone_.entities.room() <= 1 && zone_.players < zone_.model().config().world.zone_capacity) ||
       zone_.entities.full();
   if (full || kind == KindId::kPlayer || !zone_.model().has_kind(kind)) return EntityId::kNone;
   const Layout& layout = zone_.model().layout(kind);
-  if (refuses("spawn", layout, layout.first_spoiled(layout.kind().initial, state))) return EntityId::kNone;
+  if (layout.kind().is_singleton || refuses("spawn", layout, layout.first_spoiled(layout.kind().initial, state)))
+    return EntityId::kNone;
   EntityRecord& record = zone_.entities.add(zone_.entities.next_id(), kind, state, owner);
   record.shown_since = zone_.next_shown;
+  if (const Entity* owning = find(owner)) record.entity.team = owning->team;
   return record.entity.id;
 }
 
 void RulesAccess::despawn(EntityId id) {
   EntityRecord* record = zone_.entities.find(id);
-  if (record == nullptr || record->entity.kind == KindId::kPlayer) return;
-  if (!zone_.entities.owned(record->index)) {
-    v1::Edit edit;
-    edit.set_despawn(true);
-    send_to_owner(*record, edit);
-  }
+  if (record == nullptr || record->entity.kind == KindId::kPlayer || id == singleton(record->entity.kind)) return;
+  if (zone_.entities.owned(record->index)) return remove(*record);
+  v1::Edit edit;
+  edit.set_despawn(true);
+  send_to_owner(*record, edit);
   zone_.entities.remove(*record);
+}
+
+void RulesAccess::remove(EntityRecord& record) {
+  if (neighbours_ != nullptr) neighbours_->note_end(record.entity.id);
+  zone_.entities.remove(record);
 }
 
 void RulesAccess::set(EntityId id, const State& state) {
@@ -152,32 +179,106 @@ void RulesAccess::set_cooldown(EntityId player, CooldownGroup group, std::chrono
   }
 }
 
-bool RulesAccess::send(EntityId player, std::span<const uint8_t> message) {
-  static_assert(kMaxMessageBytes == GameMessage::kMaxBytes);
-  const size_t room = send_room(player);
-  if (message.size() > std::min(room, kMaxMessageBytes) || room == 0) {
-    outbox_.message_refused();
-    return false;
-  }
-  const EntityRecord* record = zone_.entities.find(player);
-  if (record == nullptr || record->entity.kind != KindId::kPlayer) return true;
-  if (record->avatar) {
-    record->avatar->backlog = kMaxBacklogBytes - room + message.size() + kMessageOverheadBytes;
-    record->avatar->backlog_through = zone_.next_shown;
-    outbox_.message(*record, message);
-  } else {
-    v1::Edit edit;
-    edit.set_message(message.data(), message.size());
-    send_to_owner(*record, edit);
-  }
+bool RulesAccess::set_team(EntityId id, uint32_t team) {
+  EntityRecord* record = zone_.find_owned(id);
+  if (record == nullptr) return false;
+  record->revision += std::exchange(record->entity.team, team) != team ? 1 : 0;
+  zone_.entities.touch(record->index);
   return true;
 }
 
-size_t RulesAccess::send_room(EntityId player) const {
+bool RulesAccess::put(EntityId id, PartId part, Bytes bytes) {
+  EntityRecord* record = zone_.find_owned(id);
+  if (record == nullptr) return refuse(RuleCall::kPut, "the entity is gone, or is a mirror, which needs a post");
+  if (std::ranges::count(zone_.model().parts(), part, &PartType::id) == 0)
+    return refuse(RuleCall::kPut, "the part is not declared");
+  if (std::ranges::equal(this->part(id, part), bytes)) return true;
+  const size_t before = record->parts.size();
+  const size_t size = record->parts.size_with(part, bytes.size());
+  if (bytes.size() > kMaxPartBytes) return refuse(RuleCall::kPut, "a part may take 16 KiB");
+  if (size > before && size > Parts::kMaxEntityBytes)
+    return refuse(RuleCall::kPut, "an entity's parts may take 64 KiB");
+  if (size > before && zone_.entities.part_bytes() + size - before > Parts::kMaxZoneBytes)
+    return refuse(RuleCall::kPut, "a zone's parts may take 32 MiB");
+  zone_.entities.change_parts(*record, zone_.model().audience(part),
+                              [&](Parts& parts) { parts.put(part, bytes, parts.next_version(zone_.now)); });
+  return true;
+}
+
+const Parts::Part* RulesAccess::find_part(EntityId id, PartId part) const {
+  const EntityRecord* record = zone_.entities.find(id);
+  const Parts::Part* found = record != nullptr ? record->parts.find(part) : nullptr;
+  return found != nullptr && !found->bytes.empty() ? found : nullptr;
+}
+
+Bytes RulesAccess::part(EntityId id, PartId part) const {
+  const Parts::Part* found = find_part(id, part);
+  return found != nullptr ? Bytes(found->bytes) : Bytes{};
+}
+
+detail::ParsedPart* RulesAccess::parsed_part(EntityId id, PartId part) const {
+  const Parts::Part* found = find_part(id, part);
+  return found != nullptr ? &found->parsed : nullptr;
+}
+
+bool RulesAccess::post(const Post& post) {
+  if (post.bytes.size() > kMaxMessageBytes) return refuse(RuleCall::kPost, "a post may take 16 KiB");
+  if (!zone_.posts.has_room(1, post.bytes.size())) return refuse(RuleCall::kPost, kTooManyPosts);
+  v1::HeldPost held = to_held(post);
+  if (EntityRecord* sender = zone_.find_owned(post.from)) {
+    const auto earlier = std::ranges::find(sender->left_behind, held.to(), &v1::PostLeftBehind::to);
+    if (earlier != sender->left_behind.end()) {
+      *held.mutable_after() = earlier->number();
+      sender->left_behind.erase(earlier);
+      ++sender->revision;
+      zone_.entities.touch(sender->index);
+    }
+  }
+  zone_.posts.add(std::move(held), zone_.now);
+  return true;
+}
+
+bool RulesAccess::post_at(Tick tick, const Post& post) {
+  if (tick <= zone_.now || post.bytes.size() > kMaxMessageBytes) return this->post(post);
+  if (!zone_.posts.has_room_for_timer(post.bytes.size()))
+    return refuse(RuleCall::kPost, "a zone may have 131,072 timers, of 8 MiB in all");
+  v1::HeldPost held = to_held(post);
+  held.set_stage(v1::HeldPost::STAGE_TIMER);
+  held.set_tick(tick.count);
+  zone_.posts.add(std::move(held), zone_.now);
+  return true;
+}
+
+bool RulesAccess::send(const Recipients& to, MessageType type, Bytes bytes) {
+  if (bytes.size() > kMaxMessageBytes) return refuse(RuleCall::kSend, "a message may take 16 KiB");
+  return messenger_.send(to_held(to, type, bytes)) ||
+         refuse(RuleCall::kSend, "the player has no room, or too many posts are waiting");
+}
+
+bool RulesAccess::show(const Recipients& to, MessageType type, Bytes bytes) {
+  static_assert(kMaxEffectBytes == Effect::kMaxBytes && kMaxPartBytes == PartChange::kMaxBytes);
+  if (bytes.size() > kMaxEffectBytes) return refuse(RuleCall::kShow, "an effect may take 256 bytes");
+  v1::HeldPost effect = to_held(to, type, bytes);
+  effect.set_tick(zone_.next_shown.count);
+  outbox_.effect(effect);
+  if (neighbours_ != nullptr) neighbours_->send_effect(effect);
+  return true;
+}
+
+bool RulesAccess::send(EntityId player, std::span<const uint8_t> message) {
+  static_assert(kMaxMessageBytes == GameMessage::kMaxBytes);
   const EntityRecord* record = zone_.entities.find(player);
-  if (record == nullptr || !record->avatar || record->avatar->backlog_through < zone_.next_shown)
-    return kMaxBacklogBytes;
-  return kMaxBacklogBytes - std::min<size_t>(record->avatar->backlog, kMaxBacklogBytes);
+  if (record != nullptr && record->avatar) return messenger_.tell(*record, {}, message);
+  if (message.size() > kMaxMessageBytes) {
+    outbox_.message_refused();
+    return false;
+  }
+  if (record == nullptr || record->entity.kind != KindId::kPlayer) return true;
+  // As an edit, which a zone of release 1.0.0 can take too.
+  v1::Edit edit;
+  edit.set_message(message.data(), message.size());
+  send_to_owner(*record, edit);
+  return true;
 }
 
 void RulesAccess::end_session(EntityId player, std::string_view reason) {
@@ -200,8 +301,9 @@ bool RulesAccess::end_match(std::string_view result) {
 
 std::optional<PlayerInfo> RulesAccess::player(EntityId id) const {
   const EntityRecord* record = zone_.entities.find(id);
-  if (record == nullptr || !record->avatar) return std::nullopt;
-  return PlayerInfo{record->avatar->player, record->avatar->name, record->avatar->team};
+  if (record == nullptr || record->entity.kind != KindId::kPlayer) return std::nullopt;
+  return PlayerInfo{record->avatar ? record->avatar->player : record->mirrored_player, record->name(),
+                    record->entity.team};
 }
 
 void RulesAccess::log(LogLevel level, std::string_view text) const {
@@ -218,9 +320,9 @@ bool RulesAccess::refuses(std::string_view call, const Layout& layout, const Fie
   return field != nullptr;
 }
 
-std::string_view RulesAccess::name_of(const EntityRecord& record) const {
-  if (record.avatar) return record.avatar->name;
-  return owners_ != nullptr ? owners_->name_of(record) : "";
+bool RulesAccess::refuse(RuleCall call, std::string_view why) const {
+  if (monitor_ != nullptr) monitor_->on_refused_call(zone_.now, call, why);
+  return false;
 }
 
 void RulesAccess::edit_mirror(EntityRecord& mirror, const State& state) {
@@ -233,7 +335,7 @@ void RulesAccess::edit_mirror(EntityRecord& mirror, const State& state) {
 
 void RulesAccess::send_to_owner(const EntityRecord& mirror, v1::Edit& edit) {
   edit.set_entity(static_cast<uint32_t>(mirror.entity.id));
-  if (owners_ != nullptr) owners_->send_edit(mirror, edit);
+  if (neighbours_ != nullptr) neighbours_->send_edit(mirror, edit);
 }
 
 }  // namespace reckon

@@ -2,6 +2,7 @@
 
 #include "authority/rules/rule_monitor.h"
 #include "authority/world/grid.h"
+#include "authority/world/messenger.h"
 #include "authority/world/outbox.h"
 #include "authority/world/zone_state.h"
 
@@ -11,12 +12,12 @@ namespace reckon {
 class RulesAccess final : public ZoneAccess {
  public:
   /// `monitor` may be null.
-  RulesAccess(ZoneState& zone, Outbox& outbox, RuleMonitor* monitor);
+  RulesAccess(ZoneState& zone, Outbox& outbox, Messenger& messenger, RuleMonitor* monitor);
 
-  /// Without them, as in a replay, edits to mirrors go nowhere.
-  void set_mirror_owners(MirrorOwners& owners) { owners_ = &owners; }
-  /// A player's name, or empty.
-  [[nodiscard]] std::string_view name_of(const EntityRecord& record) const;
+  /// Without them, as in a replay, edits to mirrors and effects go nowhere.
+  void set_neighbours(Neighbours& neighbours) { neighbours_ = &neighbours; }
+  /// One of the zone's own is gone for good.
+  void remove(EntityRecord& record);
   /// True, and the monitor is told, if `field` is not null: `call` would have made it NaN or infinite.
   bool refuses(std::string_view call, const Layout& layout, const Field* field) const;
   /// Something other than the rules has moved entities.
@@ -31,6 +32,7 @@ class RulesAccess final : public ZoneAccess {
   bool end_match(std::string_view result) override;
   [[nodiscard]] std::optional<PlayerInfo> player(EntityId id) const override;
   [[nodiscard]] const Entity* find(EntityId id) const override;
+  [[nodiscard]] bool owns(EntityId id) const override { return zone_.find_owned(id) != nullptr; }
   void each(KindId kind, EntityVisitor visit) override;
   void each_near(Vec3 centre, float radius, EntityVisitor visit) override;
   EntityId spawn(KindId kind, const State& state, EntityId owner) override;
@@ -39,9 +41,18 @@ class RulesAccess final : public ZoneAccess {
   void teleport(EntityId id, Vec3 position) override;
   void set_shared(const State& state) override;
   void set_cooldown(EntityId player, CooldownGroup group, std::chrono::milliseconds duration) override;
+  bool set_team(EntityId id, uint32_t team) override;
+  bool put(EntityId id, PartId part, Bytes bytes) override;
+  [[nodiscard]] Bytes part(EntityId id, PartId part) const override;
+  bool post(const Post& post) override;
+  bool post_at(Tick tick, const Post& post) override;
+  bool send(const Recipients& to, MessageType type, Bytes bytes) override;
+  bool show(const Recipients& to, MessageType type, Bytes bytes) override;
   bool send(EntityId player, std::span<const uint8_t> message) override;
 
-  [[nodiscard]] size_t send_room(EntityId player) const override;
+  [[nodiscard]] size_t send_room(EntityId player) const override {
+    return messenger_.room(zone_.entities.find(player));
+  }
   void end_session(EntityId player, std::string_view reason) override;
 
   void log(LogLevel level, std::string_view text) const override;
@@ -50,6 +61,11 @@ class RulesAccess final : public ZoneAccess {
   void observe(std::string_view name, double value) const override { measure(MetricKind::kHistogram, name, value); }
 
  private:
+  [[nodiscard]] detail::ParsedPart* parsed_part(EntityId id, PartId part) const override;
+  /// Null if it is empty.
+  [[nodiscard]] const Parts::Part* find_part(EntityId id, PartId part) const;
+  /// Returns false.
+  bool refuse(RuleCall call, std::string_view why) const;
   void measure(MetricKind kind, std::string_view name, double value) const;
   void push_changes(EntityRecord& player, const State& state, bool as_difference);
   void edit_mirror(EntityRecord& mirror, const State& state);
@@ -57,8 +73,9 @@ class RulesAccess final : public ZoneAccess {
 
   ZoneState& zone_;
   Outbox& outbox_;
+  Messenger& messenger_;
   RuleMonitor* monitor_;
-  MirrorOwners* owners_ = nullptr;
+  Neighbours* neighbours_ = nullptr;
   Grid nearby_;
   bool nearby_is_sorted_ = false;
 };

@@ -3,6 +3,32 @@
 #include "authority/world/formats.h"
 
 namespace reckon {
+namespace {
+
+constexpr int kMaxLeftBehind = 256;
+
+uint32_t usual_team(KindId kind) { return kind == KindId::kPlayer ? 0 : kNoTeam; }
+
+void leave_posts_behind(const ZoneState& zone, EntityId sender, v1::SavedEntity& saved) {
+  auto& posts = *saved.mutable_left_behind();
+  for (const auto& [to, serial] : zone.posts.waiting_from(sender)) {
+    const auto earlier = std::ranges::find(posts, static_cast<uint32_t>(to), &v1::PostLeftBehind::to);
+    v1::PostLeftBehind& post = earlier != posts.end() ? *earlier : *posts.Add();
+    post.set_to(static_cast<uint32_t>(to));
+    post.mutable_number()->set_cell(zone.cell);
+    post.mutable_number()->set_serial(serial);
+  }
+  posts.DeleteSubrange(0, std::max(posts.size() - kMaxLeftBehind, 0));
+}
+
+void add_marks(const ZoneState& zone, v1::SavedPlayer& player) {
+  HeardMarks marks = zone.broadcasts.marks();
+  load_marks(player.heard(), marks);
+  player.clear_heard();
+  save_marks(marks, zone.now, zone.model().rate(), *player.mutable_heard());
+}
+
+}  // namespace
 
 void save_setup(const ZoneState& zone, v1::Checkpoint& saved) {
   saved.set_game(std::string(zone.model().definition().name));
@@ -15,6 +41,7 @@ void save_clock(const ZoneState& zone, v1::Checkpoint& saved) {
   saved.set_random(zone.random.state());
   saved.set_last_serial(zone.entities.last_serial());
   saved.set_started(zone.started.count);
+  saved.set_last_post(zone.posts.last_serial());
   if (zone.result) saved.set_result(*zone.result);
   write_words(zone.model().shared(), *zone.world().shared, *saved.mutable_shared());
 }
@@ -25,11 +52,16 @@ void save_entity(const ZoneState& zone, const EntityRecord& record, SaveDepth de
   saved.set_kind(static_cast<uint32_t>(entity.kind));
   saved.set_owner(static_cast<uint32_t>(entity.owner));
   saved.set_teleports(record.teleports);
+  if (entity.team != usual_team(entity.kind)) saved.set_team(entity.team);
   if (depth != SaveDepth::kJournal) write_words(zone.model().layout(entity.kind), entity.state, *saved.mutable_state());
   if (depth == SaveDepth::kMirror) {
     saved.set_lagging(record.is_lagging());
     return;
   }
+  const bool is_leaving = depth == SaveDepth::kLive || depth == SaveDepth::kDoubtful;
+  if (depth != SaveDepth::kJournal) record.parts.save(0, *saved.mutable_parts());
+  for (const v1::PostLeftBehind& post : record.left_behind) *saved.add_left_behind() = post;
+  if (is_leaving) leave_posts_behind(zone, entity.id, saved);
   for (int ago = 0; depth == SaveDepth::kLiveZone; ++ago) {
     const std::optional<Vec3> position = zone.rewind.at(record, zone.now - ago);
     if (!position) break;
@@ -40,7 +72,9 @@ void save_entity(const ZoneState& zone, const EntityRecord& record, SaveDepth de
   v1::SavedPlayer& player = *saved.mutable_player();
   player.set_id(static_cast<uint64_t>(avatar.player));
   player.set_name(avatar.name);
-  player.set_team(avatar.team);
+  player.set_team(entity.team);
+  save_marks(avatar.heard, zone.now, zone.model().rate(), *player.mutable_heard());
+  if (is_leaving && !avatar.is_catching_up) add_marks(zone, player);
   if (depth == SaveDepth::kJournal) avatar.timeline.save_pushes(*player.mutable_timeline());
   if (depth > SaveDepth::kJournal) avatar.timeline.save(zone.stage, entity.state, *player.mutable_timeline());
   if (depth == SaveDepth::kDoubtful) player.mutable_timeline()->set_is_recovered(true);
@@ -52,6 +86,8 @@ void restore_all_but_entities(ZoneState& zone, const v1::Checkpoint& saved) {
   zone.random = Random(saved.random());
   zone.started = std::clamp(Tick{saved.started()}, Tick{}, zone.now);
   zone.entities.set_last_serial(saved.last_serial() + (live ? 0 : kSerialsLostInACrash));
+  zone.posts.restore(saved);
+  zone.broadcasts.restore(saved);
   if (saved.has_result()) zone.result = saved.result();
   zone.stage.set_shared({}, read_words(zone.model().shared(), saved.shared()));
 }
@@ -94,6 +130,7 @@ EntityRecord* place_entity(ZoneState& zone, const v1::SavedEntity& saved) {
     record->teleports = saved.teleports();
   }
   if (kind != KindId::kPlayer) record->entity.owner = EntityId{saved.owner()};
+  record->entity.team = saved.has_team() ? saved.team() : saved.has_player() ? saved.player().team() : usual_team(kind);
   if (std::exchange(record->teleports, saved.teleports()) != record->teleports) record->shown_since = zone.next_shown;
   return record;
 }
@@ -111,6 +148,8 @@ EntityRecord* adopt_entity(ZoneState& zone, const v1::SavedEntity& saved, Tick s
   State& state = record->entity.state;
   state = read_words(zone.model().layout(record->entity.kind), saved.state());
   zone.model().layout(record->entity.kind).mend(state);
+  zone.entities.change_parts(*record, Audience::kEveryone, [&](Parts& parts) { parts.load(saved.parts(), true); });
+  record->left_behind.assign(saved.left_behind().begin(), saved.left_behind().end());
   if (saved_at == zone.now) restore_trail(zone, saved, *record);
   if (!saved.has_player()) return record;
 
@@ -118,8 +157,9 @@ EntityRecord* adopt_entity(ZoneState& zone, const v1::SavedEntity& saved, Tick s
   const bool live =
       player.has_timeline() && saved_at <= zone.now && zone.now - saved_at <= zone.model().rate().ticks(kMaxLead);
   const Tick from = live ? saved_at : zone.now;
-  record->avatar = std::make_unique<Avatar>(Avatar{Timeline(zone.stage, from, state), CommandQueue(zone.model()),
-                                                   PlayerId{player.id()}, player.name(), player.team()});
+  record->avatar = std::make_unique<Avatar>(
+      Avatar{Timeline(zone.stage, from, state), CommandQueue(zone.model()), PlayerId{player.id()}, player.name()});
+  load_marks(player.heard(), record->avatar->heard);
   ++zone.players;
   if (live) record->avatar->timeline.load(zone.stage, player.timeline());
   record->avatar->commands.load(zone.model(), std::min(saved_at, zone.now), player);

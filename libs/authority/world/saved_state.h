@@ -12,9 +12,10 @@ inline constexpr uint32_t kSerialsLostInACrash = 1 << 14;
 enum class SaveDepth : uint8_t {
   /// Its state.
   kMirror,
-  /// And what a player keeps through a crash.
+  /// And its parts, and what a player keeps through a crash.
   kCheckpoint,
-  /// And its pushes, its commands and where its channel stands. The journal sends the rest in a leaner form.
+  /// And its pushes, its commands and where its channel stands. The journal sends parts and the rest in a
+  /// leaner form.
   kJournal,
   /// As the next, for a copy that may be out of date by the time that it is used.
   kDoubtful,

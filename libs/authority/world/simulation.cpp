@@ -29,10 +29,11 @@ class RunningCommand final : public CommandContext {
 
 Simulation::Simulation(const std::shared_ptr<const Model>& model, std::unique_ptr<Rules> rules, const ZoneSeed& seed,
                        Outbox& outbox, const v1::Checkpoint* saved, Observers observers)
-    : state_(model, seed, saved != nullptr ? saved->entities_size() + size_t{saved->expected_entities()} : 0),
+    : state_(model, seed, saved != nullptr ? saved->entities_size() + size_t{saved->expected_entities()} : 0,
+             observers.changes),
       rules_(std::move(rules)),
       outbox_(outbox),
-      access_(state_, outbox, observers.monitor),
+      access_(state_, outbox, messenger_, observers.monitor),
       recorder_(Recorder::make(state_, seed, saved, std::move(observers.recording),
                                observers.monitor != nullptr && observers.monitor->wants_history())),
       guard_(state_, observers.monitor, recorder_.get()) {
@@ -43,7 +44,16 @@ Simulation::Simulation(const std::shared_ptr<const Model>& model, std::unique_pt
   }
   // Entities that an earlier life of this zone spawned may live on in its neighbours.
   if (model->config().world.cell_count() > 1) state_.entities.set_last_serial(static_cast<uint32_t>(seed.seed));
+  spawn_singletons();
   guard_.for_zone(Hook::kStart, [&] { rules_->on_start(access_); });
+}
+
+// Also on each tick, since the zone may have come from a build that lacked one.
+void Simulation::spawn_singletons() {
+  for (const KindId kind : model().singletons()) {
+    if (state_.cell != 0 || state_.entities.find(singleton(kind)) != nullptr || state_.entities.full()) continue;
+    state_.entities.add(singleton(kind), kind, model().layout(kind).kind().initial, {}).shown_since = state_.next_shown;
+  }
 }
 
 void Simulation::run_tick(Tick tick) {
@@ -58,9 +68,12 @@ void Simulation::run_tick(Tick tick) {
   state_.now = state_.next_shown = tick;
   access_.forget_positions();
   advance_mirrors(state_);
+  spawn_singletons();
+  messenger_.catch_up();
   step_players();
   run_commands();
-  if (!guard_.for_zone(Hook::kTick, [&] { rules_->on_tick(access_); })) return;
+  if (!posts_.run_due() || !guard_.for_zone(Hook::kTick, [&] { rules_->on_tick(access_); }) || !posts_.run_due())
+    return;
   state_.record_shown();
   if (recorder_) recorder_->end_tick();
 }
@@ -133,10 +146,16 @@ const EntityRecord* Simulation::join(const PlayerInfo& player) {
   if (access_.refuses("on_join", layout, layout.first_spoiled(layout.kind().initial, state))) layout.mend(state);
   EntityRecord& record = state_.entities.add(state_.entities.next_id(), KindId::kPlayer, state, {});
   record.shown_since = state_.next_shown;
-  record.avatar = std::make_unique<Avatar>(Avatar{Timeline(state_.stage, state_.now, state), CommandQueue(model()),
-                                                  player.id, std::string(player.name), player.team});
+  record.avatar = std::make_unique<Avatar>(
+      Avatar{Timeline(state_.stage, state_.now, state), CommandQueue(model()), player.id, std::string(player.name)});
+  record.entity.team = player.team;
   ++state_.players;
   return &record;
+}
+
+void Simulation::enter(EntityIndex player) {
+  if (recorder_) recorder_->enter(player);
+  guard_.for_player(Hook::kEnter, entities()[player], [&] { rules_->on_enter(access_, entities()[player].entity.id); });
 }
 
 void Simulation::rejoin(EntityIndex player) {
@@ -149,7 +168,7 @@ void Simulation::leave(EntityIndex player, bool tells_the_rules) {
   if (tells_the_rules)
     guard_.for_player(Hook::kLeave, entities()[player],
                       [&] { rules_->on_leave(access_, entities()[player].entity.id); });
-  state_.entities.remove(record_at(player));
+  access_.remove(record_at(player));
   --state_.players;
 }
 
@@ -174,11 +193,11 @@ void Simulation::receive_command(EntityIndex player, const CommandRequest& reque
   }
 }
 
-void Simulation::receive_message(EntityIndex player, Bytes message) {
-  if (recorder_) recorder_->message(player, message);
+void Simulation::receive_message(EntityIndex player, Bytes message, MessageType type) {
+  if (recorder_) recorder_->message(player, message, type);
   const EntityRecord& record = entities()[player];
   if (record.is_ending) return;
-  guard_.for_player(Hook::kMessage, record, [&] { rules_->on_message(access_, record.entity.id, message); });
+  guard_.for_player(Hook::kMessage, record, [&] { rules_->on_receive(access_, record.entity.id, {type, message}); });
 }
 
 void Simulation::note_backlog(EntityIndex player, uint32_t bytes) {
@@ -200,6 +219,11 @@ void Simulation::cross(const v1::Crossing& crossing) {
   if (crossing.has_mirror()) put_mirror(state_, crossing.mirror(), tick);
   if (crossing.has_adopt()) adopt(crossing.adopt(), tick);
   if (crossing.has_resume()) resume_state(state_, crossing.resume());
+  for (v1::HeldPost post : crossing.arrived().posts()) {
+    post.set_stage(v1::HeldPost::STAGE_ARRIVED);
+    state_.posts.add(std::move(post), state_.now);
+  }
+  if (crossing.has_outcome()) state_.posts.settle(crossing.outcome(), state_.now);
   if (crossing.has_recover())
     guard_.for_zone(Hook::kRecover, [&] { rules_->on_recover(access_, {tick, crossing.recover()}); });
   if (crossing.has_resume() && recorder_) recorder_->end_state();
@@ -209,7 +233,9 @@ void Simulation::cross(const v1::Crossing& crossing) {
   EntityRecord* record =
       state_.entities.find(EntityId{crossing.has_release() ? crossing.release() : crossing.forget()});
   if (record == nullptr) return;
-  record->mirror = {.as_of = state_.now, .lagging = record->is_lagging()};
+  record->mirror = {.as_of = state_.now, .lagging = record->is_lagging(), .has_details = true};
+  if (record->avatar)
+    std::tie(record->mirrored_player, record->mirrored_name) = std::pair(record->avatar->player, record->avatar->name);
   record->is_ending = false;
   if (std::exchange(record->avatar, nullptr)) --state_.players;
   crossing.has_release() ? state_.entities.set_mirror(*record, true) : state_.entities.remove(*record);
@@ -218,6 +244,8 @@ void Simulation::cross(const v1::Crossing& crossing) {
 void Simulation::adopt(const v1::SavedEntity& saved, Tick saved_at) {
   EntityRecord* record = adopt_entity(state_, saved, saved_at);
   if (record == nullptr || !record->avatar) return;
+  record->avatar->is_catching_up = true;
+  messenger_.expect_catching_up();
   guard_.for_player(Hook::kStep, *record,
                     [&] { record->avatar->timeline.catch_up(state_.stage, record->entity.state, state_.now); });
 }

@@ -2,6 +2,7 @@
 
 #include "authority/history/recorder.h"
 #include "authority/rules/rule_guard.h"
+#include "authority/world/post_runner.h"
 #include "authority/world/rules_access.h"
 
 namespace reckon {
@@ -16,22 +17,25 @@ class Simulation {
   struct Observers {
     std::unique_ptr<RecordingSink> recording;
     RuleMonitor* monitor;
+    ChangedRows* changes;
   };
 
   /// It goes on from `saved`, unless that is null. States must be in the model's own formats.
   Simulation(const std::shared_ptr<const Model>& model, std::unique_ptr<Rules> rules, const ZoneSeed& seed,
              Outbox& outbox, const v1::Checkpoint* saved = nullptr, Observers observers = {});
 
-  void set_mirror_owners(MirrorOwners& owners) { access_.set_mirror_owners(owners); }
+  void set_neighbours(Neighbours& neighbours) { access_.set_neighbours(neighbours); }
 
   /// There must be room: see has_room(). Null if the rules failed.
   const EntityRecord* join(const PlayerInfo& player);
+  /// After join(), once the player can be sent messages.
+  void enter(EntityIndex player);
   /// A new client takes over a player that is already here.
   void rejoin(EntityIndex player);
   void leave(EntityIndex player, bool tells_the_rules = true);
   Timeline::Verdict receive_inputs(EntityIndex player, const InputBatch& batch);
   void receive_command(EntityIndex player, const CommandRequest& request, Duration plausible_rewind);
-  void receive_message(EntityIndex player, Bytes message);
+  void receive_message(EntityIndex player, Bytes message, MessageType type = {});
   /// After a tick: this much is still on its way to the player's client. Without this call, nothing is.
   void note_backlog(EntityIndex player, uint32_t bytes);
   /// Whether some player has been given an ending since the last call.
@@ -42,6 +46,7 @@ class Simulation {
   void run_tick(Tick tick);
   /// Asks the game all that replication might about this player, for the replay of a failure there.
   void probe(EntityIndex player);
+  void take_part_news(auto&& visit) { state_.entities.take_part_news(visit); }
   void forget_touches() { state_.entities.forget_touches(); }
   /// Between ticks: forgets the recent history, if it has grown long, and starts it again from the present state.
   bool shorten_history();
@@ -59,7 +64,6 @@ class Simulation {
   [[nodiscard]] int player_count() const { return state_.players; }
   [[nodiscard]] Motion shown_motion(const EntityRecord& record) const { return state_.shown_motion(record); }
   [[nodiscard]] uint64_t state_hash() const { return state_.hash(); }
-  [[nodiscard]] std::string_view name_of(const EntityRecord& record) const { return access_.name_of(record); }
 
   [[nodiscard]] bool hides_entities() const { return hides_entities_; }
   [[nodiscard]] bool visible(EntityIndex viewer, EntityIndex entity) const;
@@ -67,6 +71,7 @@ class Simulation {
   [[nodiscard]] Motion foresee(const EntityRecord& player, int64_t ticks) const;
 
  private:
+  void spawn_singletons();
   void step_players();
   void run_commands();
   void adopt(const v1::SavedEntity& saved, Tick saved_at);
@@ -78,10 +83,12 @@ class Simulation {
   ZoneState state_;
   std::unique_ptr<Rules> rules_;
   Outbox& outbox_;
+  Messenger messenger_{state_, outbox_};
   RulesAccess access_;
   /// Null if nothing is recorded.
   std::unique_ptr<Recorder> recorder_;
   mutable RuleGuard guard_;
+  PostRunner posts_{{state_, *rules_, access_, guard_, messenger_, outbox_}};
   bool hides_entities_ = false;
 };
 

@@ -20,16 +20,20 @@ void add_state(Hash& hash, const Layout& layout, const State& state) {
 
 }  // namespace
 
-ZoneState::ZoneState(const std::shared_ptr<const Model>& model, const ZoneSeed& seed, size_t kept)
+ZoneState::ZoneState(const std::shared_ptr<const Model>& model, const ZoneSeed& seed, size_t kept, ChangedRows* changes)
     : stage(model),
+      cell(seed.cell),
       area(model->config().world.cell_bounds(seed.cell)),
       match(seed.match),
       started(seed.start),
       now(seed.start),
       next_shown(seed.start + 1),
       random(seed.seed),
-      entities(entity_capacity(model->config().world, kept), seed.cell, model->config().world.cell_count()),
-      rewind(model->config()) {}
+      entities(entity_capacity(model->config().world, kept + model->singletons().size()), seed.cell,
+               model->config().world.cell_count()),
+      rewind(model->config()),
+      posts(changes),
+      broadcasts(changes) {}
 
 void ZoneState::record_shown() {
   const std::span<Vec3> positions = rewind.start_frame(now, entities.end());
@@ -52,11 +56,14 @@ uint64_t ZoneState::hash() const {
   hash.add(now.count);
   hash.add(Random(random).next());
   add_state(hash, model().shared(), *world().shared);
+  // What release 1.0.0 lacked counts only where there is any, so that its recordings keep their hashes.
+  if (posts.size() > 0) hash.add(posts.size());
   for (EntityIndex index = 0; index < entities.end(); ++index) {
     if (!entities.alive(index)) continue;
     const EntityRecord& record = entities[index];
     hash.add(static_cast<uint32_t>(record.entity.id));
     add_state(hash, model().layout(record.entity.kind), record.entity.state);
+    for (const Parts::Part& part : record.parts.all()) hash.add(part.hash + static_cast<uint64_t>(part.id));
     if (!record.avatar) continue;
     hash.add(record.avatar->timeline.confirmed().count);
     for (size_t group = 0; group < kMaxCooldownGroups; ++group) hash.add(record.avatar->commands.ready(group).count);

@@ -1,6 +1,8 @@
 #pragma once
 
+#include "authority/world/broadcasts.h"
 #include "authority/world/entities.h"
+#include "authority/world/posts.h"
 #include "authority/world/rewind.h"
 
 namespace reckon {
@@ -16,12 +18,19 @@ struct ZoneSeed {
 /// All that one tick of a zone leaves for the next. Only its Simulation can change it.
 struct ZoneState {
   /// It has room for `kept` entities beyond its limits, so that a zone that goes on under lower ones loses nothing.
-  ZoneState(const std::shared_ptr<const Model>& model, const ZoneSeed& seed, size_t kept);
+  /// `changes` may be null.
+  ZoneState(const std::shared_ptr<const Model>& model, const ZoneSeed& seed, size_t kept, ChangedRows* changes);
 
   [[nodiscard]] const Model& model() const { return stage.model(); }
   /// As step() will see it in the next tick.
   [[nodiscard]] World world() const { return stage.world(now + 1); }
   [[nodiscard]] bool has_room() const { return players < model().config().world.zone_capacity && !entities.full(); }
+  [[nodiscard]] bool is_in_a_grid() const { return model().config().world.cell_count() > 1; }
+  /// Null unless it is one of the zone's own.
+  EntityRecord* find_owned(EntityId id) {
+    EntityRecord* record = entities.find(id);
+    return record != nullptr && entities.owned(record->index) ? record : nullptr;
+  }
   /// What viewers are told of it.
   [[nodiscard]] Motion shown_motion(const EntityRecord& record) const;
   [[nodiscard]] uint64_t hash() const;
@@ -31,6 +40,7 @@ struct ZoneState {
   void record_shown();
 
   Stage stage;
+  uint32_t cell;
   Bounds area;
   bool match;
   Tick started;
@@ -45,6 +55,8 @@ struct ZoneState {
   /// Some avatar has an ending that has not been carried out.
   bool has_endings = false;
   Rewind rewind;
+  Posts posts;
+  Broadcasts broadcasts;
 };
 
 }  // namespace reckon

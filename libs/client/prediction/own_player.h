@@ -30,6 +30,8 @@ struct ClientOptions {
   Smoothing smoothing = Smoothing::kBlend;
   /// In place of the zone's. The zone's limits on late inputs stay as they are.
   std::optional<SendConfig::Policy> send_policy;
+  /// Client::draw_others() also makes events of what enters, leaves and changes.
+  bool view_events = false;
 };
 
 struct Corrections {

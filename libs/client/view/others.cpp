@@ -38,23 +38,33 @@ bool Others::read_records(BitReader& bits, Tick tick) {
   const Vec3 origin = read_origin(bits, model_);
   prefetch(slots_.data(), slots_.size() * sizeof(Slot));
   size_t index = 0;
+  size_t counted = bits.bits_left();
   for (RecordType type{}; (type = read_record_type(bits)) != RecordType::kEnd; ++index) {
     index += bits.read_number(kSlotGapOrder);
     if (index >= kMaxSlots) return false;
     if (index >= slots_.size()) slots_.resize(index + 1);
     Slot& slot = slots_[index];
-    if (type == RecordType::kEnter) {
-      read_enter(bits, slot, origin);
-    } else if (type == RecordType::kLeave) {
-      vacate(slot);
-    } else if (slot.id != EntityId::kNone) {
-      read_update(bits, slot, type, origin);
-    } else {
-      return false;
-    }
+    const KindId before = slot.kind;
+    if (!read_record(bits, slot, type, origin)) return false;
+    if (tally_ != nullptr)
+      tally_->kinds[type == RecordType::kLeave ? before : slot.kind].framing +=
+          std::exchange(counted, bits.bits_left()) - bits.bits_left();
   }
   if (std::exchange(found_again_, 0) >= kStillNaming) await_entities(tick + model_.rate().ticks(kAwaitFor) + 1);
   return bits.ok();
+}
+
+bool Others::read_record(BitReader& bits, Slot& slot, RecordType type, Vec3 origin) {
+  if (type == RecordType::kEnter) {
+    read_enter(bits, slot, origin);
+  } else if (type == RecordType::kLeave) {
+    vacate(slot);
+  } else if (slot.id != EntityId::kNone) {
+    read_update(bits, slot, type, origin);
+  } else {
+    return false;
+  }
+  return true;
 }
 
 void Others::await_entities(Tick until) {
@@ -87,11 +97,30 @@ void Others::read_update(BitReader& bits, const Slot& slot, RecordType type, Vec
     const EntityStatus status = EntityStatus::read(bits);
     teleported = remote != nullptr && std::exchange(remote->status, status).teleports != status.teleports;
   }
+  // The whole record is counted as framing too, so what is counted here is taken off that.
+  const auto count = [&](size_t size, auto&& share_of) {
+    if (tally_ == nullptr) return;
+    BitsDown::OfKind& kind = tally_->kinds[slot.kind];
+    share_of(kind) += size;
+    kind.framing -= size;
+  };
+  const size_t before_motion = bits.bits_left();
   remote != nullptr ? extend_trail(*remote, read_motion(bits, model_, slot.kind, newest_, origin), teleported)
                     : skip_motion(bits, model_, slot.kind);
+  count(before_motion - bits.bits_left(), [](BitsDown::OfKind& kind) -> uint64_t& { return kind.motion; });
   if (type == RecordType::kMotion) return;
   State ignored;
-  read_fields(bits, model_.layout(slot.kind), remote != nullptr ? remote->state : ignored);
+  const Layout& layout = model_.layout(slot.kind);
+  // The viewer may no longer be sent all that it was.
+  if (remote != nullptr && type == RecordType::kEnter) remote->state = layout.kind().initial;
+  FieldMask present = 0;
+  read_fields(bits, layout, remote != nullptr ? remote->state : ignored, [&](size_t index) {
+    present |= FieldMask{1} << index;
+    count(layout.fields()[index].quantiser.bits(),
+          [&](BitsDown::OfKind& kind) -> uint64_t& { return kind.fields[index]; });
+  });
+  if (remote != nullptr && (present & layout.spin_fields()) != 0)
+    remote->spins.add(newest_, layout.spin(remote->state));
 }
 
 void Others::extend_trail(Remote& remote, const Segment& segment, bool teleported) {
@@ -147,7 +176,8 @@ bool Others::shows(const Remote& remote, Moment moment) const {
 
 DrawnEntity Others::placed(const Remote& remote, Moment moment) const {
   const Motion motion = remote.trail.at(moment, model_.rate().seconds());
-  return {remote.id, remote.kind, remote.status.lagging, motion.position, motion.velocity, motion.aim, &remote.state};
+  return {remote.id,       remote.kind, remote.status.lagging, motion.position,
+          motion.velocity, motion.aim,  &remote.state,         remote.spins.at(moment, model_.rate().seconds())};
 }
 
 void Others::place(Time view_time, std::vector<DrawnEntity>& out) const {

@@ -4,6 +4,8 @@
 #include <optional>
 #include <vector>
 
+#include "client/bits_down.h"
+#include "client/view/spin_trail.h"
 #include "client/view/trail.h"
 #include "protocol/model/model.h"
 #include "protocol/model/tick_rate.h"
@@ -22,7 +24,8 @@ namespace reckon {
 class Others {
  public:
   /// Unless `drawn`, records are read and counted, and nothing more. That is all that most load-test bots need.
-  Others(const Model& model, bool drawn) : model_(model), drawn_(drawn) {}
+  /// `tally` may be null.
+  Others(const Model& model, bool drawn, BitsDown* tally = nullptr) : model_(model), drawn_(drawn), tally_(tally) {}
 
   /// False if the records are unsound.
   [[nodiscard]] bool read_records(BitReader& bits, Tick tick);
@@ -58,9 +61,12 @@ class Others {
     Vec3 offset;
     Duration ease_time{};
     Trail trail;
+    SpinTrail spins;
     State state;
   };
 
+  /// False if it is of an entity that the slot does not have.
+  bool read_record(BitReader& bits, Slot& slot, RecordType type, Vec3 origin);
   void read_enter(BitReader& bits, Slot& slot, Vec3 origin);
   void read_update(BitReader& bits, const Slot& slot, RecordType type, Vec3 origin);
   void extend_trail(Remote& remote, const Segment& segment, bool teleported);
@@ -74,6 +80,7 @@ class Others {
 
   const Model& model_;
   bool drawn_;
+  BitsDown* tally_;
   Tick newest_;
   /// The newest tick whose snapshot never came.
   Tick missed_;

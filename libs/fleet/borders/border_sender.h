@@ -24,6 +24,8 @@ class BorderSender {
     message.set_layout(layout_);
     const bool is_irreversible = message.has_parcel() || message.has_late_parcel() || message.has_edit() ||
                                  message.has_repeated_edit() || message.has_read_through();
+    if (message.has_delivery() || message.has_delivered() || message.has_departed_post())
+      return journal_.send_when_saved(std::move(message));
     is_irreversible ? journal_.send_when_safe(std::move(message)) : host_.route(std::move(message));
   }
 
@@ -36,6 +38,13 @@ class BorderSender {
     return home != nullptr ? home->epoch : 0;
   }
   [[nodiscard]] bool is_here(const ServerInfo* server) const { return server == &host_.directory.self(); }
+  /// That cell is on a server of release 1.0.0, which keeps no mail and knows no posts.
+  [[nodiscard]] bool is_of_first_release(uint32_t cell) const {
+    const ServerInfo* server = server_of(cell);
+    return server != nullptr && !server->keeps_journals && !is_here(server);
+  }
+  /// Whether a crash would keep that tick. If not, a checkpoint is asked for.
+  [[nodiscard]] bool secure(Tick tick) const { return journal_.secure(tick); }
   [[nodiscard]] const Journal& journal() const { return journal_; }
   [[nodiscard]] uint64_t layout() const { return layout_; }
   [[nodiscard]] const HostServices& host() const { return host_; }

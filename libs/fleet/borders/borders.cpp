@@ -23,7 +23,7 @@ Borders::Borders(Zone& zone, const v1::Lease& lease, Journal& journal, const Hos
       mirrors_(zone, sender_, mail_, ownership_),
       claims_(zone, sender_, ownership_),
       handoffs_(zone, sender_, mirrors_, ownership_) {
-  zone.set_mirror_owners(mirrors_);
+  if (zone.simulation().state().is_in_a_grid()) zone.set_neighbours(*this);
 }
 
 void Borders::restore(const v1::Checkpoint& saved) {
@@ -33,6 +33,8 @@ void Borders::restore(const v1::Checkpoint& saved) {
   ownership_.restore(saved);
   handoffs_.restore(saved);
   mail_.restore(saved);
+  courier_.restore(saved);
+  deliveries_.restore(saved);
 }
 
 void Borders::open(Time now) {
@@ -55,6 +57,8 @@ void Borders::after_tick(Time now) {
   handoffs_.send_parcels(now);
   mail_.review();
   mirrors_.send_frames();
+  courier_.send_posts();
+  effects_.send();
   claims_.send_claims(now);
 }
 
@@ -92,6 +96,9 @@ void Borders::read(v1::PeerMessage& message, Time now) {
   // This zone may have passed it on already, and then gone back to a checkpoint.
   if (message.has_repeated_edit() && mail_.accept(cell, message))
     mirrors_.take_edit(message.repeated_edit(), unix_ms(zone_.model().rate().time_of(tick)) > opened_unix_ms_);
+  if (message.has_details_wanted()) mirrors_.take_request(cell, message.details_wanted());
+  for (const v1::HeldPost& effect : message.effects().posts()) zone_.show(effect);
+  read_about_posts(cell, message);
   if (message.has_read_through()) mail_.take_receipt(cell, message.read_through());
   if (message.has_parcel()) handoffs_.take_parcel(cell, tick, *message.mutable_parcel(), now);
   if (message.has_late_parcel()) handoffs_.take_parcel(cell, tick, *message.mutable_late_parcel(), now);
@@ -104,6 +111,20 @@ void Borders::read(v1::PeerMessage& message, Time now) {
     zone_.changed_rows().note({Table::kBorders});
   }
   if (message.has_claims()) claims_.take_claims(cell, message.claims(), now);
+}
+
+void Borders::read_about_posts(uint32_t cell, v1::PeerMessage& message) {
+  if (message.has_delivery()) deliveries_.take(cell, *message.mutable_delivery());
+  if (message.has_delivered()) courier_.take_answer(cell, message.delivered());
+  if (message.has_awaited_post()) courier_.take_inquiry(cell, message.awaited_post());
+  if (message.has_departed_post()) courier_.take_departure(cell, message.departed_post());
+  if (message.has_trace()) tracer_.take_question(cell, message.trace());
+  if (message.has_traced()) tracer_.take_answer(cell, message.traced());
+}
+
+void Borders::on_checkpointed(Tick tick) {
+  handoffs_.on_checkpointed(tick);
+  courier_.on_checkpointed(tick);
 }
 
 bool Borders::may_have_lost(uint64_t generation, Time now) const {
@@ -119,6 +140,8 @@ void Borders::list_rows(std::vector<RowKey>& keys) const {
   ownership_.list_rows(keys);
   handoffs_.list_rows(keys);
   mail_.list_rows(keys);
+  courier_.list_rows(keys);
+  deliveries_.list_rows(keys);
 }
 
 void Borders::write_row(RowKey key, v1::Checkpoint& saved) const {
@@ -129,6 +152,8 @@ void Borders::write_row(RowKey key, v1::Checkpoint& saved) const {
   ownership_.write_row(key, saved);
   handoffs_.write_row(key, saved);
   mail_.write_row(key, saved);
+  courier_.write_row(key, saved);
+  deliveries_.write_row(key, saved);
 }
 
 }  // namespace reckon

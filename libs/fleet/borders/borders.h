@@ -3,6 +3,9 @@
 #include <deque>
 
 #include "authority/world/saved_state.h"
+#include "fleet/borders/courier.h"
+#include "fleet/borders/deliveries.h"
+#include "fleet/borders/effect_relay.h"
 #include "fleet/borders/handoffs.h"
 #include "fleet/borders/mirrors.h"
 #include "fleet/borders/player_claims.h"
@@ -11,7 +14,7 @@ namespace reckon {
 
 /// One zone's dealings with the others of its instance. It holds their messages, which peer.proto lists, until the
 /// tick that each names, and then gives it to the class for its kind.
-class Borders final : public RowSource {
+class Borders final : public RowSource, private Neighbours {
  public:
   /// What is dated further in the future is from a server whose clock is wrong.
   static constexpr Duration kMaxClockLead = 1s;
@@ -34,6 +37,8 @@ class Borders final : public RowSource {
 
   void list_rows(std::vector<RowKey>& keys) const override;
   void write_row(RowKey key, v1::Checkpoint& saved) const override;
+  /// The store has this zone's checkpoint of that tick.
+  void on_checkpointed(Tick tick);
   void save_mirrors(v1::Checkpoint& saved) const { mirrors_.save(saved); }
 
   /// Whether a player that joined then, and is not here, may have been lost with the end of this zone's checkpoint, or
@@ -46,6 +51,10 @@ class Borders final : public RowSource {
 
  private:
   void read(v1::PeerMessage& message, Time now);
+  void read_about_posts(uint32_t cell, v1::PeerMessage& message);
+  void send_edit(const EntityRecord& mirror, const v1::Edit& edit) override { mirrors_.send_edit(mirror, edit); }
+  void send_effect(const v1::HeldPost& effect) override { effects_.add(effect); }
+  void note_end(EntityId entity) override { tracer_.note_end(entity); }
 
   Zone& zone_;
   BorderSender sender_;
@@ -54,6 +63,10 @@ class Borders final : public RowSource {
   Mirrors mirrors_;
   PlayerClaims claims_;
   Handoffs handoffs_;
+  Tracer tracer_{zone_, sender_, handoffs_};
+  Courier courier_{zone_, sender_, ownership_, tracer_};
+  Deliveries deliveries_{zone_, sender_};
+  EffectRelay effects_{zone_, sender_, ownership_};
   std::deque<v1::PeerMessage> inbox_;
   /// While messages are being read: those of ticks yet to run.
   std::vector<v1::PeerMessage> held_;

@@ -22,6 +22,8 @@ constexpr Duration kLateAfter = 30s;
 constexpr Duration kKeepTakenFor = 35s;
 /// Longer than a large zone goes without one.
 constexpr Duration kSurelyCheckpointedAfter = 10s;
+constexpr Duration kListForgottenFor = 10s;
+constexpr Duration kWaitForCheckpoint = 1s;
 constexpr size_t kMaxSent = 16384;
 
 ParcelKey key_of(const v1::SavedEntity& entity) { return {entity.term(), entity.id()}; }
@@ -56,6 +58,8 @@ void Handoffs::send_parcels(Time now) {
 
   const TickRate& rate = zone_.model().rate();
   const Tick tick = zone_.simulation().tick();
+  lists_from_ = std::max(std::min(lists_from_, tick), tick - rate.ticks(kListForgottenFor));
+  while (!forgotten_.empty() && forgotten_.front().first < lists_from_) forgotten_.pop_front();
   if (tick < next_review_) return;
   next_review_ = tick + rate.ticks(kReviewInterval);
   review_sent(now);
@@ -63,10 +67,23 @@ void Handoffs::send_parcels(Time now) {
   taken_.forget_settled(tick - rate.ticks(kKeepTakenFor));
 }
 
+void Handoffs::note_forgotten(ParcelKey key) {
+  zone_.changed_rows().note(key.row_in(Table::kSent));
+  forgotten_.emplace_back(zone_.simulation().tick(), EntityId{key.entity});
+}
+
+bool Handoffs::may_have_held(EntityId entity, Tick since) const {
+  return since < lists_from_ ||
+         std::ranges::any_of(
+             sent_, [&](const auto& sent) { return EntityId{sent.first.entity} == entity; }) ||
+         std::ranges::any_of(
+             forgotten_, [&](const auto& each) { return each.second == entity && each.first >= since; });
+}
+
 void Handoffs::forget_if(const auto& is_done) {
   std::erase_if(sent_, [&](const auto& entry) {
     const bool goes = is_done(entry.second);
-    if (goes) zone_.changed_rows().note(entry.first.row_in(Table::kSent));
+    if (goes) note_forgotten(entry.first);
     return goes;
   });
 }
@@ -124,6 +141,7 @@ bool Handoffs::is_ready(const EntityRecord& record, uint32_t cell, Time now) {
   if (server == nullptr || sent_.size() >= kMaxSent || !mirrors_.may_hand_to(cell) || sender_.journal().is_held_up(now))
     return false;
   if (!sender_.is_here(server) && !sender_.host().peers.is_responsive(server->id, now)) return false;
+  if (!are_parts_safe(record)) return false;
   const Session* session = zone_.session_of(record.index);
   if (session == nullptr) return true;
   if (!session->connection || session->ending) return false;
@@ -137,10 +155,20 @@ bool Handoffs::is_ready(const EntityRecord& record, uint32_t cell, Time now) {
   return tick - waiting_since > patience && session->is_heard(now);
 }
 
+// With no standby, a crash could undo this zone's side of a trade whose other side had left with the entity.
+bool Handoffs::are_parts_safe(const EntityRecord& record) {
+  if (record.parts.version() == 0 || sender_.secure(Parts::tick_of(record.parts.version()))) return true;
+  const Tick tick = zone_.simulation().tick();
+  const int64_t patience = zone_.model().rate().ticks(kWaitForCheckpoint);
+  Tick& since = unsaved_since_[record];
+  if (tick - since > 10 * patience) since = tick;
+  return tick - since > patience;
+}
+
 void Handoffs::hand_over(const EntityRecord& record, uint32_t cell, Time now) {
   const Tick tick = zone_.simulation().tick();
   const Tick listed_until = tick + zone_.model().rate().ticks(kKeepListingFor);
-  waiting_since_[record] = {};
+  waiting_since_[record] = unsaved_since_[record] = {};
   if (record.avatar) ++sender_.host().stats.handoffs_out;
 
   v1::PeerMessage message;
@@ -229,7 +257,7 @@ void Handoffs::take_receipt(const v1::Receipt& receipt, uint64_t epoch) {
   found->second.was_received = true;
   if (!receipt.checkpointed()) return;
   to_settle_.insert(found->second.kept.cell());
-  zone_.changed_rows().note(found->first.row_in(Table::kSent));
+  note_forgotten(found->first);
   sent_.erase(found);
 }
 

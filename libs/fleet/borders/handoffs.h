@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <set>
 
 #include "fleet/borders/border_sender.h"
@@ -29,6 +30,8 @@ class Handoffs final : public RowSource {
   void take_settlement(uint32_t cell, Tick before) { taken_.settle(cell, before); }
   /// That zone, or this one, has lost its server.
   void send_again(uint32_t cell);
+  /// False if it is sure to have had no parcel of that entity at any time since.
+  [[nodiscard]] bool may_have_held(EntityId entity, Tick since) const;
   /// The store has this zone's checkpoint of that tick.
   void on_checkpointed(Tick tick);
 
@@ -49,6 +52,8 @@ class Handoffs final : public RowSource {
   };
 
   [[nodiscard]] bool is_ready(const EntityRecord& record, uint32_t cell, Time now);
+  [[nodiscard]] bool are_parts_safe(const EntityRecord& record);
+  void note_forgotten(ParcelKey key);
   void hand_over(const EntityRecord& record, uint32_t cell, Time now);
   void forget_if(const auto& is_done);
   void forget_those_reset();
@@ -64,7 +69,12 @@ class Handoffs final : public RowSource {
   Ownership& ownership_;
   /// Since when each player has been over the border, waiting for its client.
   PerEntity<Tick> waiting_since_;
+  /// The same, for a checkpoint of its parts.
+  PerEntity<Tick> unsaved_since_;
   std::map<ParcelKey, Sent> sent_;
+  /// The entities whose parcels it has stopped keeping, and when. It lists all since `lists_from_`.
+  std::deque<std::pair<Tick, EntityId>> forgotten_;
+  Tick lists_from_ = kLastTick;
   /// The cells that have yet to be told of parcels that are no longer kept.
   std::set<uint32_t> to_settle_;
   TakenParcels taken_;

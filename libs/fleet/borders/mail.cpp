@@ -96,8 +96,7 @@ void Mail::review() {
     }
     if (box.kept.empty()) continue;
     // A server of release 1.0.0 does not remember what it has read, so nor would the next after it.
-    const ServerInfo* server = sender_.server_of(cell);
-    const bool may_repeat = server == nullptr || server->keeps_journals || sender_.is_here(server);
+    const bool may_repeat = !sender_.is_of_first_release(cell);
     while (!box.kept.empty() && (!may_repeat || is_stale(box.kept.front().edit()))) drop_oldest(box);
     const uint64_t epoch = sender_.epoch_of(cell);
     if (std::exchange(box.sent_to, epoch) == epoch && tick < box.resend_at) continue;

@@ -30,14 +30,9 @@ void Ownership::hand_to(uint32_t cell, const EntityRecord& record, Tick listed, 
   zone_.set_term(record, next_term(zone_.term_of(record), now));
   save();
   if (record.avatar) note_departure(record.avatar->player, cell);
-  give_up(record, true);
+  zone_.give_up(record, true);
   mirrors_[record].home = cell;
   mirrors_[record].listed = listed;
-}
-
-void Ownership::give_up(const EntityRecord& record, bool keep_mirror) {
-  if (record.avatar) mirrors_[record].name = record.avatar->name;
-  zone_.give_up(record, keep_mirror);
 }
 
 bool Ownership::make_way_for(const v1::SavedEntity& entity, uint32_t cell, Time now) {
@@ -48,7 +43,7 @@ bool Ownership::make_way_for(const v1::SavedEntity& entity, uint32_t cell, Time 
   const EntityRecord* known = entities.find(EntityId{entity.id()});
   if (known == nullptr || !entities.owned(known->index)) return true;
   if (zone_.term_of(*known) >= entity.term() || known->avatar) return false;
-  give_up(*known, true);
+  zone_.give_up(*known, true);
   return true;
 }
 
@@ -78,7 +73,7 @@ bool Ownership::weigh_listing(const v1::SavedEntity& entity, uint32_t cell, Time
   if (Session* session = zone_.session_of(known->index)) {
     contest(*session, {cell, session->admission.generation, entity.term()}, now);
   } else {
-    give_up(*known, false);
+    zone_.give_up(*known, false);
   }
   return false;
 }
@@ -100,7 +95,6 @@ Ownership::Mirror* Ownership::put_mirror(v1::SavedEntity& entity, uint32_t cell,
   Mirror& mirror = mirrors_[*record];
   mirror.home = cell;
   mirror.listed = tick;
-  if (!crossing_.mirror().name().empty()) mirror.name = crossing_.mirror().name();
   return &mirror;
 }
 
@@ -108,7 +102,7 @@ void Ownership::drop_mirrors(const std::function<bool(const Mirror&)>& is_gone) 
   const Entities& entities = zone_.simulation().entities();
   for (EntityIndex index = 0; index < entities.end(); ++index) {
     if (entities.alive(index) && !entities.owned(index) && is_gone(mirror(entities[index])))
-      give_up(entities[index], false);
+      zone_.give_up(entities[index], false);
   }
 }
 
@@ -148,7 +142,7 @@ bool Ownership::contest(Session& session, const Claim& claim, Time now) {
     in_doubt_.push_back(player);
     return false;
   }
-  give_up(record, false);
+  zone_.give_up(record, false);
   note_departure(player, cell);
   return true;
 }

@@ -38,8 +38,6 @@ class Ownership final : public RowSource {
     uint32_t home = 0;
     /// The tick up to which it is known to be there.
     Tick listed;
-    /// Of a player.
-    std::string name;
   };
 
   explicit Ownership(Zone& zone);
@@ -79,8 +77,6 @@ class Ownership final : public RowSource {
   void restore(const v1::Checkpoint& saved);
 
  private:
-  /// It stays as a mirror, or goes.
-  void give_up(const EntityRecord& record, bool keep_mirror);
   void forget_oldest_despawn();
 
   Zone& zone_;

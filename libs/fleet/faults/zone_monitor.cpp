@@ -69,4 +69,13 @@ void ZoneMonitor::on_refused_write(Tick tick, std::string_view call, const std::
        std::string(call) + " would have made " + field + " NaN or infinite, in tick " + std::to_string(tick.count)});
 }
 
+void ZoneMonitor::on_refused_call(Tick tick, RuleCall call, std::string_view why) {
+  ++faults_.stats().calls_refused.of(call);
+  const std::string text =
+      std::string(kRuleCallNames[static_cast<size_t>(call)]) + "() did nothing: " + std::string(why);
+  if (refused_.insert(text).second)
+    faults_.callbacks.log(
+        {true, "a call was refused", ZoneId{lease_.zone()}, text + ", in tick " + std::to_string(tick.count)});
+}
+
 }  // namespace reckon

@@ -25,6 +25,7 @@ class ZoneMonitor final : public RuleMonitor {
   void log(Tick tick, LogLevel level, std::string_view text) override;
   void measure(MetricKind kind, std::string_view name, double value) override;
   void on_refused_write(Tick tick, std::string_view call, const std::string& field) override;
+  void on_refused_call(Tick tick, RuleCall call, std::string_view why) override;
 
  private:
   FaultLog& faults_;

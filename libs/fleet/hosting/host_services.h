@@ -26,6 +26,8 @@ struct HostServices {
   const ClientErrands& errands;
   /// Sends it to its zone, here or on another server. It is dropped if nobody knows where that is.
   std::function<void(v1::PeerMessage&&)> route;
+  /// False where there is no store, as in the lab.
+  bool saves_checkpoints = false;
 };
 
 }  // namespace reckon

@@ -172,14 +172,8 @@ void HostedZone::write_row(RowKey key, v1::Checkpoint& saved) const {
   key.table < Table::kBorders ? zone_.write_row(key, saved) : borders_.write_row(key, saved);
 }
 
-void HostedZone::save_rows(v1::Checkpoint& saved) const {
-  std::vector<RowKey> keys;
-  list_rows(keys);
-  for (const RowKey key : keys) write_row(key, saved);
-}
-
 void HostedZone::save(SaveDepth depth, v1::Checkpoint& saved) const {
-  save_rows(saved);
+  write_rows(saved);
   if (depth == SaveDepth::kLiveZone) borders_.save_mirrors(saved);
   const Entities& entities = simulation().entities();
   for (EntityIndex index = 0; index < entities.end(); ++index) {
@@ -189,11 +183,13 @@ void HostedZone::save(SaveDepth depth, v1::Checkpoint& saved) const {
 }
 
 void HostedZone::save_players(v1::Checkpoint& saved) const {
-  save_rows(saved);
+  write_rows(saved);
   borders_.save_mirrors(saved);
   for (const auto& session : zone_.sessions()) {
-    if (session->has_player())
-      zone_.save_entity(simulation().entities()[session->player], SaveDepth::kLiveZone, *saved.add_entities());
+    if (!session->has_player()) continue;
+    v1::SavedEntity& player = *saved.add_entities();
+    zone_.save_entity(simulation().entities()[session->player], SaveDepth::kLiveZone, player);
+    player.clear_parts();
   }
 }
 
@@ -201,7 +197,7 @@ void HostedZone::on_checkpointed(Tick tick, Time now) {
   monitor_.set_arrival(nullptr);
   journal_.on_checkpointed(tick, now);
   next_slot_ = (next_slot_ + 1) % 2;
-  borders_.handoffs().on_checkpointed(tick);
+  borders_.on_checkpointed(tick);
 }
 
 void HostedZone::end_match_if_over(Time now) {

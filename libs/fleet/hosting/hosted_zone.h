@@ -82,7 +82,7 @@ class HostedZone final : private RowSource {
   void take_ack(const v1::PeerMessage& message, Time now);
 
   void save(SaveDepth depth, v1::Checkpoint& saved) const;
-  /// All that a move needs beside the journal.
+  /// All that a move needs beside the journal, which has the players' parts.
   void save_players(v1::Checkpoint& saved) const;
   /// The store has its checkpoint of that tick.
   void on_checkpointed(Tick tick, Time now);
@@ -96,7 +96,7 @@ class HostedZone final : private RowSource {
   [[nodiscard]] bool is_superseded() const { return phase_ == Phase::kSuperseded; }
   /// It waits for an answer from another server.
   [[nodiscard]] bool is_urgent() const {
-    return phase_ == Phase::kAsking || phase_ == Phase::kClaiming || journal_.is_holding();
+    return phase_ == Phase::kAsking || phase_ == Phase::kClaiming || journal_.awaits_standby();
   }
   /// It runs no ticks, and greets nobody.
   [[nodiscard]] bool is_paused(Time now) const {
@@ -117,7 +117,6 @@ class HostedZone final : private RowSource {
  private:
   void list_rows(std::vector<RowKey>& keys) const override;
   void write_row(RowKey key, v1::Checkpoint& saved) const override;
-  void save_rows(v1::Checkpoint& saved) const;
   bool run_phase(const Pace& pace);
   bool run_claiming(const Pace& pace);
   void show(const Pace& pace, PhaseTimer& timer);

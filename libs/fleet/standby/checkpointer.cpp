@@ -14,6 +14,17 @@ constexpr Duration kIntervalPerEntity = 50us;
 constexpr Duration kLongestInterval = 4s;
 /// Reports do not fall exactly on the interval.
 constexpr Duration kCheckpointSlack = 60ms;
+constexpr Duration kShortestInterval = 50ms;
+/// Early checkpoints then take a twentieth of the time at most.
+constexpr Duration kShortestIntervalPerEntity = 10us;
+constexpr size_t kPartBytesPerEntity = 64;
+
+/// The work of its checkpoint, in entities.
+size_t weight_of(const HostedZone& hosted) {
+  const Simulation& simulation = hosted.simulation();
+  return simulation.entities().count() + simulation.state().posts.size() +
+         simulation.entities().part_bytes() / kPartBytesPerEntity;
+}
 
 }  // namespace
 
@@ -90,14 +101,27 @@ void Checkpointer::write_report(v1::LinkRequest& report, bool all, Time now) {
     HostedZone& hosted = *host_.find(ZoneId{status->lease().zone()});
     is_behind_ = !all && work >= kEntitiesPerReport;
     if (is_behind_) return;
-    work += hosted.simulation().entities().count() + kEntitiesForAZone;
+    work += weight_of(hosted) + kEntitiesForAZone;
     take(hosted, progress_[hosted.zone().id()], *status->mutable_checkpoint(), now);
   }
 }
 
+bool Checkpointer::is_wanted(const HostedZone& hosted, const Progress& progress, Time now) {
+  return hosted.journal().wants_checkpoint(now) && !hosted.result() && hosted.simulation().tick() > progress.tick &&
+         now - progress.taken >= std::max<Duration>(kShortestInterval, kShortestIntervalPerEntity * weight_of(hosted));
+}
+
+bool Checkpointer::is_behind(Time now) const {
+  return is_behind_ || std::ranges::any_of(progress_, [&](const auto& progress) {
+           const HostedZone* hosted = host_.find(progress.first);
+           return hosted != nullptr && is_wanted(*hosted, progress.second, now);
+         });
+}
+
 // A large zone's checkpoint holds up its tick, and is needed only if its standby is lost with it.
 bool Checkpointer::is_due(const HostedZone& hosted, const Progress& progress, Time now) {
-  const Duration cost = kIntervalPerEntity * hosted.simulation().entities().count();
+  const Duration cost = kIntervalPerEntity * weight_of(hosted);
+  if (is_wanted(hosted, progress, now)) return true;
   const Duration interval = std::min(cost, kLongestInterval);
   if (interval > kInterval && hosted.journal().is_caught_up(now) && now - progress.saved < interval) return false;
   return now - progress.taken >= kInterval - kCheckpointSlack;

@@ -18,8 +18,8 @@ class Checkpointer {
   /// Adds those that are due, or with `all`, one for each zone.
   void write_report(v1::LinkRequest& report, bool all, Time now);
   void on_answered(const v1::LinkResponse& answer, Time now);
-  /// Some were due, and were left for the next report so as not to hold up a tick.
-  [[nodiscard]] bool is_behind() const { return is_behind_; }
+  /// Some were due, and were left for the next report so as not to hold up a tick. Or something waits for one.
+  [[nodiscard]] bool is_behind(Time now) const;
 
   /// Of the zone that has gone longest without one being saved.
   [[nodiscard]] Duration oldest_age(Time now) const;
@@ -36,6 +36,7 @@ class Checkpointer {
     size_t bytes = 0;
   };
 
+  static bool is_wanted(const HostedZone& hosted, const Progress& progress, Time now);
   static bool is_due(const HostedZone& hosted, const Progress& progress, Time now);
   void take(HostedZone& hosted, Progress& progress, v1::StoredCheckpoint& stored, Time now);
   void refuse(ZoneId zone, const v1::StoredCheckpoint& stored, const std::string& why);

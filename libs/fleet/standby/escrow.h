@@ -32,6 +32,8 @@ class Escrow {
   }
 
   [[nodiscard]] bool empty() const { return held_.empty(); }
+  /// That of the oldest, or kLastTick.
+  [[nodiscard]] Tick held_since() const { return empty() ? kLastTick : held_.front().tick; }
   [[nodiscard]] bool waits_for_entry_after(uint64_t serial) const { return !empty() && held_.back().serial > serial; }
 
  private:

@@ -66,6 +66,7 @@ Result<std::unique_ptr<HostedZone>> Heir::finish(v1::Checkpoint rest, Time now) 
   hosted_->set_arrival([fold = fold_, whole = has_journal ? v1::Checkpoint() : rest, has_journal] {
     return has_journal ? fold->to_checkpoint() : whole;
   });
+  fold_->add_parts_of_players(rest);
   add_changed(rest);
   if (const Problem problem = fit_checkpoint(rest, zone.id(), zone.model())) return *problem;
   hosted_->resume(rest, now);

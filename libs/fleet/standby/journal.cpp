@@ -66,7 +66,7 @@ void Journal::choose_feeds(Time now) {
 uint32_t Journal::next_run(Time now) { return run_ = std::max(run_ + 1, static_cast<uint32_t>(unix_ms(now))); }
 
 void Journal::keep_up(Time now) {
-  if (escrow_.waits_for_entry_after(serial_) || now - written_ > zone_.model().rate().period() + kLateEntry) write(now);
+  if (waits_for_next_entry() || now - written_ > zone_.model().rate().period() + kLateEntry) write(now);
 }
 
 void Journal::doubt(Time now) {
@@ -77,7 +77,7 @@ void Journal::doubt(Time now) {
 void Journal::write(Time now) {
   if (feeds_.empty()) return;
   if (now - std::exchange(written_, now) > kAwayAfter) doubt(now);
-  const bool wants_ack = doubted_ > serial_ || escrow_.waits_for_entry_after(serial_) || (move_ && !prepared_);
+  const bool wants_ack = doubted_ > serial_ || waits_for_next_entry() || (move_ && !prepared_);
   ++serial_;
   write_changes(*message_.mutable_entry());
   for (JournalFeed& feed : feeds_) send_to(feed, wants_ack, now);
@@ -132,18 +132,40 @@ void Journal::take_ack(const std::string& server, const v1::JournalAck& ack, Tim
   if (ack.is_lost()) return feed->restart(next_run(now), now);
   if (move_ && server == move_->lease().server() && ack.prepared().epoch() == move_->lease().epoch())
     prepared_ = ack.prepared();
-  if (&*feed == standby()) escrow_.release([&](uint64_t serial, Tick) { return feed->has(serial); });
+  if (&*feed != standby()) return;
+  for (Escrow* escrow : {&escrow_, &posts_}) escrow->release([&](uint64_t serial, Tick) { return feed->has(serial); });
 }
 
 // More may have been done in the checkpoint's own tick, after it was taken.
 void Journal::on_checkpointed(Tick tick, Time now) {
   checkpointed_ = now;
-  escrow_.release([&](uint64_t, Tick held) { return held < tick; });
+  saved_ = tick;
+  for (Escrow* escrow : {&escrow_, &posts_}) escrow->release([&](uint64_t, Tick held) { return held < tick; });
 }
 
 void Journal::send_when_safe(v1::PeerMessage&& message) {
   escrow_.hold(serial_ + 1, zone_.simulation().tick(), std::move(message));
   if (!binds()) escrow_.release_all();
+}
+
+void Journal::send_when_saved(v1::PeerMessage&& message) {
+  posts_.hold(serial_ + 1, zone_.simulation().tick(), std::move(message));
+  if (!host_.saves_checkpoints) posts_.release_all();
+}
+
+bool Journal::secure(Tick tick) {
+  if (binds() || !host_.saves_checkpoints || tick <= saved_) return true;
+  unsaved_ = std::max(unsaved_, tick);
+  return false;
+}
+
+bool Journal::wants_checkpoint(Time now) const {
+  const Tick tick = zone_.simulation().tick();
+  return (posts_.held_since() < tick || (unsaved_ > saved_ && unsaved_ <= tick)) && !is_caught_up(now);
+}
+
+bool Journal::is_waiting_long() const {
+  return posts_.held_since() < zone_.simulation().tick() - zone_.model().rate().ticks(kLaggingAfter);
 }
 
 bool Journal::is_caught_up(Time now) const {

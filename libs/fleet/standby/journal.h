@@ -6,8 +6,9 @@
 //   2. Whatever cannot be taken back leaves only once the standby has acknowledged the entry that shows it, or the
 //      store has a later checkpoint. The zone goes on from the newer of those two, so it never does such a thing twice.
 //
-// A zone whose lease names no standby, or one that has never been sent the whole zone, holds nothing back. Its
-// neighbours then settle any duplicates, as they do after going back to a checkpoint.
+// A zone whose lease names no standby, or one that has never been sent the whole zone, holds back only posts.
+// They wait for a checkpoint, which is then taken early. Its neighbours settle any duplicates of all else, as they do
+// after going back to a checkpoint.
 #pragma once
 
 #include <list>
@@ -26,7 +27,7 @@ class Journal {
  public:
   /// `rows` is all of the zone's. It and `lease` must outlive this.
   Journal(Zone& zone, const RowSource& rows, const v1::Lease& lease, const HostServices& host)
-      : zone_(zone), rows_(rows), lease_(lease), host_(host), escrow_(host.route) {}
+      : zone_(zone), rows_(rows), lease_(lease), host_(host), escrow_(host.route), posts_(host.route) {}
 
   /// The lease names another.
   void change_standby(Time now);
@@ -48,8 +49,21 @@ class Journal {
 
   /// For a message that cannot be taken back.
   void send_when_safe(v1::PeerMessage&& message);
+  /// The same, for one that waits even if there is no standby.
+  void send_when_saved(v1::PeerMessage&& message);
+  /// Whether what the zone lets out now cannot be older than that tick after a crash. If not, it wants a checkpoint.
+  bool secure(Tick tick);
   /// The zone's next owner has all that it has done.
-  void release_all() { escrow_.release_all(); }
+  void release_all() {
+    escrow_.release_all();
+    posts_.release_all();
+  }
+
+  /// Something waits for a checkpoint that could be taken now.
+  [[nodiscard]] bool wants_checkpoint(Time now) const;
+  /// Posts have been held for so long that more copies of them would only pile up.
+  [[nodiscard]] bool is_waiting_long() const;
+  [[nodiscard]] bool awaits_standby() const { return is_holding() || (binds() && !posts_.empty()); }
   [[nodiscard]] bool is_holding() const { return !escrow_.empty(); }
   /// What is held now will not leave soon.
   [[nodiscard]] bool is_held_up(Time now) const;
@@ -70,6 +84,9 @@ class Journal {
   [[nodiscard]] const JournalFeed* standby() const;
   /// The standby may have a state that the zone could go on from.
   [[nodiscard]] bool binds() const { return standby() != nullptr && standby()->may_be_whole(); }
+  [[nodiscard]] bool waits_for_next_entry() const {
+    return escrow_.waits_for_entry_after(serial_) || posts_.waits_for_entry_after(serial_);
+  }
   /// Makes the feeds agree with the lease and the move.
   void choose_feeds(Time now);
   uint32_t next_run(Time now);
@@ -82,6 +99,7 @@ class Journal {
   const v1::Lease& lease_;
   const HostServices& host_;
   Escrow escrow_;
+  Escrow posts_;
   std::list<JournalFeed> feeds_;
   /// While there are feeds.
   std::optional<EntityWriter> entities_;
@@ -93,6 +111,9 @@ class Journal {
   uint64_t serial_ = 0;
   Time written_;
   Time checkpointed_;
+  /// The tick of the last checkpoint, and the latest that secure() has found unsaved.
+  Tick saved_;
+  Tick unsaved_;
   /// The entry that asked whether this is still the owner, and how long the answer is waited for.
   uint64_t doubted_ = 0;
   Time doubts_until_;

@@ -12,7 +12,9 @@ Bot::Bot(Troupe& troupe, size_t number, Casting::Part part, uint64_t seed, Bytes
       random_(seed),
       up_(troupe.link, random_.next()),
       down_(troupe.link, random_.next()),
-      client_({troupe.game, troupe.cipher, *this, part.looks_around, &troupe.model}, token, now) {
+      client_({troupe.game, troupe.cipher, *this, part.looks_around, &troupe.model,
+               troupe.counts_bits ? &troupe.measurements.bits_down : nullptr},
+              token, now) {
   client_.options = troupe.options;
 }
 
@@ -58,6 +60,9 @@ void Bot::play() {
     measured.moves += event->type == ClientEvent::Type::kMoved && !event->crossed_border ? 1 : 0;
     measured.recoveries += event->type == ClientEvent::Type::kRecovered ? 1 : 0;
     if (event->type == ClientEvent::Type::kMessage && troupe_.on_message) troupe_.on_message(*this, event->message);
+    const bool is_from_rules = event->type == ClientEvent::Type::kMessage || event->type == ClientEvent::Type::kEffect;
+    if (is_from_rules && client_.status() == Client::Status::kPlaying)
+      behaviour_->on_receive(*this, {event->message_type, event->message});
   }
   if (!ticks) return;
 

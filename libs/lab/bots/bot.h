@@ -23,6 +23,8 @@ class Bot final : public Peer, private BotSenses, private DatagramSink {
     /// Called after a bot has run the ticks that were due, with the packets that it then sent.
     std::function<void(Bot&, int packets)> on_ticked;
     std::function<void(Bot&, Bytes)> on_message;
+    /// They fill in Measurements::bits_down, which slows them a little.
+    bool counts_bits = false;
   };
 
   Bot(Troupe& troupe, size_t number, Casting::Part part, uint64_t seed, Bytes token, DatagramSink& network, Time now);
@@ -63,6 +65,9 @@ class Bot final : public Peer, private BotSenses, private DatagramSink {
   std::span<const DrawnEntity> others() override { return client_.draw_others(now_); }
   Random& random() override { return random_; }
   bool command(Command command) override { return client_.command(command).has_value(); }
+  [[nodiscard]] EntityId id() const override { return client_.entity(); }
+  bool send(MessageType type, Bytes bytes) override { return client_.send_message(bytes, type); }
+  [[nodiscard]] Bytes part(EntityId entity, PartId part) const override { return client_.part(entity, part); }
 
   Troupe& troupe_;
   DatagramSink& network_;

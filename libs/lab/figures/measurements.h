@@ -1,5 +1,6 @@
 #pragma once
 
+#include "client/bits_down.h"
 #include "lab/figures/distribution.h"
 #include "wire/time.h"
 
@@ -34,6 +35,7 @@ struct Measurements {
   Distribution speed_mps;
   Distribution view_error_m;
   Distribution view_delay_ms;
+  BitsDown bits_down;
 };
 
 struct RunResult {

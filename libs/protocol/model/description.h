@@ -10,6 +10,9 @@ struct Description {
   std::vector<std::pair<std::string, SettingValue>> settings;
   Kind shared;
   std::deque<Kind> kinds;
+  // A client of release 1.0.0 stops reading here, and would refuse a kind without a position.
+  std::deque<Kind> placeless_kinds;
+  std::vector<std::pair<KindId, float>> view_radii;
 
   static void code(auto& io, auto& self) {
     io.list(self.settings, kMaxSettings, [&](auto& setting) {
@@ -18,6 +21,12 @@ struct Description {
     });
     code_kind(io, self.shared);
     io.list(self.kinds, kMaxKinds, [&](auto& kind) { code_kind(io, kind); });
+    if (io.kReading ? !io.has_more() : self.placeless_kinds.empty() && self.view_radii.empty()) return;
+    io.list(self.placeless_kinds, kMaxKinds, [&](auto& kind) { code_kind(io, kind); });
+    io.list(self.view_radii, kMaxKinds, [&](auto& radius) {
+      io.fixed(radius.first);
+      io.fixed(radius.second);
+    });
   }
 
  private:

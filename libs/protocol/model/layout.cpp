@@ -8,14 +8,18 @@ Layout::Layout(Kind kind) : kind_(std::move(kind)) {
   for (const Field& field : kind_.fields) {
     const FieldMask bit = FieldMask{1} << fields_.size();
     fields_.push_back({Quantiser(field.range.min, field.range.max, field.range.precision), field.offset, field.type,
-                       field.role, field.component});
+                       field.role, field.component, static_cast<uint8_t>(field.size())});
     if (field.audience == Audience::kZone) continue;
     replicated_ |= bit;
     if (field.role != Field::Role::kPlain) continue;
-    owner_fields_ |= bit;
-    if (field.audience == Audience::kEveryone) public_fields_ |= bit;
+    for (size_t standing = 0; standing < kStandings; ++standing)
+      visible_[standing] |= is_for(field.audience, static_cast<Standing>(standing)) ? bit : 0;
+    if (field.form != Field::Form::kRotation && field.form != Field::Form::kAngularVelocity) continue;
+    spin_fields_ |= bit;
+    if (field.component == 0) (field.form == Field::Form::kRotation ? rotation_ : angular_velocity_) = field.offset;
   }
   const auto offset_of = [&](Field::Role role) { return find(role) != nullptr ? find(role)->offset : kNoOffset; };
+  has_position_ = find(Field::Role::kPosition) != nullptr;
   position_ = offset_of(Field::Role::kPosition);
   velocity_ = offset_of(Field::Role::kVelocity);
   aim_ = offset_of(Field::Role::kAim);

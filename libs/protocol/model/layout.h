@@ -19,6 +19,15 @@ inline constexpr uint16_t kNoOffset = UINT16_MAX;
 /// Bit n stands for the field at index n.
 using FieldMask = uint64_t;
 
+/// What a viewer is to an entity. Each is sent all that the one before is.
+enum class Standing : uint8_t { kStranger, kTeammate, kOwner };
+inline constexpr size_t kStandings = 3;
+
+constexpr bool is_for(Audience audience, Standing standing) {
+  return audience == Audience::kEveryone || (audience == Audience::kTeam && standing != Standing::kStranger) ||
+         (audience == Audience::kOwner && standing == Standing::kOwner);
+}
+
 /// Names a field in every build that has it.
 inline uint32_t key_of(const Field& field) {
   return field.id << 8 | field.component << 4 | static_cast<uint32_t>(field.type);
@@ -36,18 +45,24 @@ struct FieldAccess {
   Field::Type type{};
   Field::Role role{};
   uint8_t component = 0;
+  uint8_t size = 4;
 
   [[nodiscard]] bool is_motion() const { return role == Field::Role::kPosition || role == Field::Role::kVelocity; }
 
   /// The exact bits.
   [[nodiscard]] uint32_t word(const auto& plain) const {
     if (offset == kNoOffset) return 0;
-    return type == Field::Type::kFlag ? plain.template get<uint8_t>(offset) : plain.template get<uint32_t>(offset);
+    if (size == 4) [[likely]]
+      return plain.template get<uint32_t>(offset);
+    return size == 1 ? plain.template get<uint8_t>(offset) : plain.template get<uint16_t>(offset);
   }
 
   void set_word(auto& plain, uint32_t word) const {
     if (offset == kNoOffset) return;
-    type == Field::Type::kFlag ? plain.put(offset, word != 0) : plain.put(offset, word);
+    if (size == 4) [[likely]]
+      return plain.put(offset, word);
+    if (type == Field::Type::kFlag) return plain.put(offset, word != 0);
+    size == 1 ? plain.put(offset, static_cast<uint8_t>(word)) : plain.put(offset, static_cast<uint16_t>(word));
   }
 
   [[nodiscard]] double value(const auto& plain) const {
@@ -75,6 +90,13 @@ struct Motion {
   Aim aim;
 };
 
+struct Spin {
+  Rotation rotation;
+  Vec3 angular_velocity;
+
+  [[nodiscard]] Rotation after(float seconds) const { return rotation.spun(angular_velocity, seconds); }
+};
+
 /// A declared kind, made ready for use on every tick.
 class Layout {
  public:
@@ -87,7 +109,10 @@ class Layout {
   [[nodiscard]] const Field* find(Field::Role role) const;
 
   /// Fields other than motion that a viewer is sent.
-  [[nodiscard]] FieldMask visible_to(bool owner) const { return owner ? owner_fields_ : public_fields_; }
+  [[nodiscard]] FieldMask visible_to(Standing standing) const { return visible_[static_cast<size_t>(standing)]; }
+  /// Those of the rotation and the angular velocity.
+  [[nodiscard]] FieldMask spin_fields() const { return spin_fields_; }
+  [[nodiscard]] bool has_position() const { return has_position_; }
   /// Everything that is not for the zone alone.
   [[nodiscard]] FieldMask replicated() const { return replicated_; }
 
@@ -95,6 +120,14 @@ class Layout {
   [[nodiscard]] Aim aim(const auto& plain) const { return read<Aim>(plain, aim_); }
   [[nodiscard]] Motion motion(const State& state) const {
     return {position(state), read<Vec3>(state, velocity_), aim(state)};
+  }
+  [[nodiscard]] Spin spin(const State& state) const {
+    return {read<Rotation>(state, rotation_), read<Vec3>(state, angular_velocity_)};
+  }
+  void set_rotation(State& state, Rotation rotation) const { write(state, rotation_, rotation); }
+  void set_spin(State& state, const Spin& spin) const {
+    set_rotation(state, spin.rotation);
+    write(state, angular_velocity_, spin.angular_velocity);
   }
   void set_position(State& state, Vec3 position) const { write(state, position_, position); }
   void set_velocity(State& state, Vec3 velocity) const { write(state, velocity_, velocity); }
@@ -130,8 +163,11 @@ class Layout {
   uint16_t position_ = kNoOffset;
   uint16_t velocity_ = kNoOffset;
   uint16_t aim_ = kNoOffset;
-  FieldMask public_fields_ = 0;
-  FieldMask owner_fields_ = 0;
+  uint16_t rotation_ = kNoOffset;
+  uint16_t angular_velocity_ = kNoOffset;
+  bool has_position_ = false;
+  std::array<FieldMask, kStandings> visible_{};
+  FieldMask spin_fields_ = 0;
   FieldMask replicated_ = 0;
   /// The index and the offset of each.
   std::vector<std::pair<uint16_t, uint16_t>> floats_;

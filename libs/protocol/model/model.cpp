@@ -16,7 +16,10 @@ void bind(Kind& theirs, const Kind* ours) {
     const auto same = std::ranges::find_if(ours->fields, [&](const Field& own) {
       return own.id == field.id && own.component == field.component && own.type == field.type && own.role == field.role;
     });
-    if (same != ours->fields.end()) field.offset = same->offset;
+    if (same == ours->fields.end()) continue;
+    field.offset = same->offset;
+    field.form = same->form;
+    field.bytes = same->bytes;
   }
 }
 
@@ -26,6 +29,21 @@ bool vectors_start_at_zero(const Kind& kind) {
   return std::ranges::all_of(
       std::array{Field::Role::kPosition, Field::Role::kVelocity, Field::Role::kAim},
       [&](auto role) { return layout.find(role) == nullptr || layout.find(role)->component == 0; });
+}
+
+/// On the wire a team's field is the owner's, and a teammate is an owner who is never sent the others.
+Description describe(const SettingValues& settings, const Schema& schema) {
+  const auto on_the_wire = [](Kind kind) {
+    for (Field& field : kind.fields)
+      field.audience = field.audience == Audience::kTeam ? Audience::kOwner : field.audience;
+    return kind;
+  };
+  Description description{{settings.begin(), settings.end()}, on_the_wire(schema.shared)};
+  for (const Kind& kind : schema.kinds) {
+    (Layout(kind).has_position() ? description.kinds : description.placeless_kinds).push_back(on_the_wire(kind));
+    if (kind.view_radius_m) description.view_radii.emplace_back(kind.id, *kind.view_radius_m);
+  }
+  return description;
 }
 
 Result<Description> parse(Bytes bytes) {
@@ -60,15 +78,24 @@ void Model::prepare(const Schema& schema) {
   for (const Kind& kind : schema.kinds) {
     kinds_.resize(std::max(kinds_.size(), index(kind.id) + 1));
     const Layout layout(kind);
-    kinds_[index(kind.id)] = {{SegmentFormat(layout, world.view_radius_m, Detail::kFine),
-                               SegmentFormat(layout, world.view_radius_m, Detail::kCoarse)},
-                              layout};
+    const float radius_m = kind.view_radius_m.value_or(layout.has_position() ? world.view_radius_m : kEverywhere);
+    const float reach_m = std::max(std::min(radius_m, length(world.bounds().max)), world.view_radius_m);
+    kinds_[index(kind.id)] = {
+        {SegmentFormat(layout, world.view_radius_m, Detail::kFine), SegmentFormat(layout, reach_m, Detail::kCoarse)},
+        layout,
+        layout.has_position() || radius_m == 0 ? radius_m : kEverywhere};
+    widest_view_m_ = std::max({widest_view_m_, view_radius_m(kind.id), world.view_radius_m});
+    if (kind.is_singleton) singletons_.push_back(kind.id);
   }
   origin_ = Quantiser(0, std::max(world.size_m[0], world.size_m[1]), world.view_radius_m / 8);
   input_ = Layout(schema.controls);
   shared_ = Layout(schema.shared);
   commands_ = schema.commands;
   cooldowns_ = schema.cooldowns;
+  parts_ = schema.parts;
+  messages_ = schema.messages;
+  part_audiences_.fill(Audience::kZone);
+  for (const PartType& part : parts_) part_audiences_[static_cast<size_t>(part.id)] = part.audience;
 }
 
 Result<std::shared_ptr<const Model>> Model::create(const GameDefinition& definition, const SettingValues& settings,
@@ -83,7 +110,7 @@ Result<std::shared_ptr<const Model>> Model::create(const GameDefinition& definit
 
   model->description_.resize(kMaxDescriptionBytes);
   BitWriter bits(model->description_);
-  if (!encode(bits, Description{{model->settings_.begin(), model->settings_.end()}, schema->shared, schema->kinds})) {
+  if (!encode(bits, describe(model->settings_, *schema))) {
     return Error{"the settings and the schema take more than the 16 kB that is sent at join"};
   }
   model->description_.resize(bits.written().size());
@@ -102,7 +129,10 @@ Result<std::shared_ptr<const Model>> Model::from_description(const GameDefinitio
   if (!schema) return schema.error();
 
   bind(theirs->shared, &schema->shared);
+  std::ranges::move(theirs->placeless_kinds, std::back_inserter(theirs->kinds));
   for (Kind& kind : theirs->kinds) {
+    for (const auto& [id, radius_m] : theirs->view_radii)
+      kind.view_radius_m = id == kind.id ? radius_m : kind.view_radius_m;
     const auto ours = std::ranges::find(schema->kinds, kind.id, &Kind::id);
     bind(kind, ours == schema->kinds.end() ? nullptr : &*ours);
   }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <limits>
+
 #include "protocol/model/config.h"
 #include "protocol/model/schema_check.h"
 #include "protocol/packets/segment.h"
@@ -10,6 +12,7 @@ namespace reckon {
 inline constexpr size_t kMaxSettings = 256;
 inline constexpr size_t kMaxSettingTextBytes = 1024;
 inline constexpr size_t kMaxDescriptionBytes = 16 * 1024;
+inline constexpr float kEverywhere = std::numeric_limits<float>::infinity();
 
 /// A game with its settings applied and its schema made ready: all that client and zone must agree on.
 class Model {
@@ -41,11 +44,24 @@ class Model {
   [[nodiscard]] const Layout& input() const { return input_; }
   [[nodiscard]] const Layout& shared() const { return shared_; }
   [[nodiscard]] const Layout& player() const { return kinds_[0].layout; }
-  [[nodiscard]] bool has_kind(KindId id) const { return index(id) < kinds_.size() && !layout(id).fields().empty(); }
+  [[nodiscard]] bool has_kind(KindId id) const {
+    return index(id) < kinds_.size() && kinds_[index(id)].view_radius_m >= 0;
+  }
   [[nodiscard]] const Layout& layout(KindId id) const { return kinds_[index(id)].layout; }
   [[nodiscard]] const SegmentFormat& format(KindId id, Detail detail) const {
     return kinds_[index(id)].formats[static_cast<size_t>(detail)];
   }
+  /// It may be zero, or kEverywhere.
+  [[nodiscard]] float view_radius_m(KindId id) const { return kinds_[index(id)].view_radius_m; }
+  /// It is seen from beyond the world's view radius, and there only its coarse segments reach.
+  [[nodiscard]] bool is_wide(KindId id) const { return view_radius_m(id) > config_.world.view_radius_m; }
+  /// The largest of the world's and the kinds'.
+  [[nodiscard]] float widest_view_m() const { return widest_view_m_; }
+  [[nodiscard]] const std::vector<KindId>& singletons() const { return singletons_; }
+  [[nodiscard]] const std::vector<PartType>& parts() const { return parts_; }
+  /// Audience::kZone for one that only another build declares.
+  [[nodiscard]] Audience audience(PartId part) const { return part_audiences_[static_cast<size_t>(part)]; }
+  [[nodiscard]] const std::vector<MessageName>& messages() const { return messages_; }
   /// For the point that a snapshot's positions are wrapped around.
   [[nodiscard]] const Quantiser& origin() const { return origin_; }
 
@@ -57,6 +73,8 @@ class Model {
   struct PreparedKind {
     std::array<SegmentFormat, kDetails> formats;
     Layout layout;
+    /// Negative for an id that no kind has.
+    float view_radius_m = -1;
   };
 
   static size_t index(KindId id) { return static_cast<size_t>(id); }
@@ -71,6 +89,11 @@ class Model {
   Layout shared_;
   std::vector<CommandType> commands_;
   std::vector<Cooldown> cooldowns_;
+  float widest_view_m_ = 0;
+  std::vector<KindId> singletons_;
+  std::vector<PartType> parts_;
+  std::array<Audience, 256> part_audiences_{};
+  std::vector<MessageName> messages_;
   GameDefinition definition_;
   SettingValues settings_;
   std::vector<uint8_t> description_;

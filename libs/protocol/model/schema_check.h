@@ -7,6 +7,8 @@ namespace reckon {
 
 using detail::CommandType;
 using detail::Cooldown;
+using detail::MessageName;
+using detail::PartType;
 
 inline constexpr size_t kMaxKinds = 32;
 inline constexpr size_t kMaxCooldownGroups = 8;

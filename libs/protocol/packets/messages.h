@@ -29,6 +29,11 @@ enum class ReliableType : uint8_t {
   kHolding,
   kMessagesLost,
   kAskElsewhere,
+  kTyped,
+  kPartsQuestion,
+  kPartsHeld,
+  kPartChange,
+  kPartsForgotten,
 };
 
 /// Why the zone is about to disconnect.
@@ -124,6 +129,14 @@ struct GameMessage {
   static constexpr ReliableType kType = ReliableType::kGame;
   static constexpr size_t kMaxBytes = 16 * 1024;
   static void code(auto& /*io*/, auto& /*self*/) {}
+};
+
+/// The same, with a type other than zero.
+struct TypedMessage {
+  static constexpr ReliableType kType = ReliableType::kTyped;
+  MessageType type{};
+
+  static void code(auto& io, auto& self) { io.fixed(self.type); }
 };
 
 /// The `[send]` settings that an operator can change while a zone runs.

@@ -14,6 +14,9 @@ constexpr double kSpeedStepsPerPositionStep = 8;
 constexpr unsigned kMaxPositionBits = 22;
 constexpr unsigned kMaxOtherBits = 16;
 
+/// For a kind without a position: any point is within reach, and is read as zero.
+constexpr float kNoWrapM = 1e30F;
+
 unsigned bits_for(double steps) { return std::bit_width(static_cast<uint64_t>(std::max(std::ceil(steps), 1.0)) - 1); }
 
 Quantiser limited(double min, double max, double step, unsigned max_bits) {
@@ -35,6 +38,10 @@ SegmentFormat::SegmentFormat(const Layout& layout, float view_radius_m, Detail d
   tolerance_m_ = layout.kind().tolerance_m * (coarse ? kCoarseTolerance : 1);
   tolerance_deg_ = layout.kind().tolerance_deg * (coarse ? kCoarseAimTolerance : 1);
 
+  if (!layout.has_position()) {
+    wrap_m_ = kNoWrapM;
+    return;
+  }
   // The margin covers hysteresis, the rounding of the origin, and travel between two refreshes of interest.
   const double span_m = 2 * (view_radius_m * 1.15 + 5 + tolerance_m_);
   const Range& height = layout.find(Field::Role::kPosition)->range;

@@ -8,6 +8,14 @@ namespace {
 constexpr unsigned kFieldIndexBits = 6;
 constexpr int64_t kMaxLateMs = 1000;
 
+constexpr int64_t kMaxEffectAge = 255;
+
+/// The fields that have a bit to say whether they are present.
+FieldMask listed_fields(const Layout& layout, Standing standing) {
+  const FieldMask anyones = layout.visible_to(Standing::kStranger);
+  return layout.visible_to(standing) == anyones ? anyones : layout.visible_to(Standing::kOwner);
+}
+
 }  // namespace
 
 void write_header(BitWriter& bits, const SnapshotHeader& header) {
@@ -84,30 +92,41 @@ void skip_motion(BitReader& bits, const Model& model, KindId kind) {
   model.format(kind, static_cast<Detail>(flags & 1)).skip(bits);
 }
 
-unsigned fields_bits(const Layout& layout, bool owner, FieldMask present) {
-  unsigned total = 1 + std::popcount(layout.visible_to(owner));
-  for_each_field(layout.visible_to(owner) & present,
+unsigned fields_bits(const Layout& layout, Standing standing, FieldMask present) {
+  unsigned total = 1 + std::popcount(listed_fields(layout, standing));
+  for_each_field(layout.visible_to(standing) & present,
                  [&](size_t index) { total += layout.fields()[index].quantiser.bits(); });
   return total;
 }
 
-void write_fields(BitWriter& bits, const Layout& layout, bool owner, FieldMask present,
+void write_fields(BitWriter& bits, const Layout& layout, Standing standing, FieldMask present,
                   std::span<const uint32_t> codes) {
-  bits.write_flag(owner);
+  const FieldMask listed = listed_fields(layout, standing);
+  bits.write_flag(standing == Standing::kOwner || listed != layout.visible_to(Standing::kStranger));
+  present &= layout.visible_to(standing);
   size_t at = 0;
-  for_each_field(layout.visible_to(true), [&](size_t index) {
+  for_each_field(layout.visible_to(Standing::kOwner), [&](size_t index) {
     const uint64_t code = codes[at++];
-    if ((layout.visible_to(owner) >> index & 1) == 0) return;
+    if ((listed >> index & 1) == 0) return;
     (present >> index & 1) != 0 ? bits.write(code << 1 | 1, layout.fields()[index].quantiser.bits() + 1)
                                 : bits.write_flag(false);
   });
 }
 
-void read_fields(BitReader& bits, const Layout& layout, State& state) {
-  for_each_field(layout.visible_to(bits.read_flag()), [&](size_t index) {
-    const FieldAccess& field = layout.fields()[index];
-    if (bits.read_flag()) field.set_code(state, bits.read(field.quantiser.bits()));
-  });
+void write_effect(BitWriter& bits, Tick tick, const Effect& effect) {
+  bits.write_flag(true);
+  bits.write_number(static_cast<uint32_t>(effect.type));
+  bits.write_number(std::clamp<int64_t>(tick - effect.tick, 0, kMaxEffectAge));
+  bits.write_number(effect.bytes.size());
+  bits.write_bytes(effect.bytes);
+}
+
+// A payload ends in zeros, or just ends.
+std::optional<Effect> read_effect(BitReader& bits, Tick tick) {
+  if (bits.bits_left() == 0 || !bits.read_flag()) return std::nullopt;
+  const Effect effect{static_cast<MessageType>(bits.read_number()), tick - bits.read_number(),
+                      bits.read_bytes(bits.read_number())};
+  return bits.ok() ? std::optional(effect) : std::nullopt;
 }
 
 }  // namespace reckon

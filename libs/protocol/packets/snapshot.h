@@ -1,6 +1,6 @@
 // What follows the channel's header in a zone's packet.
 //
-//   has snapshot (1) [ header | records, in slot order | end ]
+//   has snapshot (1) [ header | records, in slot order | end | effects ]
 //   header:  tick (16) | ms late | lagging (1) | ticks unconfirmed | has checksum (1) [ (16) ]
 //            | has own state (1) [ teleports (2) | exact fields | pushes ] | origin x, y
 //   record:  0 | slot gap | motion
@@ -9,6 +9,7 @@
 //                                      leave
 //   motion:  coarse (1) | aged (1) [ age - 1 (5) ] | segment
 //   fields:  owner (1) | for each field that the viewer may see: present (1) [ code ]
+//   effect:  1 | type | ticks ago | length | padding | bytes
 #pragma once
 
 #include "protocol/stepping/push.h"
@@ -89,10 +90,32 @@ inline PackedSegment pack_motion(Detail detail, int64_t age, PackedSegment segme
 Segment read_motion(BitReader& bits, const Model& model, KindId kind, Tick tick, Vec3 origin);
 void skip_motion(BitReader& bits, const Model& model, KindId kind);
 
-unsigned fields_bits(const Layout& layout, bool owner, FieldMask present);
+unsigned fields_bits(const Layout& layout, Standing standing, FieldMask present);
 /// `codes` has one for each field that the owner may see.
-void write_fields(BitWriter& bits, const Layout& layout, bool owner, FieldMask present,
+void write_fields(BitWriter& bits, const Layout& layout, Standing standing, FieldMask present,
                   std::span<const uint32_t> codes);
-void read_fields(BitReader& bits, const Layout& layout, State& state);
+/// Calls `on_field(index)` for each that is present.
+void read_fields(BitReader& bits, const Layout& layout, State& state, auto&& on_field) {
+  for_each_field(layout.visible_to(bits.read_flag() ? Standing::kOwner : Standing::kStranger), [&](size_t index) {
+    const FieldAccess& field = layout.fields()[index];
+    if (!bits.read_flag()) return;
+    field.set_code(state, bits.read(field.quantiser.bits()));
+    on_field(index);
+  });
+}
+
+struct Effect {
+  static constexpr size_t kMaxBytes = 256;
+  /// The most that it takes beside its bytes.
+  static constexpr size_t kOverheadBytes = 10;
+
+  MessageType type{};
+  Tick tick;
+  Bytes bytes;
+};
+
+void write_effect(BitWriter& bits, Tick tick, const Effect& effect);
+/// Nothing after the last, or if it is unsound.
+std::optional<Effect> read_effect(BitReader& bits, Tick tick);
 
 }  // namespace reckon

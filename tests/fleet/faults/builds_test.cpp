@@ -84,7 +84,7 @@ TEST_F(Rollout, AZoneGoesBackWithAllThatItHadWhenItMoved) {
   cluster_.run(1s);
   int32_t last_score = 0;
   script().on_tick = [&](ZoneAccess& zone) {
-    if (!faults().empty() || !zone.player(player(0).client.entity())) return;
+    if (!faults().empty() || !zone.owns(player(0).client.entity())) return;
     zone.edit<arena::Player>(player(0).client.entity(), [&](arena::Player& state) { last_score = ++state.score; });
   };
   granted(request_move(*cluster_.replica, static_cast<uint64_t>(kBadCell), fresh.id(), cluster_.now()));

@@ -276,7 +276,7 @@ TEST_F(FaultyFleet, AFaultAfterATakeoverReplaysAndSoDoesOneInOnRecover) {
   expect_to_replay(faults().at(0));
 
   script().before = [&](Hook hook, const ZoneAccess* zone, std::string_view) {
-    if (hook == Hook::kRecover && zone->player(player(3).client.entity())) fail(HookFailure::Kind::kThrow);
+    if (hook == Hook::kRecover && zone->owns(player(3).client.entity())) fail(HookFailure::Kind::kThrow);
   };
   cluster_.run(3s);
   cluster_.owner_of(world_zone(0, 3))->crash();

@@ -51,7 +51,7 @@ class FaultyFleet : public ::testing::Test {
   /// The cell fails on each tick for as long as it has its first player, so its checkpoints fail too.
   void poison_the_cell(HookFailure::Kind kind) {
     script().before = [this, kind, from = next_tick()](Hook hook, const ZoneAccess* zone, std::string_view) {
-      if (hook == Hook::kTick && zone->tick() >= from && zone->player(player(0).client.entity())) fail(kind);
+      if (hook == Hook::kTick && zone->tick() >= from && zone->owns(player(0).client.entity())) fail(kind);
     };
   }
 

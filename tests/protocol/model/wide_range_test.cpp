@@ -30,10 +30,10 @@ class WideRange : public ::testing::Test {
     std::array<uint8_t, 64> buffer{};
     BitWriter out(buffer);
     const std::array codes{layout.fields().back().code(State::of(Counted{{}, count}))};
-    write_fields(out, layout, false, layout.visible_to(false), codes);
+    write_fields(out, layout, Standing::kStranger, layout.visible_to(Standing::kStranger), codes);
     BitReader in(out.written());
     State state;
-    read_fields(in, layout, state);
+    read_fields(in, layout, state, [](size_t) {});
     return state.as<Counted>().count;
   }
 

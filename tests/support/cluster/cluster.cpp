@@ -186,14 +186,15 @@ void Cluster::Server::step_link() {
   }
 }
 
-Cluster::Cluster(SettingValues settings, int server_count, uint64_t seed, Duration step)
+Cluster::Cluster(SettingValues settings, int server_count, uint64_t seed, Duration step, const ServerGame& game)
     : random(seed),
       step_(step),
-      model_(make_model(std::move(settings))),
+      game_(game),
+      model_(make_model(std::move(settings), game)),
       entropy_(seed),
       token_key_(entropy_.draw<Key>()) {
   restart_matchmaker(true);
-  for (int i = 0; i < server_count; ++i) add_server();
+  for (int i = 0; i < server_count; ++i) add_server(game);
   run(Replica::kSettlingTime + 1s);
 }
 
@@ -215,7 +216,7 @@ void Cluster::restart_matchmaker(bool empty) {
 }
 
 void Cluster::change_settings(SettingValues settings) {
-  model_ = make_model(std::move(settings));
+  model_ = make_model(std::move(settings), game_);
   restart_matchmaker(false);
 }
 
@@ -368,7 +369,7 @@ ClusterPlayer& Cluster::add(std::optional<Vec3> position, std::string_view link_
 void Cluster::in_zone_of(const ClusterPlayer& player, const std::function<void(ZoneAccess&)>& action) {
   bool done = false;
   script().on_tick = [&](ZoneAccess& zone) {
-    if (zone.player(player.client.entity()) && !std::exchange(done, true)) action(zone);
+    if (zone.owns(player.client.entity()) && !std::exchange(done, true)) action(zone);
   };
   run_until([&] { return done; });
   script().on_tick = nullptr;

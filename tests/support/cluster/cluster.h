@@ -88,7 +88,8 @@ class Cluster final : public Clock {
    public:
     Server(Cluster& cluster, uint8_t number);
 
-    void start(const ServerGame& game = test_game());
+    void start(const ServerGame& game);
+    void start() { start(cluster_.game_); }
     void crash();
     /// From inside a hook. It has its last words, sends nothing more, and is gone when the step ends.
     void die_in_hook(HookFailure::Kind kind);
@@ -155,7 +156,8 @@ class Cluster final : public Clock {
   using Snapshot = std::vector<std::tuple<Ref, std::string, Time>>;
 
   /// Returns once the world is running.
-  Cluster(SettingValues settings, int server_count, uint64_t seed = 1, Duration step = 5ms);
+  Cluster(SettingValues settings, int server_count, uint64_t seed = 1, Duration step = 5ms,
+          const ServerGame& game = test_game());
 
   [[nodiscard]] Time now() const override { return now_; }
   void run(Duration duration);
@@ -265,6 +267,7 @@ class Cluster final : public Clock {
 
   Time now_{1'800'000'000s};
   Duration step_;
+  const ServerGame& game_;
   Time next_lease_check_;
   std::shared_ptr<const Model> model_;
   SeededEntropy entropy_;

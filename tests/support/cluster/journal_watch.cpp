@@ -98,7 +98,7 @@ void JournalWatch::play(ZoneAccess& zone) {
   zone.edit<Pet>(clerk->second, [&](Pet& pet) {
     ++pet.hunger;
     zone.each_near(centre, 20, [&](const Entity& entity) {
-      if (entity.kind != KindId::kPlayer || zone.player(entity.id)) return;
+      if (entity.kind != KindId::kPlayer || zone.owns(entity.id)) return;
       zone.send(entity.id, message_of(cell_of(zone_of(zone)), pet.hunger));
       if (!cluster_.is_superseded(cluster_.running->node->host().find(zone_of(zone))->lease()))
         sent_.push_back({zone_of(zone), zone.tick(), entity.id, pet.hunger});

@@ -66,7 +66,16 @@ RECKON_API const char* reckon_result_text(reckon_result result);
 
 /// Kinds of entity are the game's own numbers, from 0 to 31.
 enum { RECKON_KIND_PLAYER = 0, RECKON_KIND_INPUT = 254, RECKON_KIND_SHARED = 255 };
-enum { RECKON_TYPE_NUMBER = 0, RECKON_TYPE_INTEGER = 1, RECKON_TYPE_FLAG = 2, RECKON_TYPE_ACTION = 3 };
+enum {
+  RECKON_TYPE_NUMBER = 0,
+  RECKON_TYPE_INTEGER = 1,
+  RECKON_TYPE_FLAG = 2,
+  RECKON_TYPE_ACTION = 3,
+  /// A whole number from zero up, which reckon_get_enum_name() names.
+  RECKON_TYPE_ENUM = 4,
+  /// An entity's id, or zero.
+  RECKON_TYPE_REFERENCE = 5
+};
 
 typedef struct reckon_field_info {
   uint32_t size;
@@ -77,11 +86,16 @@ typedef struct reckon_field_info {
 } reckon_field_info;
 
 RECKON_API reckon_result reckon_get_game(const char** name, uint32_t* version);
-/// These three return RECKON_ERROR_NOT_FOUND for a name that the game does not declare. An aim's fields are "yaw" and
-/// "pitch", and a vector's are "position.x" and so on. Fields that only the zone knows are not found.
+/// These five return RECKON_ERROR_NOT_FOUND for a name that the game does not declare. An aim's fields are "yaw" and
+/// "pitch", and a vector's are "position.x" and so on. A rotation's are "rotation.x" to "rotation.w". Fields and parts
+/// that only the zone knows are not found.
 RECKON_API reckon_result reckon_find_kind(const char* name, uint32_t* kind);
 RECKON_API reckon_result reckon_find_field(uint32_t kind, const char* name, reckon_field* field);
 RECKON_API reckon_result reckon_find_command(const char* name, uint32_t* command);
+RECKON_API reckon_result reckon_find_part(const char* name, uint32_t* part);
+RECKON_API reckon_result reckon_find_message(const char* name, uint32_t* type);
+/// RECKON_ERROR_NOT_FOUND if the field is no enum, or this build of the game has no such value.
+RECKON_API reckon_result reckon_get_enum_name(reckon_field field, uint32_t value, const char** name);
 /// Lists every field of every kind: count from 0 until RECKON_NONE.
 RECKON_API reckon_result reckon_get_field(uint32_t index, reckon_field_info* info, const char** name);
 /// Plays a trace from the server program's `check-determinism --save` in this build, and gives the hash of its own
@@ -219,6 +233,9 @@ RECKON_API reckon_result reckon_get_cooldown_seconds(reckon_client client, uint3
 /// bytes a tick (in bursts of 20 kB) or while 52 kB are waiting, RECKON_ERROR_NOT_PLAYING. The zone removes a client
 /// that keeps sending over 100 a second.
 RECKON_API reckon_result reckon_send_message(reckon_client client, const void* data, uint32_t data_size);
+/// The same, with a type from 0 to 65,535. Zero is the type of the call above.
+RECKON_API reckon_result reckon_send_typed_message(reckon_client client, uint32_t type, const void* data,
+                                                   uint32_t data_size);
 
 /// An entity as it is to be drawn in this frame.
 typedef struct reckon_entity {
@@ -232,6 +249,8 @@ typedef struct reckon_entity {
   float velocity[3];
   float yaw;
   float pitch;
+  /// A quaternion: x, y, z and w. It is no turn for a kind that declares none.
+  float rotation[4];
 } reckon_entity;
 
 // These return RECKON_ERROR_NOT_PLAYING unless it is playing, and RECKON_ERROR_NOT_FOUND for a field of another kind,
@@ -245,6 +264,10 @@ RECKON_API reckon_result reckon_read_self(reckon_client client, reckon_field fie
 /// A field that only the entity's owner is sent reads as its default for anyone else.
 RECKON_API reckon_result reckon_read_other(reckon_client client, uint32_t index, reckon_field field, double* value);
 RECKON_API reckon_result reckon_read_shared(reckon_client client, reckon_field field, double* value);
+/// The newest value that has arrived of a part of the player, or of an entity in view. It is empty if the part was
+/// never put, or is not for this player. Valid until the next frame or datagram.
+RECKON_API reckon_result reckon_read_part(reckon_client client, uint32_t entity, uint32_t part, const uint8_t** data,
+                                          uint32_t* data_size);
 /// A player's name. It is empty until the zone has answered, a round trip after the first call. It is that user's own
 /// text, so never draw it as markup. Valid until the next call on this client.
 RECKON_API reckon_result reckon_get_name(reckon_client client, uint32_t entity, const char** name);
@@ -264,7 +287,15 @@ enum {
   /// The zone was restored after a crash that its standby was not ready for. Messages may have been lost or repeated.
   RECKON_EVENT_RECOVERED = 4,
   /// From the operator. The data is text, with no zero at its end.
-  RECKON_EVENT_NOTICE = 5
+  RECKON_EVENT_NOTICE = 5,
+  /// From the game's rules, in the frame that draws its tick. The data is the effect. Effects may be lost.
+  RECKON_EVENT_EFFECT = 6,
+  // The rest come only with reckon_options.view_events.
+  /// Another entity is drawn from this frame on, or is drawn no more.
+  RECKON_EVENT_ENTERED = 7,
+  RECKON_EVENT_LEFT = 8,
+  /// Of the player, or of an entity that has entered. It also comes for each part that an entity enters with.
+  RECKON_EVENT_PART_CHANGED = 9
 };
 
 typedef struct reckon_event {
@@ -275,6 +306,12 @@ typedef struct reckon_event {
   uint32_t command;
   int32_t argument;
   uint32_t data_size;
+  /// Of a message or an effect.
+  uint32_t message_type;
+  /// Of the last three types.
+  uint32_t entity;
+  uint32_t kind;
+  uint32_t part;
 } reckon_event;
 
 /// `data`, which may be null, gets the event's bytes, valid until the next event is taken. Take them all on each frame:
@@ -317,6 +354,8 @@ typedef struct reckon_options {
   uint32_t smoothing;
   /// RECKON_SEND_...
   uint32_t send_policy;
+  /// 0 or 1. When it is turned on, all that is in view enters.
+  uint32_t view_events;
 } reckon_options;
 
 RECKON_API reckon_result reckon_get_options(reckon_client client, reckon_options* options);

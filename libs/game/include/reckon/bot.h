@@ -3,6 +3,7 @@
 #include <span>
 
 #include "reckon/game.h"
+#include "reckon/message.h"
 #include "reckon/random.h"
 
 namespace reckon {
@@ -19,6 +20,8 @@ struct DrawnEntity {
   Aim aim;
   /// Its other fields. Valid until the client is next given a datagram or a tick.
   const State* state = nullptr;
+  /// Interpolated, if its kind declares one.
+  Rotation rotation{};
 };
 
 /// What a bot can see and do: no more than a player's client can. Only Reckon derives from it, since it may grow.
@@ -35,6 +38,22 @@ class BotSenses {
   virtual Random& random() = 0;
   /// Issues it in this tick. False while it is cooling down or not allowed.
   virtual bool command(Command command) = 0;
+  /// The bot's own entity.
+  [[nodiscard]] virtual EntityId id() const = 0;
+  /// To Rules::on_receive(). False if it is too long, or too soon after others.
+  virtual bool send(MessageType type, std::span<const uint8_t> bytes) = 0;
+  /// The newest that has arrived, or empty. Valid until this call of the behaviour returns.
+  [[nodiscard]] virtual std::span<const uint8_t> part(EntityId entity, PartId part) const = 0;
+
+  template <detail::Protobuf M>
+  bool send(MessageType type, const M& value) {
+    return send(type, detail::to_bytes(value));
+  }
+
+  template <detail::Protobuf M>
+  [[nodiscard]] M part(EntityId entity, PartId part_id) const {
+    return detail::parsed<M>(part(entity, part_id)).value_or(M());
+  }
 
   [[nodiscard]] Input steer(Vec3 wished_velocity, Aim aim) const {
     return game().steer_state(self(), wished_velocity, aim);
@@ -56,6 +75,8 @@ class Behaviour {
   virtual ~Behaviour() = default;
   /// Called once a tick.
   virtual Input think(BotSenses& bot) = 0;
+  /// A message or an effect from the rules.
+  virtual void on_receive(BotSenses& /*bot*/, const Message& /*message*/) {}
 };
 
 struct NamedBehaviour {

@@ -30,5 +30,14 @@ enum class EntityId : uint32_t { kNone = 0 };
 enum class KindId : uint8_t { kPlayer = 0 };
 enum class CommandId : uint8_t {};
 enum class CooldownGroup : uint8_t {};
+enum class PartId : uint8_t {};
+/// Of a message, an effect or a post. Zero is the type of a message that was sent without one.
+enum class MessageType : uint16_t {};
+
+/// The team of an entity that is on none.
+inline constexpr uint32_t kNoTeam = UINT32_MAX;
+
+/// The one entity of a kind that is declared a singleton. It has this id in every instance.
+constexpr EntityId singleton(KindId kind) { return EntityId{UINT32_MAX - static_cast<uint32_t>(kind)}; }
 
 }  // namespace reckon

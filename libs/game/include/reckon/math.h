@@ -27,6 +27,29 @@ struct Aim {
   bool operator==(const Aim&) const = default;
 };
 
+/// A turn about any axis, as a unit quaternion. The default is no turn.
+struct Rotation {
+  float x = 0;
+  float y = 0;
+  float z = 0;
+  float w = 1;
+
+  /// Anticlockwise, as seen from the tip of `axis`.
+  static Rotation about(Vec3 axis, float degrees);
+
+  bool operator==(const Rotation&) const = default;
+  /// `first`, and then this.
+  Rotation operator*(Rotation first) const;
+  [[nodiscard]] Vec3 apply(Vec3 v) const;
+  /// After that long at an angular velocity: a vector in the world's axes, whose length is degrees a second.
+  [[nodiscard]] Rotation spun(Vec3 angular_velocity, float seconds) const;
+  /// That share of the way to `to`, the short way round.
+  [[nodiscard]] Rotation towards(Rotation to, float share) const;
+  [[nodiscard]] float degrees_to(Rotation other) const;
+  /// Of length one again. All zeros give no turn.
+  [[nodiscard]] Rotation unit() const;
+};
+
 /// A rectangle on the ground.
 struct Bounds {
   Vec3 min;

@@ -1,9 +1,12 @@
 // The half of a game that only the zone runs. Clients do not link it.
 #pragma once
 
+#include <algorithm>
+#include <memory>
 #include <span>
 
 #include "reckon/game.h"
+#include "reckon/message.h"
 #include "reckon/random.h"
 
 namespace reckon {
@@ -14,15 +17,28 @@ struct Entity {
   /// A player's own id, or the id of the player that this belongs to, or none.
   EntityId owner{};
   State state;
+  /// A player's starts as the matchmaker set it, and any other's as its owner's was when it was spawned.
+  uint32_t team = kNoTeam;
 };
 
 struct PlayerInfo {
   PlayerId id{};
   /// The user's own text.
   std::string_view name;
-  /// As the matchmaker set it, in a match.
+  /// As the matchmaker set it in a match, or as the rules have since.
   uint32_t team = 0;
 };
+
+namespace detail {
+
+/// What a part's bytes were last parsed as.
+struct ParsedPart {
+  /// The default instance of its type.
+  const void* type = nullptr;
+  std::shared_ptr<const void> value;
+};
+
+}  // namespace detail
 
 enum class LogLevel : uint8_t { kInfo, kWarning, kError };
 
@@ -43,13 +59,15 @@ class EntityVisitor {
 /// What rules may do to their zone. A call that names an entity that is gone does nothing, and nor does one that would
 /// make a field NaN or infinite. Only Reckon derives from it, since it may grow.
 ///
-/// Near a border, find() and each_near() also give the neighbours' entities. What is done to one of those takes effect
-/// in its own zone a tick later.
+/// Near a border, find() and each_near() also give the neighbours' entities. Those are mirrors. What set() does to
+/// one takes effect in its own zone a tick later, which suits only effects that commute. For all else, post() to it.
 class ZoneAccess {
  public:
   static constexpr size_t kMaxMessageBytes = 16 * 1024;
   /// What send_room() is when nothing is on its way.
   static constexpr size_t kMaxBacklogBytes = 1024 * 1024;
+  static constexpr size_t kMaxPartBytes = 16 * 1024;
+  static constexpr size_t kMaxEffectBytes = 256;
 
   virtual ~ZoneAccess() = default;
 
@@ -65,19 +83,22 @@ class ZoneAccess {
   /// Ends the match after this tick, and hands `result` to the studio's backend. False, and nothing happens, in the
   /// persistent world, a second time, or if the result is longer than a message may be.
   virtual bool end_match(std::string_view result) = 0;
-  /// Nothing unless it is one of this zone's own players. The name is valid until that player leaves.
+  /// Nothing unless it is a player, of this zone or a mirror. The name is valid for the length of the hook.
   [[nodiscard]] virtual std::optional<PlayerInfo> player(EntityId id) const = 0;
 
   /// Null if it is gone.
   [[nodiscard]] virtual const Entity* find(EntityId id) const = 0;
+  /// It is this zone's own, and no mirror.
+  [[nodiscard]] virtual bool owns(EntityId id) const = 0;
   /// This zone's own. Visitors may spawn, change and despawn entities.
   virtual void each(KindId kind, EntityVisitor visit) = 0;
   /// Those within `radius` on the ground. One that rules spawned or moved there in this tick may be missed.
   virtual void each_near(Vec3 centre, float radius, EntityVisitor visit) = 0;
 
-  /// EntityId::kNone if the zone is at `world.max_entities`, or the kind is not a declared one other than the player.
+  /// EntityId::kNone if the zone is at `world.max_entities`, or the kind is not a declared one, or is the player
+  /// or a singleton.
   virtual EntityId spawn(KindId kind, const State& state, EntityId owner) = 0;
-  /// Players cannot be despawned.
+  /// Players and singletons cannot be despawned.
   virtual void despawn(EntityId id) = 0;
   /// For a player this is a push, done again whenever late inputs are replayed: a change of position or velocity as a
   /// difference, any other as the new value.
@@ -88,6 +109,28 @@ class ZoneAccess {
   virtual void set_shared(const State& state) = 0;
 
   virtual void set_cooldown(EntityId player, CooldownGroup group, std::chrono::milliseconds duration) = 0;
+  /// False unless the entity is this zone's own.
+  virtual bool set_team(EntityId id, uint32_t team) = 0;
+
+  // Below, false means that nothing was done. The server's log then says why.
+
+  /// Replaces a part of one of this zone's own entities. False if the part is not declared, or is too large.
+  virtual bool put(EntityId id, PartId part, std::span<const uint8_t> bytes) = 0;
+  /// Empty if it was never put. A mirror's is a tick or two old. Valid until it is next put, or the hook returns.
+  [[nodiscard]] virtual std::span<const uint8_t> part(EntityId id, PartId part) const = 0;
+
+  /// Has Rules::on_post() called once, after this hook, in whichever zone then owns `post.to`. Posts from one entity to
+  /// another run in the order sent. False if it is longer than kMaxMessageBytes, or too many are waiting.
+  virtual bool post(const Post& post) = 0;
+  /// A timer: the same, as if it were posted in that tick. It cannot be called off.
+  virtual bool post_at(Tick tick, const Post& post) = 0;
+
+  /// Reliable and ordered, and once to each, even while they cross a border. False if it is longer than
+  /// kMaxMessageBytes, or too much is waiting. Of several players, one whose send_room() is too small goes without.
+  virtual bool send(const Recipients& to, MessageType type, std::span<const uint8_t> bytes) = 0;
+  /// An effect: each client is given it when it draws this tick, unless it is lost. False beyond kMaxEffectBytes.
+  virtual bool show(const Recipients& to, MessageType type, std::span<const uint8_t> bytes) = 0;
+
   /// Reliable and ordered. False, and nothing is sent, if the message is longer than kMaxMessageBytes or send_room().
   virtual bool send(EntityId player, std::span<const uint8_t> message) = 0;
   /// How many bytes of messages the player can still be sent. It falls with each send(), and rises as they arrive.
@@ -112,6 +155,67 @@ class ZoneAccess {
       set(id, State::of(value));
     }
   }
+
+  /// The first tick that is at least that far ahead.
+  [[nodiscard]] Tick after(std::chrono::milliseconds delay) const {
+    constexpr int64_t kLongestMs = int64_t{1} << 43;
+    const int64_t ms = std::clamp<int64_t>(delay.count(), 0, kLongestMs);
+    return tick() + (ms * detail::ticks_per_second(world().tick_seconds) + 999) / 1000;
+  }
+
+  // The same calls, for Protocol Buffers messages.
+
+  template <detail::Protobuf M>
+  bool put(EntityId id, PartId part_id, const M& value) {
+    return put(id, part_id, detail::to_bytes(value));
+  }
+
+  /// It is parsed once for each put(). A part that was never put, or is no such message, gives an empty one.
+  template <detail::Protobuf M>
+  [[nodiscard]] const M& part(EntityId id, PartId part_id) const {
+    detail::ParsedPart* parsed = parsed_part(id, part_id);
+    if (parsed == nullptr) return M::default_instance();
+    if (parsed->type != &M::default_instance())
+      *parsed = {&M::default_instance(), std::make_shared<M>(detail::parsed<M>(part(id, part_id)).value_or(M()))};
+    return *static_cast<const M*>(parsed->value.get());
+  }
+
+  /// Calls `change(message)` on a copy of the part, and puts that.
+  template <detail::Protobuf M, class Change>
+  bool edit_part(EntityId id, PartId part_id, const Change& change) {
+    M value = part<M>(id, part_id);
+    change(value);
+    return put(id, part_id, value);
+  }
+
+  template <detail::Protobuf M>
+  bool post(EntityId to, EntityId from, MessageType type, const M& value) {
+    return post({to, from, type, detail::to_bytes(value)});
+  }
+
+  template <detail::Protobuf M>
+  bool post_at(Tick when, EntityId to, EntityId from, MessageType type, const M& value) {
+    return post_at(when, {to, from, type, detail::to_bytes(value)});
+  }
+
+  template <detail::Protobuf M>
+  bool send(EntityId to, const M& value) {
+    return send(to, detail::to_bytes(value));
+  }
+
+  template <detail::Protobuf M>
+  bool send(const Recipients& to, MessageType type, const M& value) {
+    return send(to, type, detail::to_bytes(value));
+  }
+
+  template <detail::Protobuf M>
+  bool show(const Recipients& to, MessageType type, const M& value) {
+    return show(to, type, detail::to_bytes(value));
+  }
+
+ private:
+  /// Null if the part is empty.
+  [[nodiscard]] virtual detail::ParsedPart* parsed_part(EntityId id, PartId part) const = 0;
 };
 
 /// A command that the zone has accepted and is running now. Only Reckon derives from it, since it may grow.
@@ -146,11 +250,22 @@ class Rules {
   virtual void on_start(ZoneAccess& /*zone*/) const {}
   /// The new player's state.
   virtual State on_join(ZoneAccess& zone, const PlayerInfo& player) const = 0;
+  /// After on_join(), once the player has its entity. This is where to put its parts, and to set its team.
+  virtual void on_enter(ZoneAccess& /*zone*/, EntityId /*player*/) const {}
   virtual void on_leave(ZoneAccess& /*zone*/, EntityId /*player*/) const {}
   /// After players have moved and their commands have run.
   virtual void on_tick(ZoneAccess& /*zone*/) const {}
   virtual void on_command(ZoneAccess& /*zone*/, const CommandContext& /*context*/) const {}
   virtual void on_message(ZoneAccess& /*zone*/, EntityId /*player*/, std::span<const uint8_t> /*message*/) const {}
+  /// Any message from a player's client, so check it. By default, one without a type goes on to on_message().
+  virtual void on_receive(ZoneAccess& zone, EntityId player, const Message& message) const {
+    if (message.type == MessageType{}) on_message(zone, player, message.bytes);
+  }
+  /// `post.to` is one of this zone's own. Posts run just before on_tick(), and again just after it.
+  virtual void on_post(ZoneAccess& /*zone*/, const Post& /*post*/) const {}
+  /// The post as it was sent, whose addressee is gone. It runs in the zone that owns `post.from`, unless that is gone
+  /// too.
+  virtual void on_returned(ZoneAccess& /*zone*/, const Post& /*post*/) const {}
   /// Before the first tick on another server, after a crash. A move does not call it.
   virtual void on_recover(ZoneAccess& /*zone*/, const Recovery& /*recovery*/) const {}
 

@@ -3,7 +3,11 @@
 
 #include <chrono>
 #include <deque>
+#include <initializer_list>
+#include <limits>
+#include <optional>
 #include <string>
+#include <type_traits>
 #include <vector>
 
 #include "reckon/ids.h"
@@ -12,13 +16,15 @@
 
 namespace reckon {
 
-/// Who is sent a field.
+/// Who is sent a field or a part.
 enum class Audience : uint8_t {
   kEveryone,
   /// The player itself, or the player that owns the entity.
   kOwner,
   /// Nobody. step() must not depend on it.
   kZone,
+  /// The owner, and the players on the entity's team.
+  kTeam,
 };
 
 /// Others see a value clamped to the range and rounded to the precision. Inputs are rounded before anyone uses them.
@@ -34,6 +40,8 @@ namespace detail {
 struct Field {
   enum class Type : uint8_t { kFloat, kInteger, kFlag };
   enum class Role : uint8_t { kPlain, kPosition, kVelocity, kAim, kMove, kAction };
+  /// What plain fields stand for. The wire knows them only as numbers, so that any client can skip them.
+  enum class Form : uint8_t { kScalar, kEnumeration, kReference, kRotation, kAngularVelocity };
 
   uint16_t id = 0;
   uint8_t component = 0;
@@ -43,6 +51,13 @@ struct Field {
   Range range;
   std::string name;
   uint16_t offset = 0;
+  Form form = Form::kScalar;
+  /// Of an integer.
+  uint8_t bytes = 4;
+  /// Of an enumeration's values.
+  std::vector<std::string> value_names{};
+
+  [[nodiscard]] size_t size() const { return type == Type::kFlag ? 1 : bytes; }
 
   /// Tells the parts of a vector apart, like "position.x".
   [[nodiscard]] std::string full_name() const {
@@ -62,6 +77,9 @@ struct Kind {
   int priority = 1;
   size_t size = 0;
   State initial{};
+  /// In place of the world's. It is infinite for a kind that is seen from everywhere.
+  std::optional<float> view_radius_m{};
+  bool is_singleton = false;
 };
 
 struct CommandType {
@@ -75,6 +93,17 @@ struct Cooldown {
   std::chrono::milliseconds duration{};
 };
 
+struct PartType {
+  PartId id{};
+  std::string name;
+  Audience audience{};
+};
+
+struct MessageName {
+  MessageType id{};
+  std::string name;
+};
+
 struct Declarations {
   Kind controls;
   Kind shared;
@@ -82,6 +111,8 @@ struct Declarations {
   std::deque<Kind> kinds;
   std::vector<CommandType> commands;
   std::vector<Cooldown> cooldowns;
+  std::vector<PartType> parts;
+  std::vector<MessageName> messages;
 };
 
 template <class T>
@@ -97,13 +128,42 @@ class FieldList {
   void add(Member T::* member, Field field) {
     const T probe{};
     const auto start = reinterpret_cast<const char*>(&(probe.*member)) - reinterpret_cast<const char*>(&probe);
-    field.offset = static_cast<uint16_t>(start + field.component * sizeof(float));
+    field.offset = static_cast<uint16_t>(start + field.component * field.size());
     kind_.fields.push_back(std::move(field));
   }
 
   void add_aim(uint16_t id, Aim T::* member, double precision_deg) {
     add(member, {id, 0, Field::Type::kFloat, Field::Role::kAim, {}, {-180, 180, precision_deg}, "yaw"});
     add(member, {id, 1, Field::Type::kFloat, Field::Role::kAim, {}, {-90, 90, precision_deg}, "pitch"});
+  }
+
+  template <class E>
+  void add_enumeration(uint16_t id, const std::string& name, E T::* member, std::vector<std::string> names,
+                       Audience audience) {
+    static_assert(std::is_enum_v<E> && sizeof(E) <= 4, "an enumeration is an enum of up to 32 bits");
+    const Range range{0, static_cast<double>(names.size()) - 1};
+    add(member, {id,
+                 0,
+                 Field::Type::kInteger,
+                 {},
+                 audience,
+                 range,
+                 name,
+                 0,
+                 Field::Form::kEnumeration,
+                 sizeof(E),
+                 std::move(names)});
+  }
+
+  /// One field for each suffix.
+  template <class Member>
+  void add_each(Member T::* member, Field field, std::initializer_list<const char*> suffixes) {
+    const std::string name = field.name;
+    for (const char* suffix : suffixes) {
+      field.name = name + suffix;
+      add(member, field);
+      ++field.component;
+    }
   }
 
   Kind& kind_;
@@ -145,6 +205,54 @@ class StateFields : detail::FieldList<T> {
     this->add(member, {id, 0, Field::Type::kFlag, {}, audience, {0, 1, 1}, name});
     return *this;
   }
+  /// `names` are those of the values from zero up.
+  template <class E>
+  StateFields& enumeration(uint16_t id, const std::string& name, E T::* member, std::vector<std::string> names,
+                           Audience audience = {}) {
+    this->add_enumeration(id, name, member, std::move(names), audience);
+    return *this;
+  }
+
+  /// Names another entity, which may be gone or out of view. It counts as two fields.
+  StateFields& reference(uint16_t id, const std::string& name, EntityId T::* member, Audience audience = {}) {
+    const Field half{id, 0, Field::Type::kInteger, {}, audience, {0, UINT16_MAX}, name, 0, Field::Form::kReference, 2};
+    this->add_each(member, half, {"", ".high"});
+    return *this;
+  }
+
+  /// Viewers interpolate it, and are told again when it strays by the tolerance.
+  StateFields& rotation(uint16_t id, Rotation T::* member, double precision_deg) {
+    // A turn of one degree changes a component by up to 1/115.
+    const Range range{-1, 1, precision_deg / 115};
+    this->add_each(member, {id, 0, Field::Type::kFloat, {}, {}, range, "rotation", 0, Field::Form::kRotation},
+                   {".x", ".y", ".z", ".w"});
+    return *this;
+  }
+
+  /// Viewers carry the rotation on by it, as Rotation::spun() does, so a steady spin costs nothing.
+  StateFields& angular_velocity(uint16_t id, Vec3 T::* member, double max_deg_per_s) {
+    const Range range{-max_deg_per_s, max_deg_per_s, 0.5};
+    this->add_each(member,
+                   {id, 0, Field::Type::kFloat, {}, {}, range, "angular_velocity", 0, Field::Form::kAngularVelocity},
+                   {".x", ".y", ".z"});
+    return *this;
+  }
+
+  /// In place of `world.view_radius_m`. With zero, no client is sent the kind.
+  StateFields& view_radius(float metres) {
+    this->kind_.view_radius_m = metres;
+    return *this;
+  }
+
+  /// By every player of the instance, as a kind without a position is by default.
+  StateFields& seen_everywhere() { return view_radius(std::numeric_limits<float>::infinity()); }
+
+  /// Each instance has just one, which Reckon spawns, and whose id is reckon::singleton(kind). It has no position.
+  StateFields& singleton() {
+    this->kind_.is_singleton = true;
+    return *this;
+  }
+
   StateFields& tolerance(float metres, float degrees) {
     this->kind_.tolerance_m = metres;
     this->kind_.tolerance_deg = degrees;
@@ -194,6 +302,12 @@ class InputFields : detail::FieldList<T> {
     this->add(member, {id, 0, Field::Type::kInteger, {}, {}, range, name});
     return *this;
   }
+
+  template <class E>
+  InputFields& enumeration(uint16_t id, const std::string& name, E T::* member, std::vector<std::string> names) {
+    this->add_enumeration(id, name, member, std::move(names), {});
+    return *this;
+  }
 };
 
 /// What Game::declare() fills in. Its faults are reported when the settings are first checked.
@@ -220,6 +334,11 @@ struct Schema : detail::Declarations {
   }
   void cooldown(CooldownGroup group, std::chrono::milliseconds duration) { cooldowns.push_back({group, duration}); }
   void command(CommandId id, const std::string& name, CooldownGroup group) { commands.push_back({id, name, group}); }
+
+  /// A value of any shape, which any entity may have: see ZoneAccess::put().
+  void part(PartId id, const std::string& name, Audience audience) { parts.push_back({id, name, audience}); }
+  /// Names a type of message or effect, for clients to look up and for the lab's report. A type needs no name.
+  void message(MessageType type, const std::string& name) { messages.push_back({type, name}); }
 };
 
 }  // namespace reckon

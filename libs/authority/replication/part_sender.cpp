@@ -1,0 +1,152 @@
+#include "authority/replication/part_sender.h"
+
+#include <algorithm>
+
+namespace reckon {
+namespace {
+
+/// No more parts are queued while this much, up to the last, is unacknowledged.
+constexpr int64_t kPartWindowBytes = 8 * 1024;
+constexpr size_t kMaxBacklogForParts = ZoneAccess::kMaxBacklogBytes - 2 * Parts::kMaxEntityBytes;
+/// So that one that comes and goes at the edge of the view is not sent each time.
+constexpr size_t kKeptOutOfView = 64;
+
+}  // namespace
+
+void PartSender::send() {
+  if (with_.simulation.model().parts().empty()) return;
+  const bool has_news = take_news();
+  for (const auto& session : with_.sessions.all()) {
+    View& view = session->view;
+    for (size_t index = 0; has_news && index < view.slots.size(); ++index) {
+      Slot& slot = view.slots[index];
+      if (changed_in_[slot.entity] == round_) view.has_parts_due = slot.parts_due = true;
+    }
+    if (view.has_parts_due && session->connection && session->has_player()) serve(*session);
+  }
+}
+
+bool PartSender::take_news() {
+  ++round_;
+  changed_in_.resize(with_.simulation.entities().end());
+  bool has_news = false;
+  with_.simulation.take_part_news([&](EntityIndex entity, PartNews news) {
+    if (Session* session = with_.sessions.of(entity)) session->view.has_parts_due = session->parts.is_own_due = true;
+    if (news != PartNews::kForOthers) return;
+    changed_in_[entity] = round_;
+    has_news = true;
+  });
+  return has_news;
+}
+
+void PartSender::serve(Session& session) {
+  PartLedger& ledger = session.parts;
+  View& view = session.view;
+  const ReliableStream& stream = session.channel.stream();
+  if (!session.client_recovers) return;
+  if (ledger.phase == PartLedger::Phase::kUnasked) {
+    with_.sessions.tell_in_turn(session, PartsQuestion{session.takeover.term});
+    ledger.phase = PartLedger::Phase::kAsked;
+  }
+  if (ledger.phase != PartLedger::Phase::kAnswered) return;
+
+  const int64_t sent_before = ledger.sent_through;
+  const auto turns = static_cast<uint32_t>(view.slots.size() + 1);
+  view.has_parts_due = false;
+  for (uint32_t count = 0; count < turns; ++count, ledger.turn = (ledger.turn + 1) % turns) {
+    Slot* slot = ledger.turn == 0 ? nullptr : &view.slots[ledger.turn - 1];
+    if (slot != nullptr ? !slot->parts_due : !ledger.is_own_due) continue;
+    if (ledger.sent_through - stream.bytes_acked() > kPartWindowBytes || stream.backlog() > kMaxBacklogForParts) {
+      view.has_parts_due = true;
+      break;
+    }
+    bool is_done = true;
+    if (slot == nullptr) {
+      ledger.is_own_due = !update(session, with_.simulation.entities()[session.player]);
+    } else if (const EntityRecord* record = record_in(view, ledger.turn - 1)) {
+      is_done = !with_.interest.hidden(session.player, record->index) && update(session, *record);
+    }
+    if (slot != nullptr) slot->parts_due = !is_done;
+    view.has_parts_due = view.has_parts_due || !is_done;
+  }
+  if (ledger.entities.size() > ledger.swept_at + kKeptOutOfView) forget_unseen(session);
+  if (ledger.sent_through != sent_before) with_.outbox.note_backlog(session, with_.simulation);
+}
+
+const EntityRecord* PartSender::record_in(const View& view, size_t index) const {
+  const Slot& slot = view.slots[index];
+  const Entities& entities = with_.simulation.entities();
+  const bool is_there = slot.phase != Slot::Phase::kLeaving && with_.interest.holds_its_entity(view, index) &&
+                        entities.alive(slot.entity) &&
+                        entities[slot.entity].entity.id == with_.publisher.place(slot.entity).id;
+  return is_there ? &entities[slot.entity] : nullptr;
+}
+
+bool PartSender::update(Session& session, const EntityRecord& record) {
+  const Simulation& simulation = with_.simulation;
+  const EntityId id = record.entity.id;
+  const Standing standing = standing_of(simulation.entities()[session.player].entity, record.entity);
+  const auto is_for_it = [&](PartId part) { return is_for(simulation.model().audience(part), standing); };
+  auto& entities = session.parts.entities;
+  if (!entities.contains(id) && std::ranges::none_of(record.parts.all(), is_for_it, &Parts::Part::id)) return true;
+
+  // A mirror may be behind the zone that the client came from. If it is not, a crash has taken that version back.
+  bool is_done = true;
+  const auto may_undo = [&](uint64_t held) {
+    const bool may = simulation.entities().owned(record.index) ||
+                     (record.mirror.has_details && record.mirror.as_of > Parts::tick_of(held));
+    is_done = is_done && may;
+    return may;
+  };
+  PartLedger::Entry& entry = entities[id];
+  entry.seen = simulation.tick();
+  std::erase_if(entry.versions, [&](const auto& held) {
+    const bool goes = !is_for_it(held.first) || (record.parts.find(held.first) == nullptr && may_undo(held.second));
+    if (goes) tell(session, record, {id, held.first});
+    return goes;
+  });
+  for (const Parts::Part& part : record.parts.all()) {
+    if (!is_for_it(part.id)) continue;
+    uint64_t& held = entry.versions[part.id];
+    if (held == part.version || (held > part.version && !may_undo(held))) continue;
+    const bool splices = held != 0 && held == part.previous;
+    const PartChange change{id, part.id, part.version, splices ? part.kept_front : 0, splices ? part.kept_back : 0};
+    tell(session, record, change,
+         Bytes(part.bytes).first(part.bytes.size() - change.kept_back).subspan(change.kept_front));
+    held = part.version;
+  }
+  return is_done;
+}
+
+void PartSender::tell(Session& session, const EntityRecord& record, const PartChange& change, Bytes middle) {
+  const ReliableStream& stream = session.channel.stream();
+  const size_t before = stream.backlog();
+  with_.sessions.tell_in_turn(session, change, middle);
+  with_.stats.bits_by_kind.of(record.entity.kind) += 8 * (stream.backlog() - before);
+  session.parts.sent_through = stream.bytes_acked() + static_cast<int64_t>(stream.backlog());
+}
+
+void PartSender::forget_unseen(Session& session) {
+  auto& entities = session.parts.entities;
+  const Tick now = with_.simulation.tick();
+  const auto see = [&](const EntityRecord* record) {
+    const auto entry = record != nullptr ? entities.find(record->entity.id) : entities.end();
+    if (entry != entities.end()) entry->second.seen = now;
+  };
+  see(&with_.simulation.entities()[session.player]);
+  for (size_t index = 0; index < session.view.slots.size(); ++index) see(record_in(session.view, index));
+  std::vector<std::pair<Tick, EntityId>> unseen;
+  for (const auto& [id, entry] : entities) {
+    if (entry.seen != now) unseen.emplace_back(entry.seen, id);
+  }
+  std::ranges::sort(unseen);
+  PartsForgotten forgotten;
+  for (size_t i = 0; i + kKeptOutOfView < unseen.size() && i < PartsForgotten::kMaxEntities; ++i) {
+    forgotten.entities.push_back(unseen[i].second);
+    entities.erase(unseen[i].second);
+  }
+  session.parts.swept_at = entities.size();
+  if (!forgotten.entities.empty()) with_.sessions.tell_in_turn(session, forgotten);
+}
+
+}  // namespace reckon

@@ -1,0 +1,3 @@
+#include "bazaar/game.h"
+
+reckon::GameDefinition reckon::game_definition() { return bazaar::definition(); }
