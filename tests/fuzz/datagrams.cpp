@@ -38,10 +38,16 @@ const std::shared_ptr<const Model>& talkative_arena() {
   return model;
 }
 
+const std::shared_ptr<const Model>& talkative_bazaar() {
+  static const auto model = testing::small_bazaar({{"send.position_tolerance_m", 0.0}});
+  return model;
+}
+
 class Meddler {
  public:
-  Meddler(Layer layer, Towards towards, const Cipher& cipher)
-      : layer_(layer), towards_(towards), rig_(talkative_arena(), cipher, entropy_) {
+  Meddler(Layer layer, Towards towards, const Cipher& cipher,
+          const std::shared_ptr<const Model>& model = talkative_arena())
+      : layer_(layer), towards_(towards), rig_(model, cipher, entropy_) {
     rig_.open_zone();
     rig_.add_player();
     rig_.add_player();
@@ -159,9 +165,9 @@ void fuzz_datagrams(Bytes script) {
   assert(!real || meddler.bystander_plays_on());
 }
 
-template <Towards kTowards>
+template <Towards kTowards, auto kModel = talkative_arena>
 void fuzz_payloads(Bytes script) {
-  Meddler meddler(Layer::kPayload, kTowards, testing::clear_cipher());
+  Meddler meddler(Layer::kPayload, kTowards, testing::clear_cipher(), kModel());
   meddler.play(script);
   assert(meddler.bystander_plays_on());
 }
@@ -238,6 +244,19 @@ Seeds server_payload_seeds() {
   return seeds;
 }
 
+Seeds seeds_with_parts() {
+  const std::shared_ptr<const Model> other = testing::small_bazaar({{"world.view_radius_m", 20.0}});
+  const Welcome welcome{
+      EntityId{4}, other->rate().tick_at(Rig::kStart), {other->description().begin(), other->description().end()}};
+  const PartsHeld held{next_term(0, Rig::kStart), {{EntityId{4}, PartId{1}, 7}}};
+  Seeds seeds = common_seeds();
+  seeds.insert(seeds.end(),
+               {message_step(welcome), message_step(TypedMessage{MessageType{2}}), message_step(PartsQuestion{1}),
+                message_step(held), message_step(PartChange{EntityId{4}, PartId{1}, 9, 2, 3}),
+                message_step(PartsForgotten{{EntityId{4}}})});
+  return seeds;
+}
+
 // A client reads the outside of a token, a server the inside, and both then act on what they read.
 void fuzz_token(Bytes input) {
   std::vector<uint8_t> token(input.begin(), input.end());
@@ -269,6 +288,8 @@ std::vector<Target> datagram_targets() {
           {"datagrams_to_client", fuzz_datagrams<Towards::kClient>, datagram_seeds<Towards::kClient>},
           {"payloads_to_server", fuzz_payloads<Towards::kServer>, client_payload_seeds},
           {"payloads_to_client", fuzz_payloads<Towards::kClient>, server_payload_seeds},
+          {"bazaar_payloads_to_server", fuzz_payloads<Towards::kServer, talkative_bazaar>, seeds_with_parts},
+          {"bazaar_payloads_to_client", fuzz_payloads<Towards::kClient, talkative_bazaar>, seeds_with_parts},
           {"tokens", fuzz_token, token_seeds}};
 }
 

@@ -1,5 +1,7 @@
 #include "support/rig.h"
 
+#include "bazaar.pb.h"
+#include "bazaar/game.h"
 #include "reckon/server.h"
 
 namespace reckon::testing {
@@ -22,6 +24,16 @@ class ClearCipher final : public Cipher {
   }
 };
 
+/// Sends each type of the bazaar's messages in turn.
+void trade(Client& client, int64_t tick) {
+  client.options.view_events = true;
+  const auto type = static_cast<MessageType>(1 + tick % static_cast<int>(bazaar::kShout));
+  bazaar::Wish wish;
+  wish.set_entity(static_cast<uint32_t>(client.entity()) + 2 * (tick % 3));
+  wish.set_item(static_cast<uint64_t>(client.entity()) << 32 | tick % 4);
+  (void)client.send_message(type == bazaar::kSay ? std::vector<uint8_t>() : detail::to_bytes(wish), type);
+}
+
 }  // namespace
 
 const ServerGame& arena_game() {
@@ -42,14 +54,29 @@ std::shared_ptr<const Model> small_arena(SettingValues settings) {
   return *Model::create(arena_game().definition, settings);
 }
 
+std::shared_ptr<const Model> small_bazaar(SettingValues settings) {
+  settings.insert({{"world.size_m", std::array{40.0, 40.0}},
+                   {"world.zone_capacity", 8.0},
+                   {"world.max_entities", 32.0},
+                   {"game.slots", 4.0}});
+  return *Model::create(bazaar::definition(), settings);
+}
+
+const ServerGame& game_of(const Model& model) {
+  return model.definition().name == "bazaar" ? bazaar::server_game() : arena_game();
+}
+
 Rig::Player::Player(Rig& rig, uint16_t number, Bytes token)
-    : address(address_of(number)), client({arena_game().definition, rig.cipher_, *this}, token, rig.now()), rig_(rig) {}
+    : address(address_of(number)),
+      client({rig.model().definition(), rig.cipher_, *this}, token, rig.now()),
+      rig_(rig) {}
 
 void Rig::Player::frame() {
   client.update(rig_.now());
   while (client.tick_due()) {
     const int64_t tick = client.prediction().tick().count + address.port;
     const auto degrees = static_cast<float>(tick % 60 * 6);
+    if (!rig_.model().parts().empty()) trade(client, tick);
     if (tick % 5 == 0) client.command({CommandId{static_cast<uint8_t>(tick / 5 % 3)}});
     if (tick % 10 == 0) (void)client.send_message(bytes_of("hello"));
     client.tick(
@@ -67,7 +94,7 @@ Rig::Rig(std::shared_ptr<const Model> model, const Cipher& cipher, Entropy& entr
     : model_(std::move(model)),
       cipher_(cipher),
       entropy_(entropy),
-      host({arena_game(), {"rig", {kServer}}, {kTokenKey}, cipher, entropy, *this, socket_}) {
+      host({game_of(*model_), {"rig", {kServer}}, {kTokenKey}, cipher, entropy, *this, socket_}) {
   host.run(unix_ms(now_) / 1000);
 }
 

@@ -18,6 +18,10 @@ const Cipher& clear_cipher();
 
 /// The arena, 40 m square, with room for few. `settings` win over that.
 std::shared_ptr<const Model> small_arena(SettingValues settings = {});
+/// The same, of the game with parts and posts.
+std::shared_ptr<const Model> small_bazaar(SettingValues settings = {});
+/// Whichever of the two it is a model of.
+const ServerGame& game_of(const Model& model);
 
 class Rig final : public Clock {
  public:

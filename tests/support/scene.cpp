@@ -21,6 +21,7 @@ LinkedPeer::LinkedPeer(VirtualNetwork& network, std::string_view link_text, uint
 }
 
 void LinkedPeer::arrive(const Address& from, Bytes datagram, Time time) {
+  if (on_datagram) on_datagram(datagram);
   largest_datagram = std::max(largest_datagram, datagram.size());
   if (datagram.size() > path_bytes) return;
   lose_down > 0 ? void(--lose_down) : down_.put(from, datagram, time);
@@ -52,10 +53,8 @@ Time LinkedPeer::wake(Time now) {
 }
 
 TestPlayer::TestPlayer(VirtualNetwork& network, const GameDefinition& game, Bytes token, std::string_view link_text,
-                       uint64_t seed)
-    : LinkedPeer(network, link_text, seed),
-      started(network.now()),
-      client({game, sodium_cipher(), *this}, token, now()) {}
+                       uint64_t seed, const Cipher& cipher)
+    : LinkedPeer(network, link_text, seed), started(network.now()), client({game, cipher, *this}, token, now()) {}
 
 Time TestPlayer::now() const {
   return Time{from_seconds(to_seconds(network_.now() - started) * clock_rate) + clock_jump};

@@ -3,6 +3,7 @@
 
 #include "lab/experiment.h"
 #include "support/test_game.h"
+#include "transport/sodium_cipher.h"
 
 namespace reckon::testing {
 
@@ -31,6 +32,8 @@ class LinkedPeer : public Peer, public DatagramSink {
   size_t bytes_received = 0;
   size_t largest_datagram = 0;
   LinkConfig link_config;
+  /// Is shown each datagram that is sent to it, lost or not.
+  std::function<void(Bytes)> on_datagram;
 
  protected:
   /// With no kernel stamps, as in most engines: a datagram is taken to have arrived when it is read.
@@ -50,7 +53,7 @@ class LinkedPeer : public Peer, public DatagramSink {
 class TestPlayer final : public LinkedPeer {
  public:
   TestPlayer(VirtualNetwork& network, const GameDefinition& game, Bytes token, std::string_view link_text,
-             uint64_t seed);
+             uint64_t seed, const Cipher& cipher = sodium_cipher());
 
   /// Its own clock, which need not agree with the zone's.
   [[nodiscard]] Time now() const;

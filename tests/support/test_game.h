@@ -35,6 +35,9 @@ struct Script {
   std::optional<EntityId> relay_to;
   /// In place of sending it back.
   std::function<void(ZoneAccess&, std::span<const uint8_t>)> on_message;
+  /// Of the bazaar, in place of its own.
+  std::function<void(ZoneAccess&, const Post&)> on_post;
+  std::function<void(ZoneAccess&, const Post&)> on_returned;
   std::function<bool(const Entity& viewer, const Entity& entity)> visible;
 };
 

@@ -43,8 +43,6 @@ class BorderSender {
     const ServerInfo* server = server_of(cell);
     return server != nullptr && !server->keeps_journals && !is_here(server);
   }
-  /// Whether a crash would keep that tick. If not, a checkpoint is asked for.
-  [[nodiscard]] bool secure(Tick tick) const { return journal_.secure(tick); }
   [[nodiscard]] const Journal& journal() const { return journal_; }
   [[nodiscard]] uint64_t layout() const { return layout_; }
   [[nodiscard]] const HostServices& host() const { return host_; }

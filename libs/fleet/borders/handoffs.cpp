@@ -23,7 +23,6 @@ constexpr Duration kKeepTakenFor = 35s;
 /// Longer than a large zone goes without one.
 constexpr Duration kSurelyCheckpointedAfter = 10s;
 constexpr Duration kListForgottenFor = 10s;
-constexpr Duration kWaitForCheckpoint = 1s;
 constexpr size_t kMaxSent = 16384;
 
 ParcelKey key_of(const v1::SavedEntity& entity) { return {entity.term(), entity.id()}; }
@@ -141,7 +140,6 @@ bool Handoffs::is_ready(const EntityRecord& record, uint32_t cell, Time now) {
   if (server == nullptr || sent_.size() >= kMaxSent || !mirrors_.may_hand_to(cell) || sender_.journal().is_held_up(now))
     return false;
   if (!sender_.is_here(server) && !sender_.host().peers.is_responsive(server->id, now)) return false;
-  if (!are_parts_safe(record)) return false;
   const Session* session = zone_.session_of(record.index);
   if (session == nullptr) return true;
   if (!session->connection || session->ending) return false;
@@ -155,20 +153,10 @@ bool Handoffs::is_ready(const EntityRecord& record, uint32_t cell, Time now) {
   return tick - waiting_since > patience && session->is_heard(now);
 }
 
-// With no standby, a crash could undo this zone's side of a trade whose other side had left with the entity.
-bool Handoffs::are_parts_safe(const EntityRecord& record) {
-  if (record.parts.version() == 0 || sender_.secure(Parts::tick_of(record.parts.version()))) return true;
-  const Tick tick = zone_.simulation().tick();
-  const int64_t patience = zone_.model().rate().ticks(kWaitForCheckpoint);
-  Tick& since = unsaved_since_[record];
-  if (tick - since > 10 * patience) since = tick;
-  return tick - since > patience;
-}
-
 void Handoffs::hand_over(const EntityRecord& record, uint32_t cell, Time now) {
   const Tick tick = zone_.simulation().tick();
   const Tick listed_until = tick + zone_.model().rate().ticks(kKeepListingFor);
-  waiting_since_[record] = unsaved_since_[record] = {};
+  waiting_since_[record] = {};
   if (record.avatar) ++sender_.host().stats.handoffs_out;
 
   v1::PeerMessage message;

@@ -52,7 +52,6 @@ class Handoffs final : public RowSource {
   };
 
   [[nodiscard]] bool is_ready(const EntityRecord& record, uint32_t cell, Time now);
-  [[nodiscard]] bool are_parts_safe(const EntityRecord& record);
   void note_forgotten(ParcelKey key);
   void hand_over(const EntityRecord& record, uint32_t cell, Time now);
   void forget_if(const auto& is_done);
@@ -69,8 +68,6 @@ class Handoffs final : public RowSource {
   Ownership& ownership_;
   /// Since when each player has been over the border, waiting for its client.
   PerEntity<Tick> waiting_since_;
-  /// The same, for a checkpoint of its parts.
-  PerEntity<Tick> unsaved_since_;
   std::map<ParcelKey, Sent> sent_;
   /// The entities whose parcels it has stopped keeping, and when. It lists all since `lists_from_`.
   std::deque<std::pair<Tick, EntityId>> forgotten_;

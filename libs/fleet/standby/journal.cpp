@@ -15,6 +15,8 @@ constexpr Duration kLaggingAfter = 300ms;
 constexpr Duration kStalledAfter = 1500ms;
 /// A little before the peers' stream gives up what it holds.
 constexpr Duration kDeafAfter = 2500ms;
+/// For a checkpoint. Its player stands still meanwhile.
+constexpr Duration kLongestParcelWait = 500ms;
 constexpr size_t kFillBelowBacklog = 256 << 10;
 constexpr size_t kMaxJournalBacklog = 32 << 20;
 
@@ -66,6 +68,10 @@ void Journal::choose_feeds(Time now) {
 uint32_t Journal::next_run(Time now) { return run_ = std::max(run_ + 1, static_cast<uint32_t>(unix_ms(now))); }
 
 void Journal::keep_up(Time now) {
+  if (!binds() && escrow_.held_since() < zone_.simulation().tick() - zone_.model().rate().ticks(kLongestParcelWait)) {
+    is_store_silent_ = true;
+    escrow_.release_all();
+  }
   if (waits_for_next_entry() || now - written_ > zone_.model().rate().period() + kLateEntry) write(now);
 }
 
@@ -139,13 +145,15 @@ void Journal::take_ack(const std::string& server, const v1::JournalAck& ack, Tim
 // More may have been done in the checkpoint's own tick, after it was taken.
 void Journal::on_checkpointed(Tick tick, Time now) {
   checkpointed_ = now;
-  saved_ = tick;
+  is_store_silent_ = false;
   for (Escrow* escrow : {&escrow_, &posts_}) escrow->release([&](uint64_t, Tick held) { return held < tick; });
 }
 
 void Journal::send_when_safe(v1::PeerMessage&& message) {
+  const bool may_duplicate_items = message.has_parcel() && !zone_.model().parts().empty() && host_.saves_checkpoints;
+  const bool waits = binds() || !escrow_.empty() || (may_duplicate_items && !is_store_silent_);
   escrow_.hold(serial_ + 1, zone_.simulation().tick(), std::move(message));
-  if (!binds()) escrow_.release_all();
+  if (!waits) escrow_.release_all();
 }
 
 void Journal::send_when_saved(v1::PeerMessage&& message) {
@@ -153,15 +161,9 @@ void Journal::send_when_saved(v1::PeerMessage&& message) {
   if (!host_.saves_checkpoints) posts_.release_all();
 }
 
-bool Journal::secure(Tick tick) {
-  if (binds() || !host_.saves_checkpoints || tick <= saved_) return true;
-  unsaved_ = std::max(unsaved_, tick);
-  return false;
-}
-
 bool Journal::wants_checkpoint(Time now) const {
   const Tick tick = zone_.simulation().tick();
-  return (posts_.held_since() < tick || (unsaved_ > saved_ && unsaved_ <= tick)) && !is_caught_up(now);
+  return (posts_.held_since() < tick && !is_caught_up(now)) || (escrow_.held_since() < tick && !binds());
 }
 
 bool Journal::is_waiting_long() const {

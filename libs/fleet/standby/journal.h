@@ -6,9 +6,9 @@
 //   2. Whatever cannot be taken back leaves only once the standby has acknowledged the entry that shows it, or the
 //      store has a later checkpoint. The zone goes on from the newer of those two, so it never does such a thing twice.
 //
-// A zone whose lease names no standby, or one that has never been sent the whole zone, holds back only posts.
-// They wait for a checkpoint, which is then taken early. Its neighbours settle any duplicates of all else, as they do
-// after going back to a checkpoint.
+// If its lease names no standby, or one that has never been sent the whole zone, posts wait for a checkpoint, which is
+// then taken early. So do the parcels of a game with parts, while the store answers. All else leaves at once, and the
+// neighbours settle any duplicates, as they do after going back to a checkpoint.
 #pragma once
 
 #include <list>
@@ -51,8 +51,6 @@ class Journal {
   void send_when_safe(v1::PeerMessage&& message);
   /// The same, for one that waits even if there is no standby.
   void send_when_saved(v1::PeerMessage&& message);
-  /// Whether what the zone lets out now cannot be older than that tick after a crash. If not, it wants a checkpoint.
-  bool secure(Tick tick);
   /// The zone's next owner has all that it has done.
   void release_all() {
     escrow_.release_all();
@@ -63,7 +61,7 @@ class Journal {
   [[nodiscard]] bool wants_checkpoint(Time now) const;
   /// Posts have been held for so long that more copies of them would only pile up.
   [[nodiscard]] bool is_waiting_long() const;
-  [[nodiscard]] bool awaits_standby() const { return is_holding() || (binds() && !posts_.empty()); }
+  [[nodiscard]] bool awaits_standby() const { return binds() && (is_holding() || !posts_.empty()); }
   [[nodiscard]] bool is_holding() const { return !escrow_.empty(); }
   /// What is held now will not leave soon.
   [[nodiscard]] bool is_held_up(Time now) const;
@@ -111,9 +109,8 @@ class Journal {
   uint64_t serial_ = 0;
   Time written_;
   Time checkpointed_;
-  /// The tick of the last checkpoint, and the latest that secure() has found unsaved.
-  Tick saved_;
-  Tick unsaved_;
+  /// A parcel has waited in vain for a checkpoint, and there has been none since.
+  bool is_store_silent_ = false;
   /// The entry that asked whether this is still the owner, and how long the answer is waited for.
   uint64_t doubted_ = 0;
   Time doubts_until_;
