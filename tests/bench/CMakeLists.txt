@@ -7,7 +7,7 @@ target_link_libraries(bench_functions PRIVATE reckon_support_programs reckon_c b
 
 add_executable(bench_server main.cpp baselines.cpp zone_server.cpp ../support/heap/counting_heap.cpp)
 target_link_libraries(bench_server PRIVATE reckon_support_programs PkgConfig::Enet CLI11::CLI11)
-add_dependencies(bench_server reckon)
+add_dependencies(bench_server reckon coin_arena)
 
 foreach(name drills flood soak)
   add_executable(bench_${name} ${name}.cpp)

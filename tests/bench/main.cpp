@@ -73,6 +73,31 @@ bool weigh_journal(Scenario scenario) {
   return rise <= 0.1 && share <= 0.1;
 }
 
+/// In turns too, with the median of each.
+bool weigh_parts(Scenario scenario) {
+  constexpr int kRuns = 5;
+  const std::array<std::string, 2> parts = {"", scenario.parts};
+  std::array<std::vector<double>, 2> cpu_us;
+  std::array<std::vector<double>, 2> bytes;
+  for (int run = 0; run < 2 * kRuns; ++run) {
+    scenario.parts = parts[run % 2];
+    const ProcessFigures figures = measure_process(scenario);
+    cpu_us[run % 2].push_back(figures.cpu_us);
+    bytes[run % 2].push_back(figures.bytes_down);
+  }
+  const auto report = [](const char* unit, std::array<std::vector<double>, 2>& runs) {
+    for (std::vector<double>& each : runs) std::ranges::sort(each);
+    const double rise = runs[1][kRuns / 2] / runs[0][kRuns / 2] - 1;
+    fmt::print(
+        "{} a player-tick: {:.2f} ({:.2f} to {:.2f}) without parts, {:.2f} ({:.2f} to {:.2f}) with them: {:+.1f}%\n",
+        unit, runs[0][kRuns / 2], runs[0].front(), runs[0].back(), runs[1][kRuns / 2], runs[1].front(), runs[1].back(),
+        100 * rise);
+    return rise <= 0.03;
+  };
+  const bool is_as_quick = report("us", cpu_us);
+  return report("bytes", bytes) && is_as_quick;
+}
+
 int run(int argc, char** argv) {
   CLI::App app("Measures the zone server beside the floor and ENet. It needs two cores to itself.");
   Scenario scenario;
@@ -91,6 +116,9 @@ int run(int argc, char** argv) {
   app.add_option("--plot", plot_path);
   app.add_flag("--crowd", scenario.crowd, "Everyone sees everyone");
   app.add_flag("--journal", journal, "Only what the journal costs 1,000 players and their standby");
+  app.add_option("--parts", scenario.parts, "Only what 4 kB of unchanging parts, for this audience, cost 1,000 players")
+      ->check(CLI::IsMember({"owner", "everyone"}));
+  app.add_flag("--standby", scenario.has_standby, "A second server follows the journal");
   app.add_flag("--alone", alone, "Leave out the floor and ENet");
   CLI11_PARSE(app, argc, argv);
   scenario.duration = std::chrono::seconds(seconds);
@@ -101,6 +129,7 @@ int run(int argc, char** argv) {
 
   scenario.players = 1000;
   if (journal) return weigh_journal(scenario) ? 0 : 1;
+  if (!scenario.parts.empty()) return weigh_parts(scenario) ? 0 : 1;
   OutputFile plot_file(plot_path);
   Plot plot{"Server CPU against players",
             "players",

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <csignal>
+#include <filesystem>
 #include <nlohmann/json.hpp>
 #include <thread>
 
@@ -71,6 +72,8 @@ ProcessFigures figures_of(const Metrics& before, const Metrics& after, double se
       .input_share = inputs / player_ticks,
       .input_bytes = by_direction("reckon_packet_bytes_total", "in") / inputs,
       .snapshot_bytes = by_direction("reckon_packet_bytes_total", "out") / snapshots,
+      .bytes_down =
+          (by_direction("reckon_packet_bytes_total", "out") - growth.at("reckon_journal_bytes_total")) / player_ticks,
       .longest_wait_ms = histogram_of(growth, "reckon_snapshot_wait_seconds", kWaitBounds).quantile(1) * 1000};
   for (size_t i = 0; i < kPhaseNames.size(); ++i) {
     figures.phase_us[i] =
@@ -91,9 +94,14 @@ ProcessFigures measure_process(const Scenario& scenario) {
                                             "--config", scratch.write("config", to_toml(settings_for(scenario)))}),
                            {}, kClientCore);
   const std::string grpc = matchmaker.logged("grpc");
-  const std::vector<std::string> zone_command =
+  std::vector<std::string> zone_command =
       testing::reckon({"zone", "--key-file", keys, "--matchmaker", grpc, "--udp", any, "--metrics", any});
-  const Process zone(zone_command, {}, kServerCore);
+  std::map<std::string, std::string> environment;
+  if (!scenario.parts.empty()) {
+    zone_command.front() = std::filesystem::path(zone_command.front()).replace_filename("coin_arena");
+    environment["PARTS"] = scenario.parts;
+  }
+  const Process zone(zone_command, environment, kServerCore);
   Process swarm(testing::reckon({"swarm", "--matchmaker", grpc, "--bots", std::to_string(scenario.players),
                                  "--duration", "1h", "--link", kLink, "--report", scratch.path("report")}),
                 {{"RECKON_TRACKS", scenario.tracks}}, kClientCore);
@@ -102,7 +110,7 @@ ProcessFigures measure_process(const Scenario& scenario) {
   }
 
   std::optional<Process> standby;
-  if (scenario.has_standby) standby.emplace(zone_command, std::map<std::string, std::string>(), kClientCore);
+  if (scenario.has_standby) standby.emplace(zone_command, environment, kClientCore);
   const auto standby_seconds = [&] { return standby ? testing::metric_of(*standby, "process_cpu_seconds_total") : 0; };
   std::this_thread::sleep_for(kWarmUp);
   const std::string metrics = zone.logged("metrics");

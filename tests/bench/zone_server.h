@@ -17,6 +17,8 @@ struct Scenario {
   Duration duration{};
   /// A second zone server follows the journal.
   bool has_standby = false;
+  /// Unless it is empty, the servers are `coin_arena`, and each player has 4 kB of parts for this audience.
+  std::string parts;
 };
 
 struct ProcessFigures {
@@ -36,6 +38,8 @@ struct ProcessFigures {
   double input_share = 0;
   double input_bytes = 0;
   double snapshot_bytes = 0;
+  /// For each player and tick, without the journal.
+  double bytes_down = 0;
   /// The least bound of `reckon_snapshot_wait_seconds` that no wait was above.
   double longest_wait_ms = 0;
 };

@@ -1,6 +1,7 @@
 // The arena as a program of its own, with something to lose. With COINS set, each player earns 20 coins a second, is
 // sent the number of each, and has its own messages sent back. CRATES is how many entities stand about, or
-// with CRATES_WALK set, walk.
+// with CRATES_WALK set, walk. With PARTS set to `owner` or `everyone`, each player has 4 kB in a part for that
+// audience.
 #include <bit>
 #include <cstdlib>
 
@@ -15,6 +16,7 @@ using namespace reckon;
 /// In the score, above any kills.
 constexpr int32_t kCoin = 256;
 constexpr KindId kCrate{9};
+constexpr PartId kLuggage{1};
 
 struct Crate {
   Vec3 position;
@@ -29,6 +31,8 @@ class Game : public arena::Arena {
     schema.kind<Crate>(kCrate, "crate")
         .position(1, &Crate::position, {0, 1, 1.0 / 32})
         .velocity(2, &Crate::velocity, 4);
+    if (const char* audience = std::getenv("PARTS"))
+      schema.part(kLuggage, "luggage", std::string_view(audience) == "owner" ? Audience::kOwner : Audience::kEveryone);
   }
 };
 
@@ -44,6 +48,13 @@ class Rules : public arena::ArenaRules {
                  State::of(Crate{zone.random().point_in(zone.area()),
                                  rotated({walks_ ? 3.0F : 0, 0, 0}, zone.random().between(0, 360))}),
                  {});
+  }
+
+  void on_enter(ZoneAccess& zone, EntityId player) const override {
+    if (std::getenv("PARTS") == nullptr) return;
+    std::vector<uint8_t> luggage(4000);
+    for (uint8_t& byte : luggage) byte = zone.random().below(256);
+    zone.put(player, kLuggage, luggage);
   }
 
   void on_message(ZoneAccess& zone, EntityId player, std::span<const uint8_t> message) const override {

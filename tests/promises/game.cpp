@@ -4,6 +4,7 @@
 #include <reckon/game.h>
 #include <reckon/ids.h>
 #include <reckon/math.h>
+#include <reckon/message.h>
 #include <reckon/random.h>
 #include <reckon/result.h>
 #include <reckon/rules.h>
@@ -233,6 +234,83 @@ class Bot : public Behaviour {
       is<const State*>(other.state);
     }
     return Input::of(bot.steer(bot.position(), Aim{}).as<Keys>());
+  }
+};
+
+// Since 1.0.0.
+
+static_assert(std::is_same_v<std::underlying_type_t<PartId>, uint8_t>);
+static_assert(std::is_same_v<std::underlying_type_t<MessageType>, uint16_t>);
+static_assert(ZoneAccess::kMaxPartBytes >= 16384 && ZoneAccess::kMaxEffectBytes >= 256 && kNoTeam == UINT32_MAX);
+static_assert(sizeof(Rotation) == 16 && Rotation{1, 2, 3, 4} == Rotation{.x = 1, .y = 2, .z = 3, .w = 4});
+static_assert(Post{EntityId{1}, EntityId{2}, MessageType{3}, {}}.to == EntityId{1} &&
+              Post{{}, EntityId{2}}.from == EntityId{2});
+
+void use_rotations(Rotation turn, Vec3 v) {
+  is<Rotation>((Rotation::about(v, 90) * turn).spun(v, 1).towards(turn, 0.5F).unit());
+  is<Vec3>(turn.apply(v));
+  is<float>(turn.degrees_to(turn));
+}
+
+enum class Gear : uint8_t { kLow, kHigh };
+
+struct Cart {
+  Vec3 position;
+  Rotation rotation;
+  Vec3 spin;
+  EntityId driver{};
+  Gear gear{};
+};
+
+void use_more_of_the_schema(Schema& schema) {
+  schema.input<Cart>().enumeration(1, "gear", &Cart::gear, {"low", "high"});
+  schema.kind<Cart>(KindId{2}, "cart")
+      .rotation(1, &Cart::rotation, 0.5)
+      .angular_velocity(2, &Cart::spin, 360)
+      .reference(3, "driver", &Cart::driver)
+      .enumeration(4, "gear", &Cart::gear, {"low", "high"}, Audience::kTeam)
+      .view_radius(200);
+  schema.kind<Doors>(KindId{3}, "score").seen_everywhere().singleton();
+  schema.part(PartId{1}, "bag", Audience::kOwner);
+  schema.message(MessageType{1}, "chat");
+}
+
+class PostingRules : public LeastRules {
+ public:
+  void on_enter(ZoneAccess& zone, EntityId player) const override {
+    is<bool>(zone.owns(player) && zone.set_team(player, zone.find(player)->team));
+    is<std::span<const uint8_t>>(zone.part(player, PartId{1}));
+    is<bool>(zone.put(singleton(KindId{3}), PartId{1}, zone.part(player, PartId{1})));
+  }
+  void on_receive(ZoneAccess& zone, EntityId player, const Message& message) const override {
+    for (const Recipients& to : {Recipients(player), Recipients::all(), Recipients::team(1), Recipients::around({}, 5)})
+      is<bool>(zone.send(to, message.type, message.bytes) && zone.show(player, message.type, message.bytes));
+  }
+  void on_post(ZoneAccess& zone, const Post& post) const override {
+    is<bool>(zone.post({post.from, post.to, post.type, post.bytes}));
+  }
+  void on_returned(ZoneAccess& zone, const Post& post) const override {
+    is<bool>(zone.post_at(zone.after(std::chrono::seconds(1)), post));
+  }
+};
+
+/// For any Protocol Buffers message. The tests' games call these with real ones.
+template <class M>
+void use_messages(ZoneAccess& zone, BotSenses& bot, const Post& post, const Message& message) {
+  const M& value = zone.part<M>(post.to, PartId{1});
+  is<bool>(zone.put(post.to, PartId{1}, value) && zone.edit_part<M>(post.to, PartId{1}, [](M&) {}));
+  is<bool>(zone.post(post.to, post.from, post.type, value) &&
+           zone.post_at(Tick{}, post.to, post.from, post.type, value));
+  is<bool>(zone.send(post.to, value) && zone.send(post.to, post.type, value) && zone.show(post.to, post.type, value));
+  is<std::optional<M>>(post.as<M>() ? message.as<M>() : std::nullopt);
+  is<bool>(bot.send(message.type, bot.part<M>(bot.id(), PartId{1})));
+}
+
+class TalkingBot : public Bot {
+ public:
+  void on_receive(BotSenses& bot, const Message& message) override {
+    is<bool>(bot.send(message.type, bot.part(bot.id(), PartId{1})));
+    is<Rotation>(bot.others().front().rotation);
   }
 };
 

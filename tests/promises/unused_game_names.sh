@@ -6,6 +6,7 @@ cd "$(dirname "$0")"
 # Private members, template parameters, and what the headers mark as internal.
 internal='_$|^reckon::(detail|Result|ZoneId)\b|::(step_state|state_allows|act_on_state|launch_from_state|steer_state)$'
 internal+='|^reckon::(SettingsReader::read|StateFields::add_vector|(State|Input)Fields::Field(List)?|GameOf::[A-Z]\w+)\b'
+internal+='|^reckon::(Recipients::(Sort|k[A-Z]\w+)|ZoneAccess::parsed_part)\b'
 
 unused=$(clang++-19 -std=c++20 -fsyntax-only -Xclang -ast-list -I../../libs/game/include game.cpp |
   grep -E '^reckon(::\w+)+$' | grep -vE "$internal" | sort -u |

@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "protocol/model/description.h"
 #include "support/bazaar_scene.h"
 
 namespace reckon::testing {
@@ -106,6 +107,39 @@ TEST(Rotations, ComposeTurnAndInterpolateTheShortWay) {
   const Rotation halfway = Rotation::about({0, 0, 1}, 170).towards(Rotation::about({0, 0, 1}, -170), 0.5F);
   EXPECT_NEAR(halfway.degrees_to(Rotation::about({0, 0, 1}, 180)), 0, 1e-3);
   EXPECT_EQ((Rotation{0, 0, 0, 0}.unit()), Rotation{});
+}
+
+// Such a client reads the description only up to its first list of kinds, and makes its formats for the world's radius.
+TEST(Kinds, AClientOfTheFirstReleaseIsSentOnlyWhatItCanRead) {
+  BazaarScene scene;
+  TestPlayer& viewer = scene.add({58, 58, 0});
+  Session& session = *scene.network.host().find(world_zone(0, 0))->zone().session_of(PlayerId{1});
+  session.client_recovers = false;
+  scene.run(1s);
+  EXPECT_THAT(kinds_seen_by(viewer), ::testing::IsEmpty());
+
+  scene.at(viewer, [&](ZoneAccess& zone) {
+    zone.teleport(viewer.client.entity(), {20, 20, 0});
+    zone.put(viewer.client.entity(), bazaar::kBadge, bytes_of("new"));
+    zone.show(Recipients::all(), {}, {});
+  });
+  scene.run(1s);
+  EXPECT_EQ(kinds_seen_by(viewer), (std::set{bazaar::kTop, bazaar::kBeacon, bazaar::kTower}));
+  for (const Slot& slot : session.view.slots) {
+    if (slot.phase == Slot::Phase::kFree) continue;
+    const KindId kind = scene.network.host().find(world_zone(0, 0))->zone().publisher().place(slot.entity).kind;
+    EXPECT_TRUE(kind == bazaar::kTop || slot.detail == Detail::kFine);
+  }
+  EXPECT_TRUE(viewer.client.part(viewer.client.entity(), bazaar::kBadge).empty());
+  EXPECT_EQ(viewer.count(ClientEvent::Type::kEffect), 0);
+
+  Description description;
+  BitReader bits(scene.network.model().description());
+  ASSERT_TRUE(decode(bits, description));
+  for (const Kind& kind : description.kinds) {
+    EXPECT_TRUE(Layout(kind).has_position());
+    for (const Field& field : kind.fields) EXPECT_LE(field.audience, Audience::kZone);
+  }
 }
 
 }  // namespace
