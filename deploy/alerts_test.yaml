@@ -291,6 +291,34 @@ tests:
 
   - interval: 1m
     input_series:
+      - {series: 'reckon_rule_calls_refused_total{fleet="f",call="put"}', values: 0x4 500x24 501+1x40}
+      - {series: 'reckon_rule_calls_refused_total{fleet="f",call="send"}', values: 0+30x49 1600+120x20}
+      - {series: 'reckon_rule_calls_refused_total{fleet="f",call="post"}', values: 0x70}
+    alert_rule_test:
+      - {alertname: ReckonRuleCallsRefused, eval_time: 8m}
+      - {alertname: ReckonRuleCallsRefused, eval_time: 16m}
+      - {alertname: ReckonRuleCallsRefused, eval_time: 38m}
+      - alertname: ReckonRuleCallsRefused
+        eval_time: 42m
+        exp_alerts:
+          - exp_labels: {severity: warning, fleet: f, call: put}
+            exp_annotations:
+              summary: The rules' calls of put() keep being refused.
+              runbook_url: docs/alerts.md#reckonrulecallsrefused
+      - alertname: ReckonRuleCallsRefused
+        eval_time: 65m
+        exp_alerts:
+          - exp_labels: {severity: warning, fleet: f, call: put}
+            exp_annotations:
+              summary: The rules' calls of put() keep being refused.
+              runbook_url: docs/alerts.md#reckonrulecallsrefused
+          - exp_labels: {severity: warning, fleet: f, call: send}
+            exp_annotations:
+              summary: The rules' calls of send() keep being refused.
+              runbook_url: docs/alerts.md#reckonrulecallsrefused
+
+  - interval: 1m
+    input_series:
       - {series: 'reckon_fleet_unusable_servers{fleet="f",cause="barred"}', values: 0x9 1x9}
     alert_rule_test:
       - {alertname: ReckonServersUnusable, eval_time: 9m}

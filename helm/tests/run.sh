@@ -177,7 +177,7 @@ test_monitoring_is_labelled_for_kube_prometheus_stack() {
   render --values everything.yaml
   holds '[all_of("ServiceMonitor", "PrometheusRule").metadata.labels.release] == [range(2) | "kube-prometheus-stack"]'
   holds '[all_of("ConfigMap") | select(.metadata | .labels.grafana_dashboard == "1" and .namespace == "grafana")
-    | .data[] | fromjson.uid] | unique | length == 5'
+    | .data[] | fromjson.uid] | unique | length == 6'
   holds 'all_of("PrometheusRule").spec.groups[0].rules | length > 0 and all(.alert != "ReckonFailover"
     and (.annotations.runbook_url | startswith("https://example.com/alerts#"))
     and all(.expr | scan("{[^}]*}"); contains("fleet=\"games/reckon\"")))'

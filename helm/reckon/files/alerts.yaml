@@ -135,6 +135,17 @@ groups:
           summary: The game's rules have thrown, crashed or hung.
           runbook_url: docs/alerts.md#reckonrulesfailing
 
+      # A few sends are refused whenever a player's link is slow.
+      - alert: ReckonRuleCallsRefused
+        expr: |-
+          sum by (fleet, call) (rate(reckon_rule_calls_refused_total{fleet=~".*",call!="send"}[5m])) > 0
+          or sum by (fleet, call) (rate(reckon_rule_calls_refused_total{fleet=~".*",call="send"}[5m])) > 1
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: The rules' calls of {{ $labels.call }}() keep being refused.
+          runbook_url: docs/alerts.md#reckonrulecallsrefused
+
       - alert: ReckonServersUnusable
         expr: max by (fleet, cause) (reckon_fleet_unusable_servers{fleet=~".*"}) > 0
         for: 1m
