@@ -5,6 +5,7 @@
 #include <map>
 
 #include "protocol/model/model.h"
+#include "transport/channel/message_queue.h"
 
 namespace reckon {
 
@@ -17,6 +18,12 @@ struct BitsDown {
     /// By index.
     std::array<uint64_t, kMaxFields> fields{};
   };
+
+  /// What a reliable message takes in its stream: its length, its first byte, and the `body_bits` after that.
+  static size_t in_stream(size_t body_bits) {
+    const auto bytes = static_cast<uint32_t>(1 + body_bits / 8);
+    return size_t{8} * (bytes + (number_bits(bytes, MessageQueue::kLengthOrder) + 7) / 8);
+  }
 
   std::map<KindId, OfKind> kinds;
   std::map<PartId, uint64_t> parts;

@@ -97,7 +97,7 @@ void Client::add_message_event(ReliableType type, BitReader& bits) {
   events_.push_back({.type = is_notice ? ClientEvent::Type::kNotice : ClientEvent::Type::kMessage,
                      .message = {message.begin(), message.end()},
                      .message_type = typed.type});
-  if (tally_ != nullptr && !is_notice) tally_->messages[typed.type] += size;
+  if (tally_ != nullptr && !is_notice) tally_->messages[typed.type] += BitsDown::in_stream(size);
 }
 
 void Client::handle_message(BitReader& bits) {

@@ -44,11 +44,9 @@ bool Others::read_records(BitReader& bits, Tick tick) {
     if (index >= kMaxSlots) return false;
     if (index >= slots_.size()) slots_.resize(index + 1);
     Slot& slot = slots_[index];
-    const KindId before = slot.kind;
     if (!read_record(bits, slot, type, origin)) return false;
     if (tally_ != nullptr)
-      tally_->kinds[type == RecordType::kLeave ? before : slot.kind].framing +=
-          std::exchange(counted, bits.bits_left()) - bits.bits_left();
+      tally_->kinds[slot.kind].framing += std::exchange(counted, bits.bits_left()) - bits.bits_left();
   }
   if (std::exchange(found_again_, 0) >= kStillNaming) await_entities(tick + model_.rate().ticks(kAwaitFor) + 1);
   return bits.ok();
@@ -137,7 +135,8 @@ void Others::vacate(Slot& slot) {
   if (slot.id == EntityId::kNone) return;
   players_ -= slot.kind == KindId::kPlayer ? 1 : 0;
   if (slot.remote != kNoRemote) remotes_[slot.remote].leaves = newest_;
-  slot = {};
+  // A leave record may be repeated, and is counted for the kind that left.
+  slot = {.kind = slot.kind};
 }
 
 uint16_t Others::find_or_add_remote(EntityId id, KindId kind) {
