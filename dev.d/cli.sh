@@ -24,7 +24,10 @@ cli_settings() {
 cli_report_keys() {
   printf 'track,t_ms,x,y,yaw_deg,pitch_deg\n1,0,0,0,0,0\n1,5000,9,9,0,0\n' >"$work/tracks.csv"
   "$program" lab --bots 2 --duration 1s --tracks "$work/tracks.csv" --paper-error --report "$work/report.json" >/dev/null
-  awk -F'"' '/^  "/ { key = $2; if (!/\{$/) print key } /^    "/ { print key "." $2 }' "$work/report.json"
+  # The bazaar has parts and messages, so none of its lists is empty.
+  "${program%/*}/bazaar" lab --bots 2 --duration 1s --report "$work/lists.json" >/dev/null
+  jq --raw-output 'paths(scalars) | map(if type == "number" then "[]" else "." + . end) | add | ltrimstr(".")' \
+    "$work/report.json" "$work/lists.json"
 }
 
 cli_old_keys_load() {
@@ -57,7 +60,8 @@ cli_completion() (
 )
 
 cli_test() {
-  build release reckon
+  install jq
+  build release reckon bazaar
   program=$root/build/release/bin/reckon
   begin_work
   cli_flags | tests/promises/compare.sh tests/promises/flags.txt

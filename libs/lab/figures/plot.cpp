@@ -3,8 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
+
+#include "lab/figures/svg.h"
 
 namespace reckon {
 namespace {
@@ -13,17 +14,6 @@ constexpr double kLeft = 64;
 constexpr double kTop = 72;
 constexpr double kWidth = 620;
 constexpr double kHeight = 380;
-/// Okabe and Ito's colours, which stay apart for colour-blind readers.
-constexpr std::array kColours = {"#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"};
-
-std::string escaped(const std::string& text) {
-  std::string out;
-  for (const char c : text) {
-    const bool special = c == '<' || c == '>' || c == '&' || c == '"';
-    out += special ? fmt::format("&#{};", int{c}) : std::string(1, static_cast<unsigned char>(c) < ' ' ? ' ' : c);
-  }
-  return out;
-}
 
 struct Axis {
   double min = 1e300;
@@ -71,7 +61,7 @@ class Canvas {
   }
 
   void text(double x, double y, const std::string& attributes, const std::string& words) {
-    svg += fmt::format("<text x='{:.1f}' y='{:.1f}' {}>{}</text>\n", x, y, attributes, escaped(words));
+    svg += svg_text(x, y, attributes, words);
   }
 
   void grid() {
@@ -113,17 +103,14 @@ class Canvas {
 
 std::string Plot::to_svg() const {
   Canvas canvas(*this);
-  canvas.svg = fmt::format(
-      "<svg xmlns='http://www.w3.org/2000/svg' width='{0}' height='{1}' viewBox='0 0 {0} {1}' font-family='sans-serif' "
-      "font-size='12' fill='#333'>\n<rect width='100%' height='100%' fill='white'/>\n",
-      kLeft + kWidth + 36, kTop + kHeight + 56);
+  canvas.svg = svg_start(kLeft + kWidth + 36, kTop + kHeight + 56);
   canvas.text(kLeft, 28, "font-size='16' font-weight='bold'", title);
   canvas.text(kLeft + kWidth / 2, kTop + kHeight + 42, "text-anchor='middle'", x_label);
   canvas.text(-kTop - kHeight / 2, 20, "text-anchor='middle' transform='rotate(-90)'", y_label);
   canvas.grid();
   double legend_left = kLeft;
   for (size_t i = 0; i < series.size(); ++i) {
-    const char* colour = kColours[i % kColours.size()];
+    const char* colour = svg_colour(i);
     canvas.draw(series[i], colour);
     canvas.text(legend_left, 54, fmt::format("fill='{}'", colour), "\u25CF " + series[i].name);
     legend_left += 32 + 7 * static_cast<double>(series[i].name.size());

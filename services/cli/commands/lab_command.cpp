@@ -59,6 +59,7 @@ class Lab {
       std::filesystem::create_directories(flags.plots, reported_below);
       packets_plot_.emplace(flags.plots + "/packets.svg");
       paths_plot_.emplace(flags.plots + "/paths.svg");
+      bytes_plot_.emplace(flags.plots + "/bytes.svg");
     }
   }
 
@@ -66,12 +67,14 @@ class Lab {
     for (LabRun& run : runs_) make(run);
     if (runs_.size() == 1) fmt::print("{}\n", to_summary(runs_.front().result));
     fmt::print("{}", to_table(runs_));
+    if (flags_.bytes) fmt::print("{}", to_bytes_tables(runs_));
     std::fflush(stdout);
     if (report_)
       report_->write(flags_.compare.empty() && flags_.sweeps.empty() ? to_json(runs_.front()) : to_json(runs_));
     if (packets_plot_) packets_plot_->write(plot_packets(runs_).to_svg());
     if (paths_plot_) paths_plot_->write(plot_paths(runs_.back(), path_).to_svg());
-    for (std::optional<OutputFile>* file : {&report_, &trace_, &record_, &packets_plot_, &paths_plot_}) {
+    if (bytes_plot_) bytes_plot_->write(plot_bytes(runs_).to_svg());
+    for (std::optional<OutputFile>* file : {&report_, &trace_, &record_, &packets_plot_, &paths_plot_, &bytes_plot_}) {
       if (*file) (*file)->commit();
     }
     for (const LabRun& run : runs_) {
@@ -134,6 +137,7 @@ class Lab {
   std::optional<OutputFile> record_;
   std::optional<OutputFile> packets_plot_;
   std::optional<OutputFile> paths_plot_;
+  std::optional<OutputFile> bytes_plot_;
 };
 
 }  // namespace
@@ -142,6 +146,7 @@ void add_lab_command(Subcommand program, const ServerGame& game) {
   Subcommand command =
       program.add("lab", "Measure a zone and its clients on virtual time",
                   "--bots 50 --duration 1m --link rtt=100ms,loss=2% --compare fixed,paper,bounded\n"
+                  "--bots 50 --duration 1m --bytes --plots plots\n"
                   "--bots 50 --duration 1m --tracks tracks.csv --sweep link.loss=0%,2%,5% --report report.json");
   auto& flags = command.keep<LabFlags>();
   add_bot_flags(command, flags.bots, 1).required();
@@ -155,9 +160,10 @@ void add_lab_command(Subcommand program, const ServerGame& game) {
                "Also measure each run against a fixed-rate one that does not presume");
   command.option("--without", "reconciliation|interpolation", flags.without, "Switch off these parts of the client")
       .list();
+  command.flag("--bytes", flags.bytes, "Also print the bytes down by kind, field, part and message type");
   command.option("--report", "FILE", flags.report, "Write the figures as JSON");
   command.option("--trace", "FILE", flags.trace, "Write a row for each bot and tick, as CSV");
-  command.option("--plots", "FOLDER", flags.plots, "Draw packets.svg and paths.svg there");
+  command.option("--plots", "FOLDER", flags.plots, "Draw packets.svg, paths.svg and bytes.svg there");
   command.option("--record", "FILE", flags.record, "Record the zone, for `replay`");
   command.runs([&] { return Lab(game, flags).run(); });
 }

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "reports/bytes_report.h"
 #include "reports/report.h"
 
 namespace reckon {
@@ -24,7 +25,13 @@ nlohmann::ordered_json report_of(const LabRun& run) {
   report["longest_update_wait_ms"] = rounded(run.longest_wait_s * 1000);
   report["speed_mean_mps"] = rounded(measured.speed_mps.mean());
   if (run.paper_error_m) report["paper_error_share"] = rounded(share_of_speed(run, *run.paper_error_m));
+  report["down_bytes"] = to_report(break_down(*run.model, run.result));
   return report;
+}
+
+/// A game's names need not be UTF-8.
+std::string json_file(const nlohmann::ordered_json& report) {
+  return report.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n";
 }
 
 }  // namespace
@@ -60,7 +67,16 @@ std::string to_table(const std::vector<LabRun>& runs) {
   return table;
 }
 
-std::string to_json(const LabRun& run) { return report_of(run).dump(2) + "\n"; }
+std::string to_bytes_tables(const std::vector<LabRun>& runs) {
+  std::string tables;
+  for (const LabRun& run : runs) {
+    const std::string heading = runs.size() == 1 ? "bytes down" : "bytes down: " + run.name();
+    (tables += '\n') += to_table(break_down(*run.model, run.result), heading);
+  }
+  return tables;
+}
+
+std::string to_json(const LabRun& run) { return json_file(report_of(run)); }
 
 std::string to_json(const std::vector<LabRun>& runs) {
   nlohmann::ordered_json report;
@@ -69,7 +85,7 @@ std::string to_json(const std::vector<LabRun>& runs) {
     named.update(report_of(run));
     report["runs"].push_back(named);
   }
-  return report.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n";
+  return json_file(report);
 }
 
 Plot plot_packets(const std::vector<LabRun>& runs) {
@@ -95,6 +111,12 @@ Plot plot_paths(const LabRun& run, const std::vector<TraceRow>& rows) {
     if (row.sent > 0) plot.series[2].points.push_back({row.client.position.x, row.client.position.y});
   }
   return plot;
+}
+
+BarChart plot_bytes(const std::vector<LabRun>& runs) {
+  BarChart chart = empty_bytes_chart();
+  for (const LabRun& run : runs) chart.sections.push_back(to_bars(break_down(*run.model, run.result), run.name()));
+  return chart;
 }
 
 }  // namespace reckon

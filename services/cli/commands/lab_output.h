@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/commands/lab_runs.h"
+#include "lab/figures/bar_chart.h"
 #include "lab/figures/plot.h"
 
 namespace reckon {
@@ -11,6 +12,8 @@ inline constexpr std::string_view kTraceHeader =
 std::string to_trace_line(const TraceRow& row);
 
 std::string to_table(const std::vector<LabRun>& runs);
+/// One for each run, each after an empty line.
+std::string to_bytes_tables(const std::vector<LabRun>& runs);
 std::string to_json(const LabRun& run);
 /// `{"runs": [...]}`.
 std::string to_json(const std::vector<LabRun>& runs);
@@ -18,5 +21,6 @@ std::string to_json(const std::vector<LabRun>& runs);
 Plot plot_packets(const std::vector<LabRun>& runs);
 /// `rows` are one bot's.
 Plot plot_paths(const LabRun& run, const std::vector<TraceRow>& rows);
+BarChart plot_bytes(const std::vector<LabRun>& runs);
 
 }  // namespace reckon

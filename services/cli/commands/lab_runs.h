@@ -16,6 +16,7 @@ struct LabFlags {
   std::vector<std::string> sweeps;
   bool paper_error = false;
   std::vector<std::string> without;
+  bool bytes = false;
   std::string report;
   std::string trace;
   std::string plots;
