@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <tuple>
 
 #include "control/printable.h"
 #include "reports/report.h"
@@ -119,7 +120,7 @@ BarChart::Section to_bars(const ByteBreakdown& bytes, const std::string& heading
   add_each(ByteGroup::kEffects, "effect ", bytes.effects);
   add(ByteGroup::kOwnState, "own state", bytes.own_state);
   add(ByteGroup::kRemainder, kRemainderLabel, bytes.remainder);
-  std::ranges::stable_sort(bars, std::greater(), &BarChart::Bar::value);
+  std::ranges::sort(bars, std::greater(), [](const BarChart::Bar& bar) { return std::tie(bar.value, bar.label); });
 
   if (bars.size() > kMaxBars) {
     const size_t count = bars.size() - (kMaxBars - 1);

@@ -1,13 +1,16 @@
 #include "lab/figures/byte_breakdown.h"
 
 #include <algorithm>
-#include <functional>
 #include <map>
+#include <utility>
 
 namespace reckon {
 namespace {
 
 double bytes_per_s(const RunResult& result, uint64_t bits) { return result.per_bot_second(bits) / 8; }
+
+/// The largest first, and equals by id.
+std::pair<double, uint32_t> rank_of(const ByteBreakdown::Row& row) { return {-row.bytes_per_s, row.id}; }
 
 /// Rows by id, as they are gathered.
 class ByteRows {
@@ -20,7 +23,7 @@ class ByteRows {
     rows.reserve(rows_.size());
     for (const auto& [id, row] : rows_)
       rows.push_back({id, row.name.empty() ? std::to_string(id) : row.name, row.bytes_per_s});
-    std::ranges::stable_sort(rows, std::greater(), &ByteBreakdown::Row::bytes_per_s);
+    std::ranges::sort(rows, {}, rank_of);
     return rows;
   }
 
@@ -70,7 +73,7 @@ ByteBreakdown break_down(const Model& model, const RunResult& result) {
     bytes.kinds.push_back(
         kind_row(model.layout(id), sent != bits.kinds.end() ? sent->second : BitsDown::OfKind{}, result));
   }
-  std::ranges::stable_sort(bytes.kinds, std::greater(), &ByteBreakdown::Row::bytes_per_s);
+  std::ranges::sort(bytes.kinds, {}, rank_of);
   bytes.parts = named_rows(model.parts(), bits.parts, result);
   bytes.messages = named_rows(model.messages(), bits.messages, result);
   bytes.effects = named_rows(model.messages(), bits.effects, result);
