@@ -58,7 +58,7 @@ void ClientWorld::handle_message(ReliableType type, BitReader& bits, Time now) {
     names_.learn(std::move(name));
   } else if (PartChange part; type == ReliableType::kPartChange) {
     const size_t size = bits.bits_left();
-    if (!decode(bits, part) || !parts_.apply(part, bits.read_bytes(bits.bits_left() / 8))) bits.fail();
+    if (!decode(bits, part) || !parts_.apply(part)) bits.fail();
     if (tally_ != nullptr) tally_->parts[part.id] += BitsDown::in_stream(size);
   } else if (PartsForgotten gone; type == ReliableType::kPartsForgotten && decode(bits, gone)) {
     for (const EntityId entity : gone.entities) parts_.forget(entity);

@@ -19,7 +19,7 @@ inline constexpr KindId kBeacon{3};
 inline constexpr KindId kTower{4};
 inline constexpr KindId kBoard{5};
 
-/// A Bag, for its owner. Loot has one too, which only the zone knows.
+/// A Bag, for its owner. Loot has one too.
 inline constexpr PartId kBag{1};
 /// Text, for everyone and for the team.
 inline constexpr PartId kBadge{2};

@@ -252,7 +252,7 @@ Seeds seeds_with_parts() {
   Seeds seeds = common_seeds();
   seeds.insert(seeds.end(),
                {message_step(welcome), message_step(TypedMessage{MessageType{2}}), message_step(PartsQuestion{1}),
-                message_step(held), message_step(PartChange{EntityId{4}, PartId{1}, 9, 2, 3}),
+                message_step(held), message_step(PartChange{EntityId{4}, PartId{1}, 9, {{{1, 2, 3}}, {4, 5}}}),
                 message_step(PartsForgotten{{EntityId{4}}})});
   return seeds;
 }

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 
+#include "authority/world/parts.h"
 #include "protocol/packets/part_messages.h"
 
 namespace reckon {
@@ -10,15 +11,20 @@ namespace reckon {
 /// Which parts one client has, or is being sent.
 struct PartLedger {
   enum class Phase : uint8_t { kUnasked, kAsked, kAnswered };
+  struct Held {
+    uint64_t version = 0;
+    /// Null if the client had it from another zone, and this one has not had that version.
+    PartValue value;
+  };
   struct Entry {
-    std::map<PartId, uint64_t> versions;
+    std::map<PartId, Held> parts;
     /// When it was last found in view.
     Tick seen;
   };
 
   [[nodiscard]] bool awaits_answer() const { return phase == Phase::kAsked; }
   void take_answer(const PartsHeld& held) {
-    for (const PartsHeld::Part& part : held.parts) entities[part.entity].versions[part.id] = part.version;
+    for (const PartsHeld::Part& part : held.parts) entities[part.entity].parts[part.id] = {part.version};
     phase = Phase::kAnswered;
     swept_at = entities.size();
   }

@@ -24,6 +24,7 @@ void PartSender::send() {
     }
     if (view.has_parts_due && session->connection && session->has_player()) serve(*session);
   }
+  changes_.clear();
 }
 
 bool PartSender::take_news() {
@@ -100,28 +101,33 @@ bool PartSender::update(Session& session, const EntityRecord& record) {
   };
   PartLedger::Entry& entry = entities[id];
   entry.seen = simulation.tick();
-  std::erase_if(entry.versions, [&](const auto& held) {
-    const bool goes = !is_for_it(held.first) || (record.parts.find(held.first) == nullptr && may_undo(held.second));
+  std::erase_if(entry.parts, [&](const auto& held) {
+    const bool goes =
+        !is_for_it(held.first) || (record.parts.find(held.first) == nullptr && may_undo(held.second.version));
     if (goes) tell(session, record, {id, held.first});
     return goes;
   });
   for (const Parts::Part& part : record.parts.all()) {
     if (!is_for_it(part.id)) continue;
-    uint64_t& held = entry.versions[part.id];
-    if (held == part.version || (held > part.version && !may_undo(held))) continue;
-    const bool splices = held != 0 && held == part.previous;
-    const PartChange change{id, part.id, part.version, splices ? part.kept_front : 0, splices ? part.kept_back : 0};
-    tell(session, record, change,
-         Bytes(part.bytes).first(part.bytes.size() - change.kept_back).subspan(change.kept_front));
-    held = part.version;
+    PartLedger::Held& held = entry.parts[part.id];
+    if (held.version > part.version && !may_undo(held.version)) continue;
+    if (held.version != part.version) tell(session, record, change_to(id, part, held.value));
+    held = {part.version, part.value};
   }
   return is_done;
 }
 
-void PartSender::tell(Session& session, const EntityRecord& record, const PartChange& change, Bytes middle) {
+const PartChange& PartSender::change_to(EntityId entity, const Parts::Part& part, const PartValue& held) {
+  const auto [change, is_new] = changes_.try_emplace({held, part.value});
+  if (is_new)
+    change->second = {entity, part.id, part.version, Patch::between(held ? Bytes(*held) : Bytes{}, *part.value)};
+  return change->second;
+}
+
+void PartSender::tell(Session& session, const EntityRecord& record, const PartChange& change) {
   const ReliableStream& stream = session.channel.stream();
   const size_t before = stream.backlog();
-  with_.sessions.tell_in_turn(session, change, middle);
+  with_.sessions.tell_in_turn(session, change);
   with_.stats.bits_by_kind.of(record.entity.kind) += 8 * (stream.backlog() - before);
   session.parts.sent_through = stream.bytes_acked() + static_cast<int64_t>(stream.backlog());
 }

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
+#include <utility>
 #include <vector>
 
 #include "authority/replication/interest.h"
@@ -37,13 +39,16 @@ class PartSender {
   [[nodiscard]] const EntityRecord* record_in(const View& view, size_t index) const;
   /// False if it is to be looked at again.
   bool update(Session& session, const EntityRecord& record);
-  void tell(Session& session, const EntityRecord& record, const PartChange& change, Bytes middle = {});
+  void tell(Session& session, const EntityRecord& record, const PartChange& change);
+  const PartChange& change_to(EntityId entity, const Parts::Part& part, const PartValue& held);
   void forget_unseen(Session& session);
 
   Setup with_;
   /// By entity: the round in which its parts last changed for others.
   std::vector<uint32_t> changed_in_;
   uint32_t round_ = 0;
+  /// This round's, by the values that they lead from and to, so that each is worked out once for all viewers.
+  std::map<std::pair<PartValue, PartValue>, PartChange> changes_;
 };
 
 }  // namespace reckon

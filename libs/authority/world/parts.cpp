@@ -11,7 +11,7 @@ const Parts::Part* Parts::find(PartId id) const {
 
 size_t Parts::size_with(PartId id, size_t bytes) const {
   const Part* part = find(id);
-  return part != nullptr ? size_ - part->bytes.size() + bytes : size_ + kOverheadBytes + bytes;
+  return part != nullptr ? size_ - part->value->size() + bytes : size_ + kOverheadBytes + bytes;
 }
 
 void Parts::put(PartId id, Bytes bytes, uint64_t version) {
@@ -19,11 +19,7 @@ void Parts::put(PartId id, Bytes bytes, uint64_t version) {
   version_ = std::max(version_, version);
   auto part = std::ranges::lower_bound(parts_, id, {}, &Part::id);
   if (part == parts_.end() || part->id != id) part = parts_.insert(part, {id});
-  const Bytes old = part->bytes;
-  const auto front = static_cast<uint32_t>(std::ranges::mismatch(old, bytes).in1 - old.begin());
-  const auto back = static_cast<uint32_t>(
-      std::mismatch(old.rbegin(), old.rend() - front, bytes.rbegin(), bytes.rend() - front).first - old.rbegin());
-  *part = {id, version, {bytes.begin(), bytes.end()}, hash_of(bytes), part->version, front, back};
+  *part = {id, version, std::make_shared<std::vector<uint8_t>>(bytes.begin(), bytes.end()), hash_of(bytes)};
 }
 
 void Parts::save(uint64_t since, SavedParts& saved) const {
@@ -32,14 +28,14 @@ void Parts::save(uint64_t since, SavedParts& saved) const {
     v1::SavedPart& each = *saved.Add();
     each.set_id(static_cast<uint32_t>(part.id));
     each.set_version(part.version);
-    each.mutable_value()->assign(reinterpret_cast<const char*>(part.bytes.data()), part.bytes.size());
+    each.mutable_value()->assign(reinterpret_cast<const char*>(part.value->data()), part.value->size());
   }
 }
 
 void Parts::load(const SavedParts& saved, bool is_whole) {
   std::erase_if(parts_, [&](const Part& part) {
     const bool goes = is_whole && std::ranges::count(saved, static_cast<uint32_t>(part.id), &v1::SavedPart::id) == 0;
-    if (goes) size_ -= kOverheadBytes + part.bytes.size();
+    if (goes) size_ -= kOverheadBytes + part.value->size();
     return goes;
   });
   for (const v1::SavedPart& each : saved) {

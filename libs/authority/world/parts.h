@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -11,6 +12,7 @@
 
 namespace reckon {
 
+using PartValue = std::shared_ptr<const std::vector<uint8_t>>;
 using SavedParts = google::protobuf::RepeatedPtrField<v1::SavedPart>;
 
 /// One entity's parts. One that has been emptied stays, so that the news of it can travel as any other.
@@ -24,12 +26,9 @@ class Parts {
   struct Part {
     PartId id{};
     uint64_t version = 0;
-    std::vector<uint8_t> bytes;
+    /// Never null. Ledgers share it, so as to send only what differs from it.
+    PartValue value;
     uint64_t hash = 0;
-    /// The version before, and how many bytes it had in common with this at each end.
-    uint64_t previous = 0;
-    uint32_t kept_front = 0;
-    uint32_t kept_back = 0;
     mutable detail::ParsedPart parsed;
   };
 

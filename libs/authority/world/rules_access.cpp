@@ -2,7 +2,7 @@
 
 #include "authority/world/mirror_state.h"
 #include "authority/world/recipients.h"
-#include "protocol/packets/part_messages.h"
+#include "protocol/packets/patch.h"
 #include "protocol/packets/snapshot.h"
 
 namespace reckon {
@@ -208,12 +208,12 @@ bool RulesAccess::put(EntityId id, PartId part, Bytes bytes) {
 const Parts::Part* RulesAccess::find_part(EntityId id, PartId part) const {
   const EntityRecord* record = zone_.entities.find(id);
   const Parts::Part* found = record != nullptr ? record->parts.find(part) : nullptr;
-  return found != nullptr && !found->bytes.empty() ? found : nullptr;
+  return found != nullptr && !found->value->empty() ? found : nullptr;
 }
 
 Bytes RulesAccess::part(EntityId id, PartId part) const {
   const Parts::Part* found = find_part(id, part);
-  return found != nullptr ? Bytes(found->bytes) : Bytes{};
+  return found != nullptr ? Bytes(*found->value) : Bytes{};
 }
 
 detail::ParsedPart* RulesAccess::parsed_part(EntityId id, PartId part) const {
@@ -256,7 +256,7 @@ bool RulesAccess::send(const Recipients& to, MessageType type, Bytes bytes) {
 }
 
 bool RulesAccess::show(const Recipients& to, MessageType type, Bytes bytes) {
-  static_assert(kMaxEffectBytes == Effect::kMaxBytes && kMaxPartBytes == PartChange::kMaxBytes);
+  static_assert(kMaxEffectBytes == Effect::kMaxBytes && kMaxPartBytes == Patch::kMaxBytes);
   if (bytes.size() > kMaxEffectBytes) return refuse(RuleCall::kShow, "an effect may take 256 bytes");
   v1::HeldPost effect = to_held(to, type, bytes);
   effect.set_tick(zone_.next_shown.count);

@@ -15,17 +15,12 @@ HeldParts::Parts::iterator HeldParts::erase(Parts::iterator part) {
   return parts_.erase(part);
 }
 
-bool HeldParts::apply(const PartChange& change, Bytes middle) {
-  const size_t kept = size_t{change.kept_front} + change.kept_back;
-  if (kept > read(change.entity, change.id).size() || kept + middle.size() > PartChange::kMaxBytes ||
-      bytes_ + middle.size() > kMaxHeldBytes || parts_.size() == kMaxHeldParts)
-    return false;
+bool HeldParts::apply(const PartChange& change) {
+  std::optional<std::vector<uint8_t>> bytes = change.patch.applied_to(read(change.entity, change.id));
+  if (!bytes || bytes_ + bytes->size() > kMaxHeldBytes || parts_.size() == kMaxHeldParts) return false;
   const auto part = parts_.try_emplace({change.entity, change.id}).first;
-  std::vector<uint8_t>& bytes = part->second.bytes;
-  bytes_ += kept + middle.size() - bytes.size();
-  bytes.insert(bytes.erase(bytes.begin() + change.kept_front, bytes.end() - change.kept_back), middle.begin(),
-               middle.end());
-  part->second.version = change.version;
+  bytes_ += bytes->size() - part->second.bytes.size();
+  part->second = {change.version, std::move(*bytes)};
   ++revision_;
   if (change.version == 0) erase(part);
   return true;

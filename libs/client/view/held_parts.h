@@ -19,7 +19,7 @@ class HeldParts {
   using Key = std::pair<EntityId, PartId>;
 
   /// False if it does not fit what is held, or too much would be.
-  [[nodiscard]] bool apply(const PartChange& change, Bytes middle);
+  [[nodiscard]] bool apply(const PartChange& change);
   void forget(EntityId entity);
   /// Forgets those that the answer has no room for. The player's own come first.
   PartsHeld answer(const PartsQuestion& question, EntityId self);

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "protocol/packets/messages.h"
+#include "protocol/packets/patch.h"
 
 namespace reckon {
 
@@ -40,24 +41,20 @@ struct PartsHeld {
   }
 };
 
-/// What goes between the bytes that are kept follows it.
 struct PartChange {
   static constexpr ReliableType kType = ReliableType::kPartChange;
-  static constexpr size_t kMaxBytes = 16 * 1024;
   EntityId entity{};
   PartId id{};
   /// Zero takes the part away.
   uint64_t version = 0;
-  /// How much of the value that the client has stays, at each end.
-  uint32_t kept_front = 0;
-  uint32_t kept_back = 0;
+  /// To the value that the client has.
+  Patch patch;
 
   static void code(auto& io, auto& self) {
     io.fixed(self.entity);
     io.fixed(self.id);
     io.fixed(self.version);
-    io.number(self.kept_front);
-    io.number(self.kept_back);
+    Patch::code(io, self.patch);
   }
 };
 
