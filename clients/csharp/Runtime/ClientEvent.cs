@@ -17,6 +17,14 @@ namespace Reckon
         Recovered,
         /// <summary>Text from the operator.</summary>
         Notice,
+        /// <summary>From the game's rules, in the frame that draws its tick. Effects may be lost.</summary>
+        Effect,
+        /// <summary>Another entity is drawn from this frame on. See <see cref="ClientOptions.ViewEvents"/>.</summary>
+        Entered,
+        /// <summary>Another entity is drawn no more.</summary>
+        Left,
+        /// <summary>Of the player or of an entity in view. It also comes for each part that one enters with.</summary>
+        PartChanged,
     }
 
     public struct ClientEvent
@@ -26,8 +34,14 @@ namespace Reckon
         public uint Serial { get; internal set; }
         public Command Command { get; internal set; }
         public int Argument { get; internal set; }
-        /// <summary>Of a message or a notice. The next event is read into the same array.</summary>
+        /// <summary>Of a message, an effect or a notice. The next event is read into the same array.</summary>
         public ArraySegment<byte> Data { get; internal set; }
+        /// <summary>Of a message or an effect. It is zero for a message that was sent without one.</summary>
+        public MessageTypeId MessageType { get; internal set; }
+        /// <summary>The entity that entered or left, or whose part changed.</summary>
+        public uint EntityId { get; internal set; }
+        public Kind Kind { get; internal set; }
+        public Part Part { get; internal set; }
 
         /// <summary>The data as a new string.</summary>
         public string GetText() => Data.Count == 0 ? "" : Encoding.UTF8.GetString(Data.Array, 0, Data.Count);

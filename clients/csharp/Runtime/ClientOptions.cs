@@ -18,5 +18,7 @@ namespace Reckon
         public bool Interpolation { get => Raw.Interpolation != 0; set => Raw.Interpolation = value ? 1u : 0u; }
         public Smoothing Smoothing { get => Raw.Smoothing; set => Raw.Smoothing = value; }
         public SendPolicy SendPolicy { get => Raw.SendPolicy; set => Raw.SendPolicy = value; }
+        /// <summary>Asks for Entered, Left and PartChanged events. At first, all that is in view enters.</summary>
+        public bool ViewEvents { get => Raw.ViewEvents != 0; set => Raw.ViewEvents = value ? 1u : 0u; }
     }
 }

@@ -16,6 +16,21 @@ namespace Reckon
         public override string ToString() => FormattableString.Invariant($"({X}, {Y}, {Z})");
     }
 
+    /// <summary>A quaternion. Unity's is <c>(-X, -Z, -Y, W)</c>, and Godot's is <c>(X, Z, -Y, W)</c>.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public struct Rotation
+    {
+        public float X;
+        public float Y;
+        public float Z;
+        public float W;
+
+        // A library of release 1.0.0 leaves it all zero, which is no rotation at all.
+        internal Rotation OrNoTurn => X == 0 && Y == 0 && Z == 0 && W == 0 ? new Rotation { W = 1 } : this;
+
+        public override string ToString() => FormattableString.Invariant($"({X}, {Y}, {Z}, {W})");
+    }
+
     /// <summary>An entity as it is to be drawn in one frame.</summary>
     public struct Entity
     {
@@ -45,8 +60,13 @@ namespace Reckon
         public float Yaw => drawn.Yaw;
         /// <summary>Degrees up from level.</summary>
         public float Pitch => drawn.Pitch;
+        /// <summary>It is no turn for a kind that declares none.</summary>
+        public Rotation Rotation => drawn.Rotation.OrNoTurn;
 
-        /// <summary>One of its kind's fields. Read it before the next <see cref="ReckonClient.Update"/>.</summary>
+        /// <summary>
+        /// One of its kind's fields. A reference is an entity's id or zero, and an enum is a whole number. Read it
+        /// before the next <see cref="ReckonClient.Update"/>.
+        /// </summary>
         public double this[Field field] =>
             client != null && client.Frame == frame
                 ? client.Read(index, field)

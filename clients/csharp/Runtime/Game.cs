@@ -19,6 +19,13 @@ namespace Reckon
     /// <summary>A declared command, from <see cref="Game.FindCommand"/>.</summary>
     public enum Command : uint { }
 
+    /// <summary>A declared part, from <see cref="Game.FindPart"/>.</summary>
+    public enum Part : uint { }
+
+    // Not MessageType, which would be ambiguous in a script that also uses UnityEditor.
+    /// <summary>The type of a message or an effect, from <see cref="Game.FindMessage"/>.</summary>
+    public enum MessageTypeId : uint { }
+
     /// <summary>
     /// The game that the native library was built for. Look names up once: the results hold for every client. A name
     /// that the game does not declare throws a <see cref="ReckonException"/>.
@@ -60,6 +67,28 @@ namespace Reckon
         {
             ReckonException.Check(Native.reckon_find_command(Native.ToUtf8(name), out Command command), name);
             return command;
+        }
+
+        /// <summary>Parts that only the zone knows are not found.</summary>
+        public static Part FindPart(string name)
+        {
+            ReckonException.Check(Native.reckon_find_part(Native.ToUtf8(name), out Part part), name);
+            return part;
+        }
+
+        public static MessageTypeId FindMessage(string name)
+        {
+            ReckonException.Check(Native.reckon_find_message(Native.ToUtf8(name), out MessageTypeId type), name);
+            return type;
+        }
+
+        /// <summary>Null if the field is no enum, or this build of the game has no such value.</summary>
+        public static string GetEnumName(Field field, int value)
+        {
+            int result = Native.reckon_get_enum_name(field, value, out IntPtr name);
+            if (result == (int)ErrorCode.NotFound) return null;
+            ReckonException.Check(result);
+            return Native.FromUtf8(name);
         }
 
         /// <summary>

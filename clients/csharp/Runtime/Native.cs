@@ -40,6 +40,7 @@ namespace Reckon
             internal Vec3 Velocity;
             internal float Yaw;
             internal float Pitch;
+            internal Rotation Rotation;
         }
 
         [StructLayout(LayoutKind.Sequential)]
@@ -52,6 +53,10 @@ namespace Reckon
             internal Command Command;
             internal int Argument;
             internal int DataSize;
+            internal MessageTypeId MessageType;
+            internal uint Entity;
+            internal Kind Kind;
+            internal Part Part;
         }
 
         [StructLayout(LayoutKind.Sequential)]
@@ -82,6 +87,7 @@ namespace Reckon
             internal uint Interpolation;
             internal Smoothing Smoothing;
             internal SendPolicy SendPolicy;
+            internal uint ViewEvents;
         }
 
         [DllImport(Library, CallingConvention = C)]
@@ -94,6 +100,12 @@ namespace Reckon
         internal static extern int reckon_find_field(Kind kind, byte[] name, out Field field);
         [DllImport(Library, CallingConvention = C)]
         internal static extern int reckon_find_command(byte[] name, out Command command);
+        [DllImport(Library, CallingConvention = C)]
+        internal static extern int reckon_find_part(byte[] name, out Part part);
+        [DllImport(Library, CallingConvention = C)]
+        internal static extern int reckon_find_message(byte[] name, out MessageTypeId type);
+        [DllImport(Library, CallingConvention = C)]
+        internal static extern int reckon_get_enum_name(Field field, int value, out IntPtr name);
         [DllImport(Library, CallingConvention = C)]
         internal static extern int reckon_check_determinism(
             byte[] trace, int size, out ulong hash, [Out] byte[] report, int capacity);
@@ -122,6 +134,8 @@ namespace Reckon
         [DllImport(Library, CallingConvention = C)]
         internal static extern int reckon_send_message(uint client, ref byte data, int size);
         [DllImport(Library, CallingConvention = C)]
+        internal static extern int reckon_send_typed_message(uint client, MessageTypeId type, ref byte data, int size);
+        [DllImport(Library, CallingConvention = C)]
         internal static extern int reckon_get_self(uint client, ref Entity self);
         [DllImport(Library, CallingConvention = C)]
         internal static extern int reckon_get_other(uint client, int index, ref Entity other);
@@ -131,6 +145,8 @@ namespace Reckon
         internal static extern int reckon_read_other(uint client, int index, Field field, out double value);
         [DllImport(Library, CallingConvention = C)]
         internal static extern int reckon_read_shared(uint client, Field field, out double value);
+        [DllImport(Library, CallingConvention = C)]
+        internal static extern int reckon_read_part(uint client, uint entity, Part part, out IntPtr data, out int size);
         [DllImport(Library, CallingConvention = C)]
         internal static extern int reckon_get_name(uint client, uint entity, out IntPtr name);
         [DllImport(Library, CallingConvention = C)]

@@ -16,6 +16,8 @@ namespace Reckon
         private Native.State state = Native.State.Blank;
         /// <summary>As long as a message can be.</summary>
         private byte[] eventData = new byte[16 * 1024];
+        /// <summary>Apart from the event's, since a game may read a part while it handles an event.</summary>
+        private byte[] partData = new byte[16 * 1024];
 
         /// <summary>Starts connecting, with the base64 token that the join route gives.</summary>
         public ReckonClient(string token)
@@ -90,6 +92,11 @@ namespace Reckon
             {
                 if (value.Raw.Size == 0) throw new ArgumentException("Start from the client's Options.", nameof(value));
                 Check(Native.reckon_set_options(handle, ref value.Raw));
+                // A library ignores an option that it lacks, and the game would wait for events that never come.
+                if (value.ViewEvents && !Options.ViewEvents)
+                {
+                    throw new NotSupportedException("The native library is too old for view events.");
+                }
             }
         }
 
@@ -139,7 +146,21 @@ namespace Reckon
             int result = message.Count == 0
                 ? Native.reckon_send_message(handle, ref nothing, 0)
                 : Native.reckon_send_message(handle, ref message.Array[message.Offset], message.Count);
-            return result != (int)ErrorCode.NotPlaying && result != (int)ErrorCode.Full && Check(result);
+            return IsSent(result);
+        }
+
+        /// <summary>The same, with a type.</summary>
+        public bool TrySendMessage(MessageTypeId type, byte[] message) =>
+            TrySendMessage(type, new ArraySegment<byte>(message));
+
+        /// <summary>The same, with a type, for part of an array.</summary>
+        public bool TrySendMessage(MessageTypeId type, ArraySegment<byte> message)
+        {
+            byte nothing = 0;
+            int result = message.Count == 0
+                ? Native.reckon_send_typed_message(handle, type, ref nothing, 0)
+                : Native.reckon_send_typed_message(handle, type, ref message.Array[message.Offset], message.Count);
+            return IsSent(result);
         }
 
         /// <summary>Take them all on each frame: while 1,024 wait, the zone's messages are held back.</summary>
@@ -148,13 +169,15 @@ namespace Reckon
             next = default(ClientEvent);
             Native.Event head = Native.Event.Blank;
             if (!Check(Native.reckon_next_event(handle, ref head, out IntPtr data))) return false;
-            if (head.DataSize > eventData.Length) eventData = new byte[head.DataSize];
-            if (head.DataSize > 0) Marshal.Copy(data, eventData, 0, head.DataSize);
             next.Type = head.Type;
             next.Serial = head.Serial;
             next.Command = head.Command;
             next.Argument = head.Argument;
-            next.Data = new ArraySegment<byte>(eventData, 0, head.DataSize);
+            next.Data = Copy(data, head.DataSize, ref eventData);
+            next.MessageType = head.MessageType;
+            next.EntityId = head.Entity;
+            next.Kind = head.Kind;
+            next.Part = head.Part;
             return true;
         }
 
@@ -162,6 +185,16 @@ namespace Reckon
         {
             Check(Native.reckon_read_shared(handle, field, out double value));
             return value;
+        }
+
+        /// <summary>
+        /// The newest value of a part of the player, or of an entity in view. It is empty if the part was never put or
+        /// is not for this player, and unless <see cref="IsPlaying"/>. The next part is read into the same array.
+        /// </summary>
+        public ArraySegment<byte> ReadPart(uint entity, Part part)
+        {
+            int result = Native.reckon_read_part(handle, entity, part, out IntPtr data, out int size);
+            return Copy(data, result != (int)ErrorCode.NotPlaying && Check(result) ? size : 0, ref partData);
         }
 
         /// <summary>
@@ -212,6 +245,17 @@ namespace Reckon
         {
             Native.reckon_get_state(handle, ref state);
             Check(result);
+        }
+
+        private bool IsSent(int result) =>
+            result != (int)ErrorCode.NotPlaying && result != (int)ErrorCode.Full && Check(result);
+
+        private ArraySegment<byte> Copy(IntPtr data, int size, ref byte[] array)
+        {
+            if (size > array.Length) array = new byte[size];
+            if (size > 0) Marshal.Copy(data, array, 0, size);
+            GC.KeepAlive(this);
+            return new ArraySegment<byte>(array, 0, size);
         }
 
         private string Text(int result, IntPtr text)
