@@ -1,4 +1,4 @@
-import { ERROR_NOT_FOUND, KIND_INPUT, KIND_SHARED, type Core } from './core.js';
+import { ERROR_NOT_FOUND, KIND_INPUT, KIND_SHARED, tooOldFor, type Core } from './core.js';
 import { ReckonError } from './error.js';
 import type { Declaration } from './types.js';
 
@@ -10,6 +10,8 @@ export interface Catalogue {
   readonly input: Numbers;
   readonly commands: Numbers;
   readonly shared: Numbers;
+  readonly parts: Numbers;
+  readonly messages: Numbers;
   readonly kinds: ReadonlyMap<number, { readonly name: string; readonly fields: Numbers }>;
 }
 
@@ -28,6 +30,16 @@ export function lookUp(core: Core, declaration: Declaration): Catalogue {
     input: fields('input', KIND_INPUT, declaration.input),
     commands: findAll('command', declaration.commands, (name) => api.reckon_find_command(name, first)),
     shared: fields('shared', KIND_SHARED, declaration.shared ?? []),
+    parts: findAll(
+      'part',
+      declaration.parts ?? [],
+      (name) => api.reckon_find_part?.(name, first) ?? tooOldFor('parts'),
+    ),
+    messages: findAll(
+      'message',
+      declaration.messages ?? [],
+      (name) => api.reckon_find_message?.(name, first) ?? tooOldFor('typed messages'),
+    ),
     kinds: new Map(
       Object.entries(declaration.kinds).map(([name, names]) => {
         const kind = find('kind', name, (text) => api.reckon_find_kind(text, first));
@@ -41,4 +53,16 @@ export function numberOf(numbers: Numbers, name: string): number {
   const found = numbers.get(name);
   if (found === undefined) throw new ReckonError(`"${name}" is not in the declaration that the game was loaded with.`);
   return found;
+}
+
+/** Undefined if the declaration does not list it. */
+export function nameOf(numbers: Numbers, number: number): string | undefined {
+  for (const [name, each] of numbers) if (each === number) return name;
+  return undefined;
+}
+
+/** Of the kind with this name, the input or the shared state. Empty if the declaration does not list it. */
+export function fieldsOf(catalogue: Catalogue, owner: string): Numbers {
+  for (const { name, fields } of catalogue.kinds.values()) if (name === owner) return fields;
+  return owner === 'input' || owner === 'shared' ? catalogue[owner] : new Map();
 }

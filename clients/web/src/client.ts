@@ -1,7 +1,8 @@
 import { numberOf, type Catalogue } from './catalogue.js';
-import { ERROR_FULL, ERROR_NOT_FOUND, ERROR_NOT_PLAYING, type Core } from './core.js';
+import { ERROR_FULL, ERROR_NOT_FOUND, ERROR_NOT_PLAYING, tooOldFor, type Core } from './core.js';
 import { ReckonError } from './error.js';
-import { readFrame, takeEvents } from './frame.js';
+import { takeEvents } from './events.js';
+import { readFrame } from './frame.js';
 import { checkedImpairment, ImpairedLink } from './impaired_link.js';
 import type { Admission } from './join.js';
 import { Sockets, type Datagram } from './sockets.js';
@@ -15,6 +16,8 @@ import type {
   Frame,
   Impairment,
   LinkStatistics,
+  MessageName,
+  PartName,
   Setting,
 } from './types.js';
 
@@ -106,6 +109,8 @@ export class Client<D extends Declaration> {
   }
 
   setOptions(changes: Partial<ClientOptions>): void {
+    // A module ignores an option that it lacks. View events came with parts.
+    if (changes.viewEvents && !this.#core.api.reckon_read_part) tooOldFor('view events');
     const given = Object.entries<unknown>(changes).filter(([, value]) => value !== undefined);
     const options = { ...this.options, ...Object.fromEntries(given) };
     const at = writeOptions(this.#core, this.#core.struct(), options);
@@ -158,6 +163,14 @@ export class Client<D extends Declaration> {
     );
   }
 
+  /** The same, with a type. */
+  sendTypedMessage(name: MessageName<D>, data: Uint8Array): boolean {
+    const core = this.#core;
+    const type = numberOf(this.#catalogue.messages, name);
+    const result = core.api.reckon_send_typed_message?.(this.#handle, type, core.put(data), data.length);
+    return core.check(result ?? tooOldFor('typed messages'), ERROR_FULL, ERROR_NOT_PLAYING);
+  }
+
   /** Receives, predicts and sends. Returns what to draw, if it is playing. */
   update(): Frame<D> | undefined {
     this.#framed = performance.now();
@@ -168,6 +181,18 @@ export class Client<D extends Declaration> {
   /** Take them often, in a hidden tab too: while 1,024 wait, the zone's messages are held back. */
   takeEvents(): ClientEvent<D>[] {
     return takeEvents(this.#core, this.#catalogue, this.#handle);
+  }
+
+  /**
+   * A copy of the newest value of a part of the player, or of an entity in view. It is empty if the part was never put
+   * or is not for this player, and unless the client is playing.
+   */
+  readPart(entity: number, name: PartName<D>): Uint8Array {
+    const core = this.#core;
+    const part = numberOf(this.#catalogue.parts, name);
+    const result = core.api.reckon_read_part?.(this.#handle, entity, part, core.first, core.second);
+    if (!core.check(result ?? tooOldFor('parts'), ERROR_NOT_FOUND, ERROR_NOT_PLAYING)) return new Uint8Array();
+    return core.bytes(core.u32(core.first), core.u32(core.second)).slice();
   }
 
   /** Empty if it is not known. It is that user's own text, so never use it as markup. */

@@ -42,9 +42,6 @@ interface Exports {
   reckon_destroy(client: Handle): Result;
   reckon_get_state(client: Handle, state: Pointer): Result;
   reckon_get_end_reason(client: Handle, reason: Pointer): Result;
-  // A module of release 1.0.0 lacks these two.
-  reckon_get_end_code?(client: Handle, code: Pointer): Result;
-  reckon_is_leaving?(client: Handle, leaving: Pointer): Result;
   reckon_set_input(client: Handle, field: number, value: number): Result;
   reckon_send_command(client: Handle, command: number, argument: number, serial: Pointer): Result;
   reckon_get_cooldown_seconds(client: Handle, command: number, seconds: Pointer): Result;
@@ -60,6 +57,19 @@ interface Exports {
   reckon_get_link(client: Handle, link: Pointer): Result;
   reckon_get_options(client: Handle, options: Pointer): Result;
   reckon_set_options(client: Handle, options: Pointer): Result;
+  // A module of release 1.0.0 lacks the rest.
+  reckon_get_end_code?(client: Handle, code: Pointer): Result;
+  reckon_is_leaving?(client: Handle, leaving: Pointer): Result;
+  reckon_find_part?(name: Pointer, part: Pointer): Result;
+  reckon_find_message?(name: Pointer, type: Pointer): Result;
+  reckon_get_enum_name?(field: number, value: number, name: Pointer): Result;
+  reckon_send_typed_message?(client: Handle, type: number, data: Pointer, size: number): Result;
+  reckon_read_part?(client: Handle, entity: number, part: number, data: Pointer, size: Pointer): Result;
+}
+
+/** Stands in for a call that the module lacks. */
+export function tooOldFor(what: string): never {
+  throw new ReckonError(`The game's module is too old for ${what}.`);
 }
 
 const encoder = new TextEncoder();

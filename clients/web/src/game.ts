@@ -1,9 +1,9 @@
-import { lookUp, type Catalogue } from './catalogue.js';
+import { fieldsOf, lookUp, numberOf, type Catalogue } from './catalogue.js';
 import { Client } from './client.js';
-import { Core, ERROR_ARGUMENT, ERROR_DIFFERS } from './core.js';
+import { Core, ERROR_ARGUMENT, ERROR_DIFFERS, ERROR_NOT_FOUND, tooOldFor } from './core.js';
 import { ReckonError } from './error.js';
 import type { Admission } from './join.js';
-import type { Declaration } from './types.js';
+import type { Declaration, KindName } from './types.js';
 
 const REPORT_BYTES = 512;
 
@@ -52,6 +52,26 @@ export class Game<D extends Declaration> {
       });
     }
     return new Game(core, declaration);
+  }
+
+  /** Undefined if the field is no enum, or this build of the game has no such value. */
+  getEnumName<Kind extends KindName<D>>(
+    owner: Kind,
+    field: D['kinds'][Kind][number],
+    value: number,
+  ): string | undefined;
+  getEnumName<Owner extends 'input' | 'shared'>(
+    owner: Owner,
+    field: NonNullable<D[Owner]>[number],
+    value: number,
+  ): string | undefined;
+  getEnumName(owner: string, field: string, value: number): string | undefined {
+    const core = this.#core;
+    const number = numberOf(fieldsOf(this.#catalogue, owner), field);
+    // WebAssembly would make zero of the NaN that a missing field reads as.
+    if ((value | 0) !== value) return undefined;
+    const result = core.api.reckon_get_enum_name?.(number, value, core.first) ?? tooOldFor('enums');
+    return core.check(result, ERROR_NOT_FOUND) ? core.text(core.first) : undefined;
   }
 
   /** Plays a trace from the server program's `check-determinism --save`. Throws a ReckonError if it is not one. */

@@ -11,8 +11,12 @@ export type {
   Entity,
   Frame,
   Impairment,
+  KindName,
   LinkStatistics,
+  MessageName,
   Other,
+  PartName,
+  Rotation,
   Setting,
   Vec3,
 } from './types.js';

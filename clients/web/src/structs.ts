@@ -1,6 +1,6 @@
 // Where each member of the C API's structs lies. Members are only ever added at the end.
 import type { Core } from './core.js';
-import type { ClientOptions, ClientStatus, EndCode, LinkStatistics, Vec3 } from './types.js';
+import type { ClientOptions, ClientStatus, EndCode, LinkStatistics, Rotation, Vec3 } from './types.js';
 
 // In the order of their numbers.
 const SMOOTHINGS: readonly ClientOptions['smoothing'][] = ['snap', 'decay', 'blend'];
@@ -35,6 +35,12 @@ function vector(core: Core, at: number): Vec3 {
   return { x: core.f32(at), y: core.f32(at + 4), z: core.f32(at + 8) };
 }
 
+function rotation(core: Core, at: number): Rotation {
+  const [x, y, z, w] = [core.f32(at), core.f32(at + 4), core.f32(at + 8), core.f32(at + 12)];
+  // A module of release 1.0.0 leaves it all zero, which is no rotation at all.
+  return { x, y, z, w: x || y || z || w ? w : 1 };
+}
+
 export function readEndCode(core: Core, at: number): EndCode {
   return END_CODES[core.u32(at) - 1] ?? 'other';
 }
@@ -59,6 +65,7 @@ export function readEntity(core: Core, at: number) {
     velocity: vector(core, at + 28),
     yaw: core.f32(at + 40),
     pitch: core.f32(at + 44),
+    rotation: rotation(core, at + 48),
   };
 }
 
@@ -69,6 +76,10 @@ export function readEvent(core: Core, at: number) {
     command: core.u32(at + 12),
     argument: core.u32(at + 16) | 0,
     dataSize: core.u32(at + 20),
+    messageType: core.u32(at + 24),
+    entity: core.u32(at + 28),
+    kind: core.u32(at + 32),
+    part: core.u32(at + 36),
   };
 }
 
@@ -95,13 +106,15 @@ export function readOptions(core: Core, at: number): ClientOptions {
     interpolation: core.u32(at + 12) !== 0,
     smoothing: SMOOTHINGS[core.u32(at + 16)] ?? 'blend',
     sendPolicy: SEND_POLICIES[core.u32(at + 20)] ?? 'asConfigured',
+    viewEvents: core.u32(at + 24) !== 0,
   };
 }
 
 export function writeOptions(core: Core, at: number, options: ClientOptions): number {
-  const { prediction, reconciliation, interpolation, smoothing, sendPolicy } = options;
-  [prediction, reconciliation, interpolation, SMOOTHINGS.indexOf(smoothing), SEND_POLICIES.indexOf(sendPolicy)].forEach(
-    (value, index) => core.view.setUint32(at + 4 + 4 * index, Number(value), true),
+  const { prediction, reconciliation, interpolation, smoothing, sendPolicy, viewEvents = false } = options;
+  const choices = [SMOOTHINGS.indexOf(smoothing), SEND_POLICIES.indexOf(sendPolicy)];
+  [prediction, reconciliation, interpolation, ...choices, viewEvents].forEach((value, index) =>
+    core.view.setUint32(at + 4 + 4 * index, Number(value), true),
   );
   return at;
 }

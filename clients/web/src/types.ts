@@ -10,12 +10,27 @@ export interface Declaration {
   /** The fields to read from each kind of entity. Kinds that are not listed are left out of frames. */
   readonly kinds: { readonly player: readonly string[] } & Readonly<Record<string, readonly string[]>>;
   readonly shared?: readonly string[];
+  readonly parts?: readonly string[];
+  /** The types of message and effect. Those of a type that is not listed are left out of events. */
+  readonly messages?: readonly string[];
 }
+
+export type KindName<D extends Declaration> = keyof D['kinds'] & string;
+export type PartName<D extends Declaration> = NonNullable<D['parts']>[number];
+export type MessageName<D extends Declaration> = NonNullable<D['messages']>[number];
 
 export interface Vec3 {
   readonly x: number;
   readonly y: number;
   readonly z: number;
+}
+
+/** A quaternion. */
+export interface Rotation {
+  readonly x: number;
+  readonly y: number;
+  readonly z: number;
+  readonly w: number;
 }
 
 /** An entity as it is to be drawn. */
@@ -29,7 +44,12 @@ export interface Entity<Kind extends string = string, Field extends string = str
   readonly velocity: Vec3;
   readonly yaw: number;
   readonly pitch: number;
-  /** A flag is 0 or 1. A field that the server's build of the game lacks is NaN. */
+  /** It is no turn for a kind that declares none. */
+  readonly rotation: Rotation;
+  /**
+   * A flag is 0 or 1, a reference is an entity's id or zero, and an enum is a whole number, which Game.getEnumName()
+   * names. A field that the server's build of the game lacks is NaN.
+   */
   readonly fields: Readonly<Record<Field, number>>;
 }
 
@@ -78,7 +98,11 @@ export type EndCode =
 
 /** Ignore a type that you do not know: a later version may have more. */
 export type ClientEvent<D extends Declaration> =
+  /** One that the rules sent without a type. */
   | { readonly type: 'message'; readonly data: Uint8Array }
+  | { readonly type: 'typedMessage'; readonly name: MessageName<D>; readonly data: Uint8Array }
+  /** It comes in the frame that draws its tick. Effects may be lost. */
+  | { readonly type: 'effect'; readonly name: MessageName<D>; readonly data: Uint8Array }
   | {
       readonly type: 'commandConfirmed' | 'commandTakenBack';
       readonly serial: number;
@@ -90,7 +114,11 @@ export type ClientEvent<D extends Declaration> =
   /** The zone was restored after a crash. Messages may have been lost or repeated. */
   | { readonly type: 'recovered' }
   /** From the operator. */
-  | { readonly type: 'notice'; readonly text: string };
+  | { readonly type: 'notice'; readonly text: string }
+  /** With the option `viewEvents`: another entity is drawn from this frame on, or is drawn no more. */
+  | { readonly type: 'entered' | 'left'; readonly entity: number; readonly kind: KindName<D> }
+  /** With `viewEvents`: of the player or of an entity in view. It also comes for each part that one enters with. */
+  | { readonly type: 'partChanged'; readonly entity: number; readonly kind: KindName<D>; readonly part: PartName<D> };
 
 export interface LinkStatistics {
   readonly rttSeconds: number;
@@ -127,6 +155,8 @@ export interface ClientOptions {
   readonly interpolation: boolean;
   readonly smoothing: 'snap' | 'decay' | 'blend';
   readonly sendPolicy: 'asConfigured' | 'bounded' | 'fixed' | 'paper';
+  /** Asks for `entered`, `left` and `partChanged` events. When it is turned on, all that is in view enters. */
+  readonly viewEvents?: boolean;
 }
 
 /** A later version may have more types. */
