@@ -265,7 +265,8 @@ RECKON_API reckon_result reckon_read_self(reckon_client client, reckon_field fie
 RECKON_API reckon_result reckon_read_other(reckon_client client, uint32_t index, reckon_field field, double* value);
 RECKON_API reckon_result reckon_read_shared(reckon_client client, reckon_field field, double* value);
 /// The newest value that has arrived of a part of the player, or of an entity in view. It is empty if the part was
-/// never put, or is not for this player. Valid until the next frame or datagram.
+/// never put, or is not for this player. An entity that has left view may keep its last value for a while. Valid until
+/// the next frame or datagram.
 RECKON_API reckon_result reckon_read_part(reckon_client client, uint32_t entity, uint32_t part, const uint8_t** data,
                                           uint32_t* data_size);
 /// A player's name. It is empty until the zone has answered, a round trip after the first call. It is that user's own
