@@ -25,7 +25,7 @@ web_test() {
   [[ -n ${CHROMIUM:-} ]] || command -v chromium >/dev/null || install chromium fonts-dejavu-core
   install openssl
   web_install
-  build release reckon arena_next_wasm
+  build release reckon arena_next_wasm bazaar bazaar_wasm
   npm --prefix clients/web test --silent
   (cd clients/web && node .test/test/declarations.js) | tests/promises/compare.sh tests/promises/typescript.txt
 }

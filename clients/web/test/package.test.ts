@@ -76,6 +76,29 @@ test('values that are out of range are refused, and a closed client throws', asy
   assert.throws(() => client.update(), { name: 'ReckonError' });
 });
 
+test('over a module that lacks the newer calls, only they fail', async (t) => {
+  // Renaming an export hides it.
+  const newer = /reckon_(find_part|find_message|get_enum_name|send_typed_message|read_part)/g;
+  const older = Buffer.from(
+    code.toString('latin1').replace(newer, (name) => name.toUpperCase()),
+    'latin1',
+  );
+  const tooOld = { name: 'ReckonError', message: /too old/ };
+  await assert.rejects(Game.load(older, { ...ARENA, parts: ['bag'] }), tooOld);
+  await assert.rejects(Game.load(older, { ...ARENA, messages: ['say'] }), tooOld);
+
+  const game = await Game.load(older, ARENA);
+  assert.throws(() => game.getEnumName('player', 'health', 0), tooOld);
+  const fleet = new Fleet(t);
+  await fleet.addZoneServer();
+  const { token } = await joinWorld({ player: 'ada', url: new URL('v1/join', await fleet.url({})) });
+  const client = game.connect({ token, wsUrl: '' });
+  t.after(() => client.close());
+  assert.throws(() => client.setOptions({ viewEvents: true }), tooOld);
+  client.setOptions({ interpolation: false, viewEvents: false });
+  assert.equal(client.options.interpolation, false);
+});
+
 test('an impaired link delays by half the lag, loses its share, and keeps the order', () => {
   let seed = 1;
   const link = new ImpairedLink<number>(() => (seed = (seed * 48271) % 2147483647) / 2147483647);

@@ -40,8 +40,8 @@ export class Program {
   readonly #child: ChildProcess;
   readonly #exit: Promise<unknown[]>;
 
-  constructor(test: TestContext, args: string[]) {
-    this.#child = spawn(RECKON, args, { env: {} });
+  constructor(test: TestContext, args: string[], path = RECKON) {
+    this.#child = spawn(path, args, { env: {} });
     this.#exit = once(this.#child, 'exit');
     for (const stream of [this.#child.stdout, this.#child.stderr]) {
       stream?.on('data', (chunk: Buffer) => (this.output += chunk.toString()));
@@ -89,19 +89,24 @@ export class Fleet {
   constructor(
     private readonly test: TestContext,
     world = 'size_m = [30, 30]',
+    private readonly game = { program: RECKON, settings: 'pickups = 0' },
   ) {
     this.folder = scratch(test);
     const [keys, config] = [join(this.folder, 'root.key'), join(this.folder, 'config.toml')];
     writeFileSync(keys, run('keygen'), { mode: 0o600 });
-    writeFileSync(config, `[world]\n${world}\n[game]\npickups = 0\n`);
+    writeFileSync(config, `[world]\n${world}\n[game]\n${game.settings}\n`);
     this.#keys = ['--key-file', keys];
     const listeners = ['--grpc', ANY_PORT, '--web', ANY_PORT, '--metrics', ANY_PORT];
-    this.matchmaker = new Program(test, ['matchmaker', ...this.#keys, '--config', config, ...listeners]);
+    this.matchmaker = new Program(test, ['matchmaker', ...this.#keys, '--config', config, ...listeners], game.program);
   }
 
   async addZoneServer(flags = ['--ws', ANY_PORT]): Promise<Program> {
     const link = [...this.#keys, '--matchmaker', await this.matchmaker.logged('grpc')];
-    const server = new Program(this.test, ['zone', ...link, '--udp', ANY_PORT, '--metrics', ANY_PORT, ...flags]);
+    const server = new Program(
+      this.test,
+      ['zone', ...link, '--udp', ANY_PORT, '--metrics', ANY_PORT, ...flags],
+      this.game.program,
+    );
     const ready = `http://${await server.logged('metrics')}/readyz`;
     await eventually('the zone server to be ready', async () => (await fetch(ready)).ok);
     return server;
