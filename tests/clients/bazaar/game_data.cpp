@@ -64,7 +64,7 @@ class CBazaar : public ::testing::Test {
     join(ada_, 35);
     join(bob_, 37);
   }
-  ~CBazaar() override { EXPECT_THAT(cluster_.complaints, IsEmpty()); }
+  void TearDown() override { EXPECT_THAT(cluster_.complaints, IsEmpty()); }
 
   bool eventually(const std::function<bool()>& done) { return cluster_.run_until(done, 20s) < 20s; }
 
