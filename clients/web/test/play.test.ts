@@ -117,6 +117,7 @@ test('every switch and slider reaches the client, and the graphs follow', async 
     interpolation: false,
     smoothing: 'decay',
     sendPolicy: 'paper',
+    viewEvents: false,
   });
 });
 
