@@ -16,7 +16,7 @@ target_link_libraries(reckon_rig PUBLIC reckon_lab arena_server bazaar_server)
 file(GLOB sources CONFIGURE_DEPENDS support/*.cpp)
 list(FILTER sources EXCLUDE REGEX /rig.cpp$)
 add_library(reckon_support STATIC ${sources})
-target_link_libraries(reckon_support PUBLIC reckon_rig reckon_placement)
+target_link_libraries(reckon_support PUBLIC reckon_rig reckon_cluster)
 
 file(GLOB sources CONFIGURE_DEPENDS support/programs/*.cpp)
 add_library(reckon_support_programs STATIC ${sources})

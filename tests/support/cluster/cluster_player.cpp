@@ -14,19 +14,11 @@ LinkConfig parsed_link(std::string_view text) {
 
 ClusterPlayer::ClusterPlayer(Cluster& cluster, std::string player_name, const GameDefinition& game,
                              const std::string& token, std::string_view link_text, uint64_t seed)
-    : name(std::move(player_name)),
+    : VirtualPlayer(cluster, {{192, 0, 2, static_cast<uint8_t>(cluster.players_made++)}, 1, Address::Family::kIpv4},
+                    game, token, parsed_link(link_text), seed),
+      name(std::move(player_name)),
       id(player_id(name)),
-      address{{192, 0, 2, static_cast<uint8_t>(cluster.players_made++)}, 1, Address::Family::kIpv4},
-      cluster_(cluster),
-      link_(parsed_link(link_text)),
-      up_(link_, seed),
-      down_(link_, seed + 1),
-      now_(cluster.now()),
-      last_snapshot_(now_),
-      client({game, cluster.cipher(), *this}, bytes_of(token), now_) {
-  // A blackout stops only what comes down, so that the client can be heard knocking.
-  down_.start(now_);
-}
+      cluster_(cluster) {}
 
 void ClusterPlayer::change_port() { ++address.port; }
 
@@ -40,15 +32,8 @@ void ClusterPlayer::start_measuring() {
 void ClusterPlayer::step(Time now) {
   now_ = now;
   if (stalled) return;
-  down_.drain(now, [&](const Address& from, Bytes datagram, Time time) {
-    if (client.receive(from, datagram, time).snapshot) last_snapshot_ = now;
-  });
+  play();
   longest_gap = std::max(longest_gap, now - last_snapshot_);
-  if (now >= next_frame_) {
-    next_frame_ = now + 15ms;
-    frame();
-  }
-  up_.drain(now, [&](const Address& to, Bytes datagram, Time) { cluster_.carry(address, to, datagram); });
 }
 
 void ClusterPlayer::frame() {
