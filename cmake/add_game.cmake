@@ -39,7 +39,8 @@ endfunction()
 #   NAME (or PROGRAM)  the server program, with every subcommand
 #   NAME_client        the C API for this game: lib/NAME/libreckon_client.so in the build folder
 #   NAME_wasm          the same for browsers, if the tools are there: web/NAME.wasm in the build folder
-#   NAME_shared, NAME_server  the two halves as static libraries, for tests and for linking more to
+#   NAME_shared, NAME_server  the two halves as static libraries, for linking more to. Tests link NAME_server and
+#                      Reckon::testing
 function(reckon_add_game name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" PROGRAM "SHARED;SERVER;PROTOS;INCLUDES")
   if(arg_UNPARSED_ARGUMENTS OR arg_KEYWORDS_MISSING_VALUES OR NOT arg_SHARED OR NOT arg_SERVER)

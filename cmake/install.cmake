@@ -32,6 +32,7 @@ if(RECKON_SERVER)
   install(SCRIPT ${PROJECT_BINARY_DIR}/install_completions.cmake COMPONENT program)
   install(FILES README.md DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/reckon COMPONENT program)
   install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/reckon COMPONENT program)
+  install(DIRECTORY libs/testing/include/ TYPE INCLUDE COMPONENT sdk)
   install(DIRECTORY proto/reckon DESTINATION ${CMAKE_INSTALL_DATADIR}/reckon/proto COMPONENT sdk)
 endif()
 

@@ -33,3 +33,9 @@ reckon_module(fleet LINKS reckon_authority reckon_control)
 reckon_module(placement LINKS reckon_control reckon_sodium fmt::fmt)
 reckon_module(lab LINKS reckon_fleet reckon_client reckon_determinism reckon_text)
 reckon_module(cluster LINKS reckon_lab reckon_placement)
+
+# What the tests of a game link beside its server half. They see one more header.
+reckon_module(testing LINKS reckon_rules)
+add_library(Reckon::testing ALIAS reckon_testing)
+target_link_libraries(reckon_testing PRIVATE reckon_cluster)
+target_include_directories(reckon_testing PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/testing/include>)

@@ -46,6 +46,8 @@ endfunction()
 
 # Optimising the tests' own code takes far longer than running it, except in the cluster.
 reckon_test(library_tests libs -O0 ${library_sources})
+target_link_libraries(library_tests PRIVATE Reckon::testing)
+add_test(NAME TestWorld.PassesOnEveryHook COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/testing/passes_on_every_hook.sh)
 
 # The counting heap replaces operator new, so no other program has it.
 file(GLOB sources CONFIGURE_DEPENDS support/cluster/*.cpp support/heap/*.cpp)

@@ -1,0 +1,142 @@
+#include "reckon/test_world.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "authority/rules/rule_monitor.h"
+#include "placement/leases/moving.h"
+#include "placement/seats/player_name.h"
+#include "testing/test_cluster.h"
+
+namespace reckon {
+namespace {
+
+constexpr int kMaxTestServers = 100;
+/// Time for a new player to be sent what is in view, and to be shown to others.
+constexpr Duration kTimeToLookAround = 500ms;
+constexpr std::chrono::milliseconds kLongestRun = std::chrono::days(365);
+
+/// It makes the rules once, since a server that cannot would only say so in its log.
+Result<std::shared_ptr<const Model>> try_game(const ServerGame& game, const SettingValues& settings) try {
+  if (game.definition.create == nullptr || game.create_rules == nullptr)
+    return Error{"the game lacks its definition or its rules"};
+  Result<std::shared_ptr<const Model>> model = Model::create(game.definition, settings);
+  if (model && !game.create_rules((*model)->game())) return Error{"the game's create_rules gave null"};
+  return model;
+} catch (...) {
+  return Error{"the game threw in a constructor: " + describe_current_exception()};
+}
+
+LinkConfig to_link(const std::string& text) {
+  const Result<LinkConfig> link = LinkConfig::parse(
+      text, [](const std::string&) -> Result<std::string> { return Error{"a test world reads no files"}; });
+  if (!link) throw TestError("link: " + link.error().message);
+  return *link;
+}
+
+Duration to_duration(std::chrono::milliseconds duration) {
+  if (duration < 0ms) throw TestError(fmt::format("a world cannot run for {} ms", duration.count()));
+  return std::min(duration, kLongestRun);
+}
+
+ZoneId zone_of_cell(const VirtualCluster& cluster, uint32_t cell) {
+  const uint32_t cells = cluster.model().config().world.cell_count();
+  if (cell >= cells) throw TestError(fmt::format("there is no cell {}: the last is {}", cell, cells - 1));
+  return world_zone(0, cell);
+}
+
+}  // namespace
+
+TestWorld::TestWorld(const ServerGame& game, const TestWorldOptions& options) {
+  if (options.servers < 1 || options.servers > kMaxTestServers)
+    throw TestError(fmt::format("servers must be from 1 to {}, and not {}", kMaxTestServers, options.servers));
+  const Result<std::shared_ptr<const Model>> model = try_game(game, options.settings);
+  if (!model) throw TestError(model.error().message);
+  cluster_ = std::make_unique<detail::TestCluster>(std::make_unique<TappedGame>(game), *model, options);
+}
+
+TestWorld::~TestWorld() = default;
+
+TestPlayer& TestWorld::add_player(const std::string& name, const TestPlayerOptions& options) {
+  if (const std::optional<Refusal> refusal = check_player_name("name", name)) throw TestError(refusal->message);
+  const LinkConfig link = to_link(options.link);
+  const WorldConfig& world = cluster_->model().config().world;
+  const Vec3 position = options.position.value_or(Vec3{});
+  if (!world.bounds().contains(position))
+    throw TestError(fmt::format("{} cannot be at ({}, {}): it is outside the world", name, position.x, position.y));
+
+  const ZoneId first_zone = world_zone(0, world.cell_at(position));
+  cluster_->await([&] { return cluster_->agreed_lease(first_zone).has_value(); },
+                  fmt::format("{} cannot join, as no server runs cell {}", name, cell_of(first_zone)));
+  const std::string token = cluster_->token_for(name, first_zone, 0);
+  detail::TestClient& added = cluster_->clients.emplace_back(*cluster_, cluster_->clients_made++, name, token, link);
+  try {
+    cluster_->await([&] { return added.client.status() != Client::Status::kConnecting; }, name + " could not join");
+    if (added.player.end_reason()) throw TestError(name + " could not join: " + *added.player.end_reason());
+  } catch (...) {
+    cluster_->clients.pop_back();
+    throw;
+  }
+  const EntityId id = added.player.id();
+  if (options.position) in_zone_of(id, [&](ZoneAccess& zone) { zone.teleport(id, position); });
+  cluster_->advance([] { return false; }, kTimeToLookAround + link.rtt);
+  return added.player;
+}
+
+void TestWorld::run_for(std::chrono::milliseconds duration) {
+  cluster_->advance([] { return false; }, to_duration(duration));
+}
+
+void TestWorld::run_until(const std::function<bool()>& condition, std::chrono::milliseconds limit) {
+  if (!cluster_->advance(condition, to_duration(limit)))
+    throw TestError(fmt::format("the condition was still false after {} ms", limit.count()));
+}
+
+void TestWorld::in_zone_of(EntityId entity, const std::function<void(ZoneAccess&)>& action) {
+  cluster_->visit([&](ZoneAccess& zone) { return zone.owns(entity); }, action,
+                  fmt::format("no running zone owns entity {}", static_cast<uint32_t>(entity)));
+}
+
+void TestWorld::in_cell(uint32_t cell, const std::function<void(ZoneAccess&)>& action) {
+  const ZoneId wanted = zone_of_cell(*cluster_, cell);
+  const WorldConfig& world = cluster_->model().config().world;
+  cluster_->visit([&](ZoneAccess& zone) { return world.cell_at(zone.area().centre()) == cell_of(wanted); }, action,
+                  fmt::format("no server runs cell {}", cell));
+}
+
+std::string TestWorld::server_of(uint32_t cell) const {
+  const VirtualServer* owner = cluster_->owner_of(zone_of_cell(*cluster_, cell));
+  return owner != nullptr ? owner->id() : "";
+}
+
+void TestWorld::kill_server_of(uint32_t cell) {
+  cluster_->require_between_steps();
+  VirtualServer* owner = cluster_->owner_of(zone_of_cell(*cluster_, cell));
+  if (owner == nullptr) throw TestError(fmt::format("no server runs cell {}", cell));
+  owner->crash();
+}
+
+void TestWorld::start_server() {
+  cluster_->require_between_steps();
+  const auto down = std::ranges::find_if(cluster_->servers, [](const VirtualServer& each) { return !each.node; });
+  if (down != cluster_->servers.end()) {
+    down->start();
+  } else if (cluster_->servers.size() < kMaxTestServers) {
+    cluster_->add_server(cluster_->game());
+  } else {
+    throw TestError(fmt::format("a test world has at most {} servers", kMaxTestServers));
+  }
+  cluster_->settle();
+}
+
+void TestWorld::move_zone(uint32_t cell) {
+  const ZoneId zone = zone_of_cell(*cluster_, cell);
+  cluster_->settle();
+  const Answer<v1::Lease> next = request_move(*cluster_->replica, static_cast<uint64_t>(zone), "", cluster_->now());
+  if (!next) throw TestError(fmt::format("cell {} cannot be moved: {}", cell, next.error().message));
+  cluster_->await([&] { return server_of(cell) == next->server(); }, fmt::format("cell {} did not move", cell));
+}
+
+std::string TestWorld::log() const { return fmt::format("{}", fmt::join(cluster_->log, "\n")); }
+
+}  // namespace reckon

@@ -1,0 +1,12 @@
+#!/usr/bin/env bash
+# A test world wraps the game's rules. Were a new hook left out of the wrapper, it would silently never run there.
+set -euo pipefail
+cd "$(dirname "$0")/../../libs"
+
+hooks=$(sed -n '/^class Rules /,/^};/p' game/include/reckon/rules.h | grep -oP 'virtual [^(~]*\b\K\w+(?=\()')
+for hook in $hooks; do
+  grep -qF "rules_->$hook(" testing/tapped_game.cpp || {
+    echo "libs/testing/tapped_game.cpp does not pass on Rules::$hook()"
+    exit 1
+  }
+done
