@@ -27,7 +27,8 @@ endfunction()
 function(_reckon_describe_targets)
   # First, what another project, another compiler or a script compiles, and folders that hold only headers.
   set(lines "games/ships reckon_game" "tests/promises/game.cpp reckon_game" "clients/web reckon_c"
-            "clients/web/test arena_shared" "clients/c/include reckon_c_header" "tests/services reckon_tests")
+            "clients/web/test arena_shared" "clients/c/include reckon_c_header" "tests/services reckon_tests"
+            "tests/promises/test_world.cpp reckon_testing")
   _reckon_targets_below(${PROJECT_SOURCE_DIR} targets)
   foreach(target ${targets})
     get_target_property(type ${target} TYPE)

@@ -60,6 +60,10 @@ sdk_promises() (
     echo "sdk: released games would no longer compile. Mend the headers, and leave $promises/game.cpp as it is." >&2
     exit 1
   }
+  c++ -std=c++20 -fsyntax-only -Wall -Wextra -Wpedantic -Werror -Ilibs/{game,testing}/include $promises/test_world.cpp || {
+    echo "sdk: released tests would no longer compile. Mend the header, and leave $promises/test_world.cpp as it is." >&2
+    exit 1
+  }
   $promises/unused_game_names.sh
 )
 
@@ -91,13 +95,35 @@ sdk_clients() (
 sdk_swarm_lines() { grep -c '10 of 10 playing .* packets/s' "$work/swarm.log" || true; }
 sdk_swarm_reports() { (($(sdk_swarm_lines) >= $1)); }
 
-sdk_tutorial() (
-  begin_work
-  (($(cat games/ships/* | wc -l) < 200)) || fail "the tutorial's game is no longer under 200 lines"
+# Puts the package in $work/prefix.
+sdk_install() {
   cmake --install build/release --component sdk --prefix "$work/installed" >/dev/null
   # A package must not depend on where it was installed, or on the tree that it came from.
   mv "$work/installed" "$work/prefix"
   ! grep -rlF "$root" "$work/prefix" --include='*.cmake' || fail "the package names the source tree"
+}
+
+# A game with Protocol Buffers, and tests of its rules. It is built without optimisation, to save time.
+sdk_rule_tests() (
+  begin_work
+  sdk_install
+  cp -r tests/testing/studio "$work/source"
+  cp -r tests/bazaar tests/testing/trade_test.cpp "$work/source"
+  cmake -S "$work/source" -B "$work/build" -G Ninja -DCMAKE_PREFIX_PATH="$work/prefix" -DRECKON_WEB=OFF \
+    -DCMAKE_CXX_FLAGS='-Wall -Wextra -Werror -Wno-missing-field-initializers' >"$work/build.log" 2>&1 ||
+    fail "the bazaar does not configure"
+  cmake --build "$work/build" --target rule_tests bazaar_client >>"$work/build.log" || fail "the bazaar does not build"
+  "$work/build/rule_tests" --gtest_brief=1 || fail "the tests of the bazaar's rules failed"
+  # Its symbols, the libraries that it needs and any descriptors would all have the word.
+  local client=$work/build/lib/bazaar/libreckon_client.so
+  grep -q bazaar "$client" || fail "the bazaar has no client library"
+  ! grep -qi protobuf "$client" || fail "the bazaar's client has Protocol Buffers in it"
+)
+
+sdk_tutorial() (
+  begin_work
+  (($(cat games/ships/* | wc -l) < 200)) || fail "the tutorial's game is no longer under 200 lines"
+  sdk_install
   cp -r games/ships "$work/source"
   cmake -S "$work/source" -B "$work/build" -G Ninja -DCMAKE_PREFIX_PATH="$work/prefix" -DCMAKE_BUILD_TYPE=Release \
     -DCMAKE_CXX_FLAGS='-Wall -Wextra -Werror' >"$work/build.log" 2>&1 ||
@@ -148,10 +174,11 @@ sdk_tutorial() (
 
 sdk_test() {
   install "${SDK_PACKAGES[@]}"
-  build release reckon duel
+  build release reckon reckon_testing duel
   sdk_promises
   sdk_clients
   sdk_tutorial
+  sdk_rule_tests
   echo "sdk: passed"
 }
 
