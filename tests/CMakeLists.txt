@@ -52,6 +52,8 @@ add_test(NAME TestWorld.PassesOnEveryHook COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/te
 # The counting heap replaces operator new, so no other program has it.
 file(GLOB sources CONFIGURE_DEPENDS support/cluster/*.cpp support/heap/*.cpp)
 reckon_test(cluster_tests libs -Og ${cluster_sources} ${sources})
+# The C API serves one game in a program, and in reckon_tests that is the arena.
+target_link_libraries(cluster_tests PRIVATE bazaar_client)
 
 reckon_test(reckon_tests services -O0 ${service_sources})
 target_link_libraries(reckon_tests PRIVATE reckon_support_programs reckon_c reckon_fuzz_targets)

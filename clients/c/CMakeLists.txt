@@ -13,8 +13,3 @@ target_compile_definitions(reckon_c PRIVATE RECKON_BUILDING_CLIENT $<$<PLATFORM_
 target_link_libraries(reckon_c PUBLIC reckon_c_header reckon_client reckon_determinism reckon_sodium
                       $<$<PLATFORM_ID:Windows>:ws2_32>)
 _reckon_build_for_clients(reckon_c)
-
-if(RECKON_TESTS)
-  enable_testing()
-  add_subdirectory(${PROJECT_SOURCE_DIR}/tests/clients/bazaar bazaar_tests)
-endif()

@@ -73,10 +73,9 @@ void Zone::set_send(const SendConfig& send) {
   outbox_.announce(send);
 }
 
-void Zone::list_rows(std::vector<RowKey>& keys) const {
+void Zone::list_rows_but_posts(std::vector<RowKey>& keys) const {
   keys.insert(keys.end(), {{Table::kSetup}, {Table::kClock}, {Table::kNotices}});
   sessions_.ended().list_rows(keys);
-  simulation_.state().posts.list_rows(keys);
   simulation_.state().broadcasts.list_rows(keys);
 }
 

@@ -56,7 +56,12 @@ class Zone final : public RowSource {
     if (outbox_.broadcast_once(notice, text)) changed_rows_.note({Table::kNotices});
   }
 
-  void list_rows(std::vector<RowKey>& keys) const override;
+  void list_rows(std::vector<RowKey>& keys) const override {
+    list_rows_but_posts(keys);
+    simulation_.state().posts.list_rows(keys);
+  }
+  /// A move takes those from the journal.
+  void list_rows_but_posts(std::vector<RowKey>& keys) const;
   void write_row(RowKey key, v1::Checkpoint& saved) const override;
   ChangedRows& changed_rows() { return changed_rows_; }
   void forget_touches() { simulation_.forget_touches(); }

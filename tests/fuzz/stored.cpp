@@ -97,8 +97,8 @@ void add_about_posts(const v1::Checkpoint& saved, uint32_t native, std::vector<v
   *messages.emplace_back().mutable_delivered() = offer;
   messages.emplace_back().mutable_trace()->set_entity(native);
   messages.emplace_back().mutable_traced()->set_since(saved.tick());
-  messages.emplace_back().set_awaited_post(1);
-  messages.emplace_back().set_departed_post(1);
+  messages.emplace_back().mutable_awaited_posts()->add_serials(1);
+  messages.emplace_back().mutable_departed_posts()->add_serials(1);
   messages.emplace_back().mutable_details_wanted()->add_ids(native);
   for (const float value : {10.0F, 10.0F, 30.0F}) post.mutable_recipients()->add_around(value);
   *messages.emplace_back().mutable_effects()->add_posts() = post;

@@ -9,7 +9,7 @@ namespace {
 
 // Each is above what a zone holds at the highest settings.
 constexpr uint32_t kMaxPlaces = 1 << 20;
-constexpr size_t kMaxRows = 1 << 19;
+constexpr size_t kMaxRows = 1 << 20;
 constexpr size_t kMaxTapeBytes = 2 * ReliableStream::kMaxWaitingBytes;
 
 }  // namespace
@@ -106,7 +106,9 @@ void JournalFold::add_parts_of_players(v1::Checkpoint& saved) const {
 
 v1::Checkpoint JournalFold::rows() const {
   std::string all;
-  for (const auto& [key, value] : rows_) all += value;
+  const auto add = [&](const auto& row) { all += row.second; };
+  std::for_each(rows_.begin(), rows_.lower_bound({Table::kPosts}), add);
+  std::for_each(rows_.upper_bound({Table::kPosts, UINT64_MAX, UINT32_MAX}), rows_.end(), add);
   v1::Checkpoint saved;
   if (!saved.ParseFromString(all)) saved.Clear();
   return saved;
@@ -114,6 +116,7 @@ v1::Checkpoint JournalFold::rows() const {
 
 v1::Checkpoint JournalFold::to_checkpoint() const {
   v1::Checkpoint saved = rows();
+  each_post(0, [&](uint64_t, const std::string& row) { return saved.MergeFromString(row); });
   for (uint32_t place = 0; place < end(); ++place) {
     if (has(place)) read(place, *saved.add_entities());
   }

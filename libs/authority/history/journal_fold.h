@@ -20,8 +20,15 @@ class JournalFold {
   [[nodiscard]] bool apply(const v1::JournalChanges& changes);
 
   [[nodiscard]] Tick tick() const { return tick_; }
-  /// All but the entities.
+  /// All but the entities and the posts, of which there may be very many.
   [[nodiscard]] v1::Checkpoint rows() const;
+  /// Calls `visit(serial, row)` for the posts from that serial on, until it returns false.
+  void each_post(uint64_t first, auto&& visit) const {
+    for (auto row = rows_.lower_bound({Table::kPosts, first}); row != rows_.end() && row->first.table == Table::kPosts;
+         ++row) {
+      if (!visit(row->first.id, row->second)) return;
+    }
+  }
   /// With them.
   [[nodiscard]] v1::Checkpoint to_checkpoint() const;
 

@@ -24,7 +24,7 @@ std::optional<PlayerInfo> player_of(const HookCall& call) {
   if (call.newcomer != nullptr) return *call.newcomer;
   if (call.entity == nullptr) return std::nullopt;
   const Avatar& avatar = *call.entity->avatar;
-  return PlayerInfo{avatar.player, avatar.name, call.entity->entity.team};
+  return PlayerInfo{avatar.player, avatar.name, call.entity->team_or_zero()};
 }
 
 }  // namespace reckon

@@ -28,9 +28,9 @@ struct Avatar {
   Tick backlog_through;
   /// Set once the rules have ended its session, or have failed it.
   std::optional<Ending> ending;
-  /// See Broadcasts. While it is catching up, it has just come from another zone.
+  /// See Broadcasts. One that has just come from another zone has the tick in which it left.
   std::map<uint32_t, uint64_t> heard;
-  bool is_catching_up = false;
+  std::optional<Tick> catching_up_from;
 };
 
 struct EntityRecord {
@@ -63,6 +63,8 @@ struct EntityRecord {
   /// For the journal: it rises with each change of the team, or of those.
   uint32_t revision = 0;
 
+  /// As PlayerInfo and release 1.0.0 have it.
+  [[nodiscard]] uint32_t team_or_zero() const { return entity.team == kNoTeam ? 0 : entity.team; }
   [[nodiscard]] std::string_view name() const { return avatar ? avatar->name : mirrored_name; }
   [[nodiscard]] bool is_lagging() const { return avatar ? avatar->timeline.frozen() : mirror.lagging; }
 };

@@ -7,6 +7,8 @@ namespace {
 
 /// Its length and its reliable type.
 constexpr size_t kMessageOverheadBytes = 5;
+/// Longer than a failover holds a message up.
+constexpr Duration kNearbyWaitsFor = 1s;
 
 }  // namespace
 
@@ -35,14 +37,14 @@ bool Messenger::send(v1::HeldPost message) {
     const EntityId id{message.recipients().player()};
     if (const EntityRecord* record = zone_.find_owned(id); record != nullptr && !posts.has_message_for(id))
       return !record->avatar || tell(*record, static_cast<MessageType>(message.type()), bytes_of(message.value()));
-    if (!posts.has_room(1, message.value().size())) return false;
+    if (!posts.has_room(Posts::Sort::kMessage, 1, message.value().size())) return false;
     message.set_to(message.recipients().player());
     posts.add(std::move(message), zone_.now);
     return true;
   }
   std::vector<uint32_t> cells = cells_of(message.recipients(), zone_.model().config().world);
   std::erase(cells, zone_.cell);
-  if (!posts.has_room(cells.size(), message.value().size())) return false;
+  if (!posts.has_room(Posts::Sort::kMessage, cells.size(), message.value().size())) return false;
   message.set_serial(posts.next_serial(zone_.now));
   message.mutable_origin()->set_cell(zone_.cell);
   message.mutable_origin()->set_serial(message.serial());
@@ -58,7 +60,7 @@ bool Messenger::send(v1::HeldPost message) {
 void Messenger::hear(const v1::HeldPost& message) {
   if (zone_.is_in_a_grid() && !zone_.broadcasts.remember(message, zone_.now)) return;
   zone_.entities.each(KindId::kPlayer, [&](const EntityRecord& player) {
-    if (!player.avatar->is_catching_up) offer(player, message);
+    if (!player.avatar->catching_up_from) offer(player, message);
   });
 }
 
@@ -73,8 +75,14 @@ void Messenger::catch_up() {
   zone_.broadcasts.forget_old(zone_.now, zone_.model().rate());
   if (!std::exchange(is_anyone_catching_up_, false)) return;
   zone_.entities.each(KindId::kPlayer, [&](const EntityRecord& player) {
-    if (!std::exchange(player.avatar->is_catching_up, false)) return;
-    for (const auto& [serial, message] : zone_.broadcasts.recent()) offer(player, message);
+    const std::optional<Tick> left = std::exchange(player.avatar->catching_up_from, std::nullopt);
+    if (!left) return;
+    // Its last zone was not sent what was said out of its earshot, so has no mark for that.
+    const Tick earliest = *left - zone_.model().rate().ticks(kNearbyWaitsFor);
+    for (const auto& [serial, message] : zone_.broadcasts.recent()) {
+      if (message.recipients().around().empty() || Posts::tick_of(message.origin().serial()) >= earliest)
+        offer(player, message);
+    }
   });
 }
 

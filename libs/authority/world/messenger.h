@@ -16,7 +16,7 @@ class Messenger {
   [[nodiscard]] size_t room(const EntityRecord* record) const;
   /// To one of the zone's own. False if it has no room.
   bool tell(const EntityRecord& player, MessageType type, Bytes bytes);
-  /// False if too many posts are waiting, or its one player has no room.
+  /// False if too many are waiting, or its one player has no room.
   bool send(v1::HeldPost message);
   /// Of a message to several.
   void hear(const v1::HeldPost& message);

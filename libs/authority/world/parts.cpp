@@ -1,7 +1,5 @@
 #include "authority/world/parts.h"
 
-#include "wire/hash.h"
-
 namespace reckon {
 
 const Parts::Part* Parts::find(PartId id) const {

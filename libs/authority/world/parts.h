@@ -9,6 +9,7 @@
 #include "reckon/rules.h"
 #include "reckon/v1/checkpoint.pb.h"
 #include "wire/bits.h"
+#include "wire/hash.h"
 
 namespace reckon {
 
@@ -32,10 +33,12 @@ class Parts {
     mutable detail::ParsedPart parsed;
   };
 
-  /// Versions follow the clock, so that a zone that has gone back to a checkpoint uses none a second time.
-  static Tick tick_of(uint64_t version) { return {static_cast<int64_t>(version >> kTickShift)}; }
-  [[nodiscard]] uint64_t next_version(Tick now) const {
-    return std::max(version_ + 1, static_cast<uint64_t>(now.count + 1) << kTickShift);
+  /// Versions follow the clock, so that a zone that has gone back to a checkpoint uses none a second time. They end
+  /// in a hash of the value, since a standby that lagged runs some ticks again.
+  static Tick tick_of(uint64_t version) { return {static_cast<int64_t>(version >> (kCountBits + kHashBits))}; }
+  [[nodiscard]] uint64_t next_version(Tick now, Bytes value) const {
+    const uint64_t count = std::max((version_ >> kHashBits) + 1, static_cast<uint64_t>(now.count + 1) << kCountBits);
+    return count << kHashBits | hash_of(value) >> (64 - kHashBits);
   }
 
   /// Null if it was never put.
@@ -53,7 +56,8 @@ class Parts {
   void load(const SavedParts& saved, bool is_whole);
 
  private:
-  static constexpr unsigned kTickShift = 8;
+  static constexpr unsigned kCountBits = 8;
+  static constexpr unsigned kHashBits = 14;
 
   /// By id.
   std::vector<Part> parts_;

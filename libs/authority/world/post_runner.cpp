@@ -15,6 +15,8 @@ void PostRunner::sort(uint64_t serial) {
   const v1::HeldPost& post = posts.at(serial);
   if (post.has_origin()) return with_.messenger.hear(posts.take(serial));
 
+  if (posts.must_park(post)) return posts.set_stage(serial, v1::HeldPost::STAGE_PARKED);
+
   const PostAddress address = address_of(post);
   const auto id = static_cast<EntityId>(address);
   const EntityRecord* record = zone.find_owned(id);
@@ -23,7 +25,7 @@ void PostRunner::sort(uint64_t serial) {
   if (record != nullptr && record->is_ending) {
     // Its player is served no more, and will be gone by the next tick.
     posts.set_stage(serial, post.stage());
-  } else if (record != nullptr && (has_arrived || (!post.has_after() && !posts.outgoing().contains(address)))) {
+  } else if (record != nullptr && (has_arrived || !posts.outgoing().contains(address))) {
     run(posts.take(serial), record);
   } else if (post.is_returned() && (has_arrived || is_gone)) {
     run(posts.take(serial), nullptr);

@@ -5,7 +5,13 @@
 namespace reckon {
 namespace {
 
-bool is_whisper(const v1::HeldPost& post) { return post.recipients().has_player(); }
+/// It is one of those that keep the order in which an entity sent them.
+bool is_in_turn(const v1::HeldPost& post) { return post.from() != 0 && !post.is_returned(); }
+
+/// If the addressee was its sender, that is gone too.
+v1::HeldPost::Stage stage_on_return(const v1::HeldPost& post) {
+  return post.from() == post.to() ? v1::HeldPost::STAGE_ARRIVED : v1::HeldPost::STAGE_UNSPECIFIED;
+}
 
 }  // namespace
 
@@ -19,46 +25,49 @@ void Posts::add(v1::HeldPost post, Tick now) {
   hold(std::move(post));
 }
 
-// What comes from a checkpoint or a peer may be unsound.
 void Posts::hold(v1::HeldPost post) {
-  if (post.value().size() > ZoneAccess::kMaxMessageBytes || holds(post.serial())) return;
-  bytes_ += post.value().size();
-  if (is_whisper(post)) messages_for_.insert(EntityId{post.to()});
   const uint64_t serial = post.serial();
-  file(held_.emplace(serial, std::move(post)).first->second);
+  if (post.value().size() > ZoneAccess::kMaxMessageBytes || held_.contains(serial)) return;
+  last_serial_ = std::max(last_serial_, serial);
+  file(held_.emplace(serial, std::move(post)).first->second, true);
 }
 
-void Posts::file(const v1::HeldPost& post) {
-  if (changes_ != nullptr) changes_->note({Table::kPosts, post.serial()});
-  if (post.stage() == v1::HeldPost::STAGE_TIMER) {
-    timers_.emplace(post.tick(), post.serial());
-    timer_bytes_ += post.value().size();
-  } else if (post.stage() == v1::HeldPost::STAGE_OUTGOING) {
-    outgoing_[address_of(post)].insert(post.serial());
-  } else {
-    ready_.insert(post.serial());
+void Posts::file(const v1::HeldPost& post, bool is_in) {
+  const uint64_t serial = post.serial();
+  const auto list = [&](auto& set, const auto& value) { is_in ? void(set.insert(value)) : void(set.erase(value)); };
+  const auto list_under = [&](auto& map, const auto& key) {
+    list(map[key], serial);
+    if (map[key].empty()) map.erase(key);
+  };
+  if (changes_ != nullptr) changes_->note({Table::kPosts, serial});
+  const bool is_timer = post.stage() == v1::HeldPost::STAGE_TIMER;
+  Usage& used = usage_[static_cast<size_t>(is_timer                ? Sort::kTimer
+                                           : post.has_recipients() ? Sort::kMessage
+                                                                   : Sort::kPost)];
+  used = is_in ? Usage{used.count + 1, used.bytes + post.value().size()}
+               : Usage{used.count - 1, used.bytes - post.value().size()};
+  if (is_timer) {
+    list(timers_, std::pair(post.tick(), serial));
+    if (!post.is_returned()) list_under(timers_for_, EntityId{post.to()});
+    return;
   }
-}
-
-void Posts::unfile(const v1::HeldPost& post) {
-  if (changes_ != nullptr) changes_->note({Table::kPosts, post.serial()});
-  if (post.stage() == v1::HeldPost::STAGE_TIMER) {
-    timers_.erase({post.tick(), post.serial()});
-    timer_bytes_ -= post.value().size();
-  } else if (post.stage() == v1::HeldPost::STAGE_OUTGOING) {
-    const auto queue = outgoing_.find(address_of(post));
-    queue->second.erase(post.serial());
-    if (queue->second.empty()) outgoing_.erase(queue);
+  if (post.stage() == v1::HeldPost::STAGE_OUTGOING) {
+    list_under(outgoing_, address_of(post));
+  } else if (post.stage() == v1::HeldPost::STAGE_PARKED) {
+    list_under(parked_, std::pair(post.from(), post.to()));
   } else {
-    ready_.erase(post.serial());
+    list(ready_, serial);
   }
+  if (post.recipients().has_player()) list_under(messages_for_, EntityId{post.to()});
+  if (is_in_turn(post)) list_under(from_, EntityId{post.from()});
+  if (post.first_serial() != 0) list(first_serials_, post.first_serial());
 }
 
-std::set<uint64_t> Posts::take_due(Tick now) {
+Posts::Serials Posts::take_due(Tick now) {
   while (!timers_.empty() && timers_.begin()->first <= now.count) {
     v1::HeldPost post = take(timers_.begin()->second);
-    post.clear_stage();
     post.clear_tick();
+    post.set_stage(post.is_returned() ? stage_on_return(post) : v1::HeldPost::STAGE_UNSPECIFIED);
     add(std::move(post), now);
   }
   return std::exchange(ready_, {});
@@ -66,37 +75,41 @@ std::set<uint64_t> Posts::take_due(Tick now) {
 
 v1::HeldPost Posts::take(uint64_t serial) {
   v1::HeldPost post = std::move(held_.extract(serial).mapped());
-  unfile(post);
-  bytes_ -= post.value().size();
-  if (is_whisper(post)) messages_for_.erase(messages_for_.find(EntityId{post.to()}));
+  file(post, false);
   return post;
 }
 
 void Posts::set_stage(uint64_t serial, v1::HeldPost::Stage stage) {
   v1::HeldPost& post = held_.at(serial);
-  unfile(post);
+  file(post, false);
   post.set_stage(stage);
-  file(post);
+  file(post, true);
 }
 
 void Posts::give_back(uint64_t serial, Tick now) {
   v1::HeldPost post = take(serial);
   if (post.has_recipients()) return;
   // One that has been returned already has nowhere left to go, and runs here.
-  post.set_stage(post.is_returned() ? v1::HeldPost::STAGE_ARRIVED : v1::HeldPost::STAGE_UNSPECIFIED);
+  post.set_stage(post.is_returned() ? v1::HeldPost::STAGE_ARRIVED : stage_on_return(post));
   post.set_is_returned(true);
-  post.clear_after();
+  post.clear_first_serial();
   add(std::move(post), now);
 }
 
+void Posts::orphan_timers(EntityId entity) {
+  for (auto timers = timers_for_.find(entity); timers != timers_for_.end(); timers = timers_for_.find(entity)) {
+    v1::HeldPost post = take(*timers->second.begin());
+    post.set_is_returned(true);
+    hold(std::move(post));
+  }
+}
+
 void Posts::settle(const v1::PostOutcome& outcome, Tick now) {
+  if (outcome.fate() == v1::PostOutcome::FATE_FREED) return unpark(outcome.through(), now);
   const auto queue = outgoing_.find(PostAddress{outcome.address()});
   if (queue == outgoing_.end()) return;
   for (const uint64_t serial : std::vector(queue->second.begin(), queue->second.upper_bound(outcome.through()))) {
-    if (outcome.fate() == v1::PostOutcome::FATE_FREED) {
-      held_.at(serial).clear_after();
-      set_stage(serial, v1::HeldPost::STAGE_OUTGOING);
-    } else if (outcome.fate() == v1::PostOutcome::FATE_HERE) {
+    if (outcome.fate() == v1::PostOutcome::FATE_HERE) {
       set_stage(serial, v1::HeldPost::STAGE_ARRIVED);
     } else if (outcome.fate() == v1::PostOutcome::FATE_GONE) {
       give_back(serial, now);
@@ -106,17 +119,38 @@ void Posts::settle(const v1::PostOutcome& outcome, Tick now) {
   }
 }
 
+bool Posts::must_park(const v1::HeldPost& post) const {
+  return is_in_turn(post) && post.stage() == v1::HeldPost::STAGE_UNSPECIFIED && post.first_serial() == 0 &&
+         (post.has_after() || parked_.contains({post.from(), post.to()}));
+}
+
+// They get new serials, since other senders' posts to that addressee have gone on meanwhile.
+void Posts::unpark(uint64_t serial, Tick now) {
+  if (!held_.contains(serial) || at(serial).stage() != v1::HeldPost::STAGE_PARKED) return;
+  const std::pair pair(at(serial).from(), at(serial).to());
+  for (const uint64_t later : Serials(ready_)) {
+    if (std::pair(at(later).from(), at(later).to()) == pair && must_park(at(later)))
+      set_stage(later, v1::HeldPost::STAGE_PARKED);
+  }
+  for (const uint64_t parked : Serials(parked_.at(pair))) {
+    if (parked != serial && at(parked).has_after()) return;
+    v1::HeldPost post = take(parked);
+    post.clear_stage();
+    post.clear_after();
+    post.set_first_serial(parked);
+    add(std::move(post), now);
+  }
+}
+
 std::map<EntityId, uint64_t> Posts::waiting_from(EntityId sender) const {
   std::map<EntityId, uint64_t> last;
-  const auto look_at = [&](const std::set<uint64_t>& serials) {
-    for (const uint64_t serial : serials) {
-      const v1::HeldPost& post = at(serial);
-      if (EntityId{post.from()} == sender && !post.is_returned())
-        last[EntityId{post.to()}] = std::max(last[EntityId{post.to()}], serial);
-    }
-  };
-  look_at(ready_);
-  for (const auto& [address, serials] : outgoing_) look_at(serials);
+  const auto serials = from_.find(sender);
+  if (serials == from_.end()) return last;
+  for (const uint64_t serial : serials->second) {
+    const v1::HeldPost& post = at(serial);
+    uint64_t& latest = last[EntityId{post.to()}];
+    latest = std::max(latest, post.first_serial() != 0 ? post.first_serial() : serial);
+  }
   return last;
 }
 
@@ -125,16 +159,15 @@ void Posts::list_rows(std::vector<RowKey>& keys) const {
 }
 
 void Posts::write_row(RowKey key, v1::Checkpoint& saved) const {
-  if (key.table == Table::kPosts && holds(key.id)) *saved.add_posts() = at(key.id);
+  if (key.table == Table::kPosts && held_.contains(key.id)) *saved.add_posts() = at(key.id);
 }
 
 void Posts::restore(const v1::Checkpoint& saved) {
-  *this = Posts(changes_);
-  last_serial_ = saved.last_post();
-  for (const v1::HeldPost& post : saved.posts()) {
-    last_serial_ = std::max(last_serial_, post.serial());
-    hold(post);
+  last_serial_ = std::max(last_serial_, saved.last_post());
+  for (const uint64_t serial : saved.outdated_posts()) {
+    if (held_.contains(serial)) take(serial);
   }
+  for (const v1::HeldPost& post : saved.posts()) hold(post);
 }
 
 }  // namespace reckon

@@ -10,7 +10,6 @@ namespace {
 
 /// Rules ask about a few metres, where viewers ask about tens.
 constexpr float kNearbyCellM = 8;
-constexpr std::string_view kTooManyPosts = "a zone may have 262,144 posts waiting, of 16 MiB in all";
 
 v1::HeldPost to_held(const Post& post) {
   v1::HeldPost held;
@@ -90,6 +89,7 @@ void RulesAccess::despawn(EntityId id) {
 }
 
 void RulesAccess::remove(EntityRecord& record) {
+  zone_.posts.orphan_timers(record.entity.id);
   if (neighbours_ != nullptr) neighbours_->note_end(record.entity.id);
   zone_.entities.remove(record);
 }
@@ -201,7 +201,7 @@ bool RulesAccess::put(EntityId id, PartId part, Bytes bytes) {
   if (size > before && zone_.entities.part_bytes() + size - before > Parts::kMaxZoneBytes)
     return refuse(RuleCall::kPut, "a zone's parts may take 32 MiB");
   zone_.entities.change_parts(*record, zone_.model().audience(part),
-                              [&](Parts& parts) { parts.put(part, bytes, parts.next_version(zone_.now)); });
+                              [&](Parts& parts) { parts.put(part, bytes, parts.next_version(zone_.now, bytes)); });
   return true;
 }
 
@@ -223,7 +223,8 @@ detail::ParsedPart* RulesAccess::parsed_part(EntityId id, PartId part) const {
 
 bool RulesAccess::post(const Post& post) {
   if (post.bytes.size() > kMaxMessageBytes) return refuse(RuleCall::kPost, "a post may take 16 KiB");
-  if (!zone_.posts.has_room(1, post.bytes.size())) return refuse(RuleCall::kPost, kTooManyPosts);
+  if (!zone_.posts.has_room(Posts::Sort::kPost, 1, post.bytes.size()))
+    return refuse(RuleCall::kPost, "a zone may have 131,072 posts waiting, of 8 MiB in all");
   v1::HeldPost held = to_held(post);
   if (EntityRecord* sender = zone_.find_owned(post.from)) {
     const auto earlier = std::ranges::find(sender->left_behind, held.to(), &v1::PostLeftBehind::to);
@@ -240,7 +241,7 @@ bool RulesAccess::post(const Post& post) {
 
 bool RulesAccess::post_at(Tick tick, const Post& post) {
   if (tick <= zone_.now || post.bytes.size() > kMaxMessageBytes) return this->post(post);
-  if (!zone_.posts.has_room_for_timer(post.bytes.size()))
+  if (!zone_.posts.has_room(Posts::Sort::kTimer, 1, post.bytes.size()))
     return refuse(RuleCall::kPost, "a zone may have 131,072 timers, of 8 MiB in all");
   v1::HeldPost held = to_held(post);
   held.set_stage(v1::HeldPost::STAGE_TIMER);
@@ -252,7 +253,7 @@ bool RulesAccess::post_at(Tick tick, const Post& post) {
 bool RulesAccess::send(const Recipients& to, MessageType type, Bytes bytes) {
   if (bytes.size() > kMaxMessageBytes) return refuse(RuleCall::kSend, "a message may take 16 KiB");
   return messenger_.send(to_held(to, type, bytes)) ||
-         refuse(RuleCall::kSend, "the player has no room, or too many posts are waiting");
+         refuse(RuleCall::kSend, "the player has no room, or 8 MiB of messages are waiting for other zones");
 }
 
 bool RulesAccess::show(const Recipients& to, MessageType type, Bytes bytes) {
@@ -303,7 +304,7 @@ std::optional<PlayerInfo> RulesAccess::player(EntityId id) const {
   const EntityRecord* record = zone_.entities.find(id);
   if (record == nullptr || record->entity.kind != KindId::kPlayer) return std::nullopt;
   return PlayerInfo{record->avatar ? record->avatar->player : record->mirrored_player, record->name(),
-                    record->entity.team};
+                    record->team_or_zero()};
 }
 
 void RulesAccess::log(LogLevel level, std::string_view text) const {

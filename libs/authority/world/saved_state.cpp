@@ -7,8 +7,6 @@ namespace {
 
 constexpr int kMaxLeftBehind = 256;
 
-uint32_t usual_team(KindId kind) { return kind == KindId::kPlayer ? 0 : kNoTeam; }
-
 void leave_posts_behind(const ZoneState& zone, EntityId sender, v1::SavedEntity& saved) {
   auto& posts = *saved.mutable_left_behind();
   for (const auto& [to, serial] : zone.posts.waiting_from(sender)) {
@@ -52,7 +50,7 @@ void save_entity(const ZoneState& zone, const EntityRecord& record, SaveDepth de
   saved.set_kind(static_cast<uint32_t>(entity.kind));
   saved.set_owner(static_cast<uint32_t>(entity.owner));
   saved.set_teleports(record.teleports);
-  if (entity.team != usual_team(entity.kind)) saved.set_team(entity.team);
+  if (entity.team != kNoTeam || zone.match) saved.set_team(entity.team);
   if (depth != SaveDepth::kJournal) write_words(zone.model().layout(entity.kind), entity.state, *saved.mutable_state());
   if (depth == SaveDepth::kMirror) {
     saved.set_lagging(record.is_lagging());
@@ -72,9 +70,9 @@ void save_entity(const ZoneState& zone, const EntityRecord& record, SaveDepth de
   v1::SavedPlayer& player = *saved.mutable_player();
   player.set_id(static_cast<uint64_t>(avatar.player));
   player.set_name(avatar.name);
-  player.set_team(entity.team);
+  player.set_team(record.team_or_zero());
   save_marks(avatar.heard, zone.now, zone.model().rate(), *player.mutable_heard());
-  if (is_leaving && !avatar.is_catching_up) add_marks(zone, player);
+  if (is_leaving && !avatar.catching_up_from) add_marks(zone, player);
   if (depth == SaveDepth::kJournal) avatar.timeline.save_pushes(*player.mutable_timeline());
   if (depth > SaveDepth::kJournal) avatar.timeline.save(zone.stage, entity.state, *player.mutable_timeline());
   if (depth == SaveDepth::kDoubtful) player.mutable_timeline()->set_is_recovered(true);
@@ -130,7 +128,8 @@ EntityRecord* place_entity(ZoneState& zone, const v1::SavedEntity& saved) {
     record->teleports = saved.teleports();
   }
   if (kind != KindId::kPlayer) record->entity.owner = EntityId{saved.owner()};
-  record->entity.team = saved.has_team() ? saved.team() : saved.has_player() ? saved.player().team() : usual_team(kind);
+  const uint32_t usual = kind == KindId::kPlayer ? zone.team_of_newcomer(saved.player().team()) : kNoTeam;
+  record->entity.team = saved.has_team() ? saved.team() : usual;
   if (std::exchange(record->teleports, saved.teleports()) != record->teleports) record->shown_since = zone.next_shown;
   return record;
 }

@@ -148,7 +148,7 @@ const EntityRecord* Simulation::join(const PlayerInfo& player) {
   record.shown_since = state_.next_shown;
   record.avatar = std::make_unique<Avatar>(
       Avatar{Timeline(state_.stage, state_.now, state), CommandQueue(model()), player.id, std::string(player.name)});
-  record.entity.team = player.team;
+  record.entity.team = state_.team_of_newcomer(player.team);
   ++state_.players;
   return &record;
 }
@@ -221,8 +221,10 @@ void Simulation::cross(const v1::Crossing& crossing) {
   if (crossing.has_resume()) resume_state(state_, crossing.resume());
   for (v1::HeldPost post : crossing.arrived().posts()) {
     post.set_stage(v1::HeldPost::STAGE_ARRIVED);
+    post.clear_first_serial();
     state_.posts.add(std::move(post), state_.now);
   }
+  for (const v1::HeldPost& post : crossing.held().posts()) state_.posts.hold(post);
   if (crossing.has_outcome()) state_.posts.settle(crossing.outcome(), state_.now);
   if (crossing.has_recover())
     guard_.for_zone(Hook::kRecover, [&] { rules_->on_recover(access_, {tick, crossing.recover()}); });
@@ -244,7 +246,7 @@ void Simulation::cross(const v1::Crossing& crossing) {
 void Simulation::adopt(const v1::SavedEntity& saved, Tick saved_at) {
   EntityRecord* record = adopt_entity(state_, saved, saved_at);
   if (record == nullptr || !record->avatar) return;
-  record->avatar->is_catching_up = true;
+  record->avatar->catching_up_from = saved_at;
   messenger_.expect_catching_up();
   guard_.for_player(Hook::kStep, *record,
                     [&] { record->avatar->timeline.catch_up(state_.stage, record->entity.state, state_.now); });

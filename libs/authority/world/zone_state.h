@@ -26,6 +26,8 @@ struct ZoneState {
   [[nodiscard]] World world() const { return stage.world(now + 1); }
   [[nodiscard]] bool has_room() const { return players < model().config().world.zone_capacity && !entities.full(); }
   [[nodiscard]] bool is_in_a_grid() const { return model().config().world.cell_count() > 1; }
+  /// In a world, players are on no team until something says so, lest all get what is meant for teammates.
+  [[nodiscard]] uint32_t team_of_newcomer(uint32_t given) const { return match || given != 0 ? given : kNoTeam; }
   /// Null unless it is one of the zone's own.
   EntityRecord* find_owned(EntityId id) {
     EntityRecord* record = entities.find(id);

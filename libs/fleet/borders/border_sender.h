@@ -24,7 +24,7 @@ class BorderSender {
     message.set_layout(layout_);
     const bool is_irreversible = message.has_parcel() || message.has_late_parcel() || message.has_edit() ||
                                  message.has_repeated_edit() || message.has_read_through();
-    if (message.has_delivery() || message.has_delivered() || message.has_departed_post())
+    if (message.has_delivery() || message.has_delivered() || message.has_departed_posts())
       return journal_.send_when_saved(std::move(message));
     is_irreversible ? journal_.send_when_safe(std::move(message)) : host_.route(std::move(message));
   }

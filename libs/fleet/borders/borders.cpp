@@ -116,8 +116,8 @@ void Borders::read(v1::PeerMessage& message, Time now) {
 void Borders::read_about_posts(uint32_t cell, v1::PeerMessage& message) {
   if (message.has_delivery()) deliveries_.take(cell, *message.mutable_delivery());
   if (message.has_delivered()) courier_.take_answer(cell, message.delivered());
-  if (message.has_awaited_post()) courier_.take_inquiry(cell, message.awaited_post());
-  if (message.has_departed_post()) courier_.take_departure(cell, message.departed_post());
+  if (message.has_awaited_posts()) courier_.take_inquiry(cell, message.awaited_posts());
+  if (message.has_departed_posts()) courier_.take_departures(cell, message.departed_posts());
   if (message.has_trace()) tracer_.take_question(cell, message.trace());
   if (message.has_traced()) tracer_.take_answer(cell, message.traced());
 }

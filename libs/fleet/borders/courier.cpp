@@ -4,7 +4,9 @@ namespace reckon {
 namespace {
 
 constexpr Duration kOfferAgainAfter = 333ms;
-constexpr Duration kInquireEvery = 100ms;
+constexpr Duration kInquireEvery = 66ms;
+/// Those to several. A cell that is away for longer has lost its players.
+constexpr Duration kKeepMessagesFor = 30s;
 constexpr size_t kBatchBytes = 256 << 10;
 constexpr size_t kBytesBesideAPost = 32;
 
@@ -13,16 +15,16 @@ constexpr size_t kBytesBesideAPost = 32;
 void Courier::send_posts() {
   for (const auto& [address, serials] : posts().outgoing()) {
     Errand& errand = errands_[address];
+    if (drop_stale(address, serials, errand)) continue;
     errand.offer ? review(serials, errand) : route(address, serials, errand);
   }
+  inquire_for_parked();
   settle();
   std::erase_if(errands_, [&](const auto& errand) { return !posts().outgoing().contains(errand.first); });
   tracer_.end_tick();
 }
 
 void Courier::route(PostAddress address, const Serials& serials, Errand& errand) {
-  if (const v1::HeldPost& first = posts().at(*serials.begin()); first.has_after())
-    return await_earlier(address, first, errand);
   const Tracer::Finding finding = find(address);
   if (finding.cell == cell_of(zone_.id())) {
     decide(address, end_of_batch(serials), v1::PostOutcome::FATE_HERE);
@@ -50,7 +52,8 @@ Tracer::Finding Courier::find(PostAddress address) {
   const uint32_t here = cell_of(zone_.id());
   if (const EntityRecord* record = entities.find(id))
     return {false, entities.owned(record->index) ? here : ownership_.mirror(*record).home};
-  if (id > singleton(KindId{kMaxKinds})) return here == 0 ? Tracer::Finding{true} : Tracer::Finding{false, 0};
+  const auto is_it = [&](KindId kind) { return singleton(kind) == id; };
+  if (std::ranges::any_of(zone_.model().singletons(), is_it) && here != 0) return {false, 0};
   const Tracer::Finding finding = tracer_.find(id);
   if (finding.cell != here) return finding;
   tracer_.forget(id);
@@ -62,41 +65,57 @@ uint64_t Courier::end_of_batch(const Serials& serials) const {
   size_t bytes = 0;
   for (const uint64_t serial : serials) {
     const v1::HeldPost& post = posts().at(serial);
-    if (post.has_after() || bytes > kBatchBytes) break;
+    if (bytes > kBatchBytes) break;
     bytes += post.value().size() + kBytesBesideAPost;
     last = serial;
   }
   return last;
 }
 
-// Its sender has crossed a border, and the post that it sent before is perhaps still in the zone that it left.
-void Courier::await_earlier(PostAddress address, const v1::HeldPost& post, Errand& errand) {
-  const uint32_t cell = post.after().cell();
-  if (cell == cell_of(zone_.id()) || cell >= zone_.model().config().world.cell_count() ||
-      sender_.is_of_first_release(cell))
-    return decide(address, post.serial(), v1::PostOutcome::FATE_FREED);
-  if (tick() < errand.due) return;
-  errand.due = tick() + zone_.model().rate().ticks(kInquireEvery);
-  v1::PeerMessage message;
-  message.set_awaited_post(post.after().serial());
-  sender_.send(cell, {}, std::move(message));
-}
-
-void Courier::take_inquiry(uint32_t cell, uint64_t serial) {
-  if (posts().holds(serial) || sender_.journal().is_waiting_long()) return;
-  v1::PeerMessage message;
-  message.set_departed_post(serial);
-  sender_.send(cell, {}, std::move(message));
-}
-
-void Courier::take_departure(uint32_t cell, uint64_t serial) {
-  for (const auto& [address, serials] : posts().outgoing()) {
+// The sender of each has crossed a border, and the post that it sent before is perhaps still in the zone that it left.
+void Courier::inquire_for_parked() {
+  if (posts().parked().empty() || tick() < next_inquiry_) return;
+  next_inquiry_ = tick() + zone_.model().rate().ticks(kInquireEvery);
+  std::map<uint32_t, v1::PeerMessage> inquiries;
+  for (const auto& [pair, serials] : posts().parked()) {
     const v1::HeldPost& first = posts().at(*serials.begin());
-    if (!first.has_after() || first.after().cell() != cell || first.after().serial() != serial) continue;
-    decide(address, first.serial(), v1::PostOutcome::FATE_FREED);
-    errands_[address].due = {};
+    const uint32_t cell = first.after().cell();
+    if (!first.has_after() || cell == cell_of(zone_.id()) || cell >= zone_.model().config().world.cell_count() ||
+        sender_.is_of_first_release(cell)) {
+      decide({}, first.serial(), v1::PostOutcome::FATE_FREED);
+    } else {
+      inquiries[cell].mutable_awaited_posts()->add_serials(first.after().serial());
+    }
+  }
+  for (auto& [cell, message] : inquiries) sender_.send(cell, {}, std::move(message));
+}
+
+void Courier::take_inquiry(uint32_t cell, const v1::SerialList& awaited) {
+  v1::PeerMessage message;
+  for (const uint64_t serial : awaited.serials()) {
+    if (!posts().holds(serial)) message.mutable_departed_posts()->add_serials(serial);
+  }
+  if (message.has_departed_posts() && !sender_.journal().is_waiting_long()) sender_.send(cell, {}, std::move(message));
+}
+
+void Courier::take_departures(uint32_t cell, const v1::SerialList& departed) {
+  const Serials gone(departed.serials().begin(), departed.serials().end());
+  for (const auto& [pair, serials] : posts().parked()) {
+    const v1::HeldPost& first = posts().at(*serials.begin());
+    if (first.after().cell() == cell && gone.contains(first.after().serial()))
+      decide({}, first.serial(), v1::PostOutcome::FATE_FREED);
   }
   settle();
+}
+
+bool Courier::drop_stale(PostAddress address, const Serials& serials, Errand& errand) {
+  if (static_cast<uint64_t>(address) < kFirstCellAddress) return false;
+  const Tick too_old = tick() - zone_.model().rate().ticks(kKeepMessagesFor);
+  const auto fresh = std::ranges::find_if(serials, [&](uint64_t serial) { return Posts::tick_of(serial) >= too_old; });
+  if (fresh == serials.begin()) return false;
+  if (errand.offer) close(errand);
+  decide(address, *std::prev(fresh), v1::PostOutcome::FATE_GONE);
+  return true;
 }
 
 void Courier::review(const Serials& serials, Errand& errand) {

@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <map>
 #include <optional>
-#include <set>
 #include <vector>
 
 #include "authority/zone.h"
@@ -26,9 +25,9 @@ class Courier final : public RowSource {
   /// After a tick, and after its parcels.
   void send_posts();
   void take_answer(uint32_t cell, const v1::Dispatch& answer);
-  /// That zone has a post that waits for one of this zone's.
-  void take_inquiry(uint32_t cell, uint64_t serial);
-  void take_departure(uint32_t cell, uint64_t serial);
+  /// That zone has parked posts that wait for these of this zone's.
+  void take_inquiry(uint32_t cell, const v1::SerialList& awaited);
+  void take_departures(uint32_t cell, const v1::SerialList& departed);
   /// The store has this zone's checkpoint of that tick.
   void on_checkpointed(Tick tick);
 
@@ -37,7 +36,7 @@ class Courier final : public RowSource {
   void restore(const v1::Checkpoint& saved);
 
  private:
-  using Serials = std::set<uint64_t>;
+  using Serials = Posts::Serials;
   /// For one address.
   struct Errand {
     /// While it awaits an answer.
@@ -48,7 +47,9 @@ class Courier final : public RowSource {
   };
 
   void route(PostAddress address, const Serials& serials, Errand& errand);
-  void await_earlier(PostAddress address, const v1::HeldPost& post, Errand& errand);
+  void inquire_for_parked();
+  /// Gives up the messages to several that have waited too long for that cell. Returns whether there were any.
+  bool drop_stale(PostAddress address, const Serials& serials, Errand& errand);
   [[nodiscard]] Tracer::Finding find(PostAddress address);
   /// The last of those that can go together.
   [[nodiscard]] uint64_t end_of_batch(const Serials& serials) const;
@@ -67,6 +68,7 @@ class Courier final : public RowSource {
   Tracer& tracer_;
   std::map<PostAddress, Errand> errands_;
   std::vector<v1::Crossing> outcomes_;
+  Tick next_inquiry_;
   /// No offer older than the first has been open since the last checkpoint was saved, and none older than the second
   /// is in that checkpoint.
   Tick open_since_;

@@ -5,6 +5,8 @@ namespace {
 
 /// For a copy that is late, and for a sender that goes back to its checkpoint before last.
 constexpr Duration kRememberAfterSettling = 30s;
+/// A zone takes posts beyond its own limits, or two that were full could each wait for the other.
+constexpr size_t kMostHeld = 7 * Posts::kMaxCount / 2;
 constexpr size_t kMaxRemembered = 131072;
 
 }  // namespace
@@ -16,8 +18,7 @@ void Deliveries::take(uint32_t cell, v1::Delivery& delivery) {
   const RowKey key{Table::kDeliveries, offer.address(), cell};
   // With no answer, it comes again when there may be room.
   const bool is_full = last_.size() >= kMaxRemembered && !last_.contains(key);
-  if (is_full || zone_.simulation().state().posts.size() > 2 * Posts::kMaxCount || !is_sound(Tick{offer.attempt()}))
-    return;
+  if (is_full || zone_.simulation().state().posts.size() > kMostHeld || !is_sound(Tick{offer.attempt()})) return;
 
   v1::Dispatch& last = last_[key];
   if (offer.attempt() > last.attempt()) {

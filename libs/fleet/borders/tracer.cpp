@@ -6,23 +6,27 @@ namespace {
 constexpr Duration kTraceAgainAfter = 333ms;
 /// The most by which two zones' ticks differ.
 constexpr Duration kClockSlack = 1s;
-constexpr size_t kMaxQuestionsPerTick = 1024;
+constexpr size_t kMaxQuestionsPerTick = 4096;
 constexpr size_t kMaxFound = 16384;
-constexpr size_t kEndsRemembered = 2048;
+constexpr size_t kEndsRemembered = 16384;
 
 }  // namespace
 
 Tracer::Finding Tracer::find(EntityId entity) {
   if (const auto found = found_.find(entity); found != found_.end()) return {false, found->second};
   const Tick tick = zone_.simulation().tick();
+  if (has_ended(entity)) return {true};
   Search& search = searches_[entity];
-  if (std::exchange(search.wanted, tick) == Tick{} && has_ended(entity)) return {true};
+  search.wanted = tick;
   if (search.unanswered.empty() && !search.is_in_doubt) return {true};
-  if (tick >= search.ask_at && questions_in_tick_ < kMaxQuestionsPerTick) ask(entity, search);
+  if (tick >= search.ask_at) {
+    search.ask_at = kLastTick;
+    turns_.push_back(entity);
+  }
   return {};
 }
 
-void Tracer::ask(EntityId entity, Search& search) {
+size_t Tracer::ask(EntityId entity, Search& search) {
   const Tick tick = zone_.simulation().tick();
   if (search.unanswered.empty()) {
     search.since = tick;
@@ -31,23 +35,29 @@ void Tracer::ask(EntityId entity, Search& search) {
   }
   search.ask_at = tick + zone_.model().rate().ticks(kTraceAgainAfter);
   std::erase_if(search.unanswered, [&](uint32_t cell) { return sender_.is_of_first_release(cell); });
-  questions_in_tick_ += search.unanswered.size();
   for (const uint32_t cell : search.unanswered) {
     v1::PeerMessage message;
     message.mutable_trace()->set_entity(static_cast<uint32_t>(entity));
     message.mutable_trace()->set_since(search.since.count);
     sender_.send(cell, {}, std::move(message));
   }
+  return search.unanswered.size();
 }
 
 void Tracer::end_tick() {
-  questions_in_tick_ = 0;
   std::erase_if(searches_, [&](const auto& search) { return search.second.wanted != zone_.simulation().tick(); });
+  for (size_t questions = 0; questions < kMaxQuestionsPerTick && !turns_.empty(); turns_.pop_front()) {
+    const auto search = searches_.find(turns_.front());
+    if (search != searches_.end() && search->second.ask_at == kLastTick)
+      questions += ask(search->first, search->second);
+  }
 }
 
 void Tracer::note_end(EntityId entity) {
-  ended_.resize(kEndsRemembered);
-  ended_[next_ended_++ % kEndsRemembered] = entity;
+  if (ended_.insert(entity).second) ends_.push_back(entity);
+  if (ends_.size() <= kEndsRemembered) return;
+  ended_.erase(ends_.front());
+  ends_.pop_front();
 }
 
 void Tracer::take_question(uint32_t cell, const v1::Trace& question) {

@@ -1,11 +1,11 @@
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
+#include <deque>
 #include <map>
 #include <optional>
 #include <set>
-#include <vector>
+#include <unordered_set>
 
 #include "authority/zone.h"
 #include "fleet/borders/border_sender.h"
@@ -32,12 +32,12 @@ class Tracer {
   Finding find(EntityId entity);
   /// It was not where it was found.
   void forget(EntityId entity) { found_.erase(entity); }
-  /// After a tick's calls of find().
+  /// After a tick's calls of find(): sends the questions.
   void end_tick();
 
   /// One of this zone's own has been despawned, or has left the game.
   void note_end(EntityId entity);
-  [[nodiscard]] bool has_ended(EntityId entity) const { return std::ranges::count(ended_, entity) > 0; }
+  [[nodiscard]] bool has_ended(EntityId entity) const { return ended_.contains(entity); }
 
   void take_question(uint32_t cell, const v1::Trace& question);
   void take_answer(uint32_t cell, const v1::Trace& answer);
@@ -45,6 +45,7 @@ class Tracer {
  private:
   struct Search {
     Tick since;
+    /// kLastTick while it waits for its turn.
     Tick ask_at;
     Tick wanted;
     std::set<uint32_t> unanswered;
@@ -52,17 +53,19 @@ class Tracer {
     bool is_in_doubt = true;
   };
 
-  void ask(EntityId entity, Search& search);
+  /// Returns how many cells it asked.
+  size_t ask(EntityId entity, Search& search);
 
   Zone& zone_;
   const BorderSender& sender_;
   const Handoffs& handoffs_;
   std::map<EntityId, Search> searches_;
   std::map<EntityId, uint32_t> found_;
-  size_t questions_in_tick_ = 0;
-  /// A ring of the latest. It only shortens searches, so it is not saved.
-  std::vector<EntityId> ended_;
-  size_t next_ended_ = 0;
+  /// Those that are due to ask, the longest waiting first.
+  std::deque<EntityId> turns_;
+  /// The latest, and again in order. They only shorten searches, so they are not saved.
+  std::unordered_set<EntityId> ended_;
+  std::deque<EntityId> ends_;
 };
 
 }  // namespace reckon

@@ -34,10 +34,10 @@ class Host final : private DatagramSink {
   /// It replaces any that is here under an older lease.
   void move_in(std::unique_ptr<HostedZone> hosted, Origin origin);
   /// Its clients are not told: they find the zone where it is now. Its unread messages go after it.
-  /// From now on, what must outlast a crash may wait for a checkpoint.
-  void expect_checkpoints() { services_.saves_checkpoints = true; }
   void move_out(ZoneId id);
   void close_zone(ZoneId id, const std::string& reason);
+  /// From now on, what must outlast a crash may wait for a checkpoint.
+  void expect_checkpoints() { services_.saves_checkpoints = true; }
 
   void receive(std::span<const Datagram> datagrams);
   /// What the caller spent between ticks, as on reading its socket and calling receive(): part of the server's load.

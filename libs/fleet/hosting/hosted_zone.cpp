@@ -31,9 +31,7 @@ HostedZone::HostedZone(v1::Lease lease, const Zone::Setup& setup, std::unique_pt
 void HostedZone::resume(v1::Checkpoint& saved, Time now) {
   zone_.resume(saved, now);
   borders_.restore(saved);
-  std::vector<RowKey> keys;
-  list_rows(keys);
-  for (const RowKey key : keys) zone_.changed_rows().note(key);
+  for (const RowKey key : rows_but_posts()) zone_.changed_rows().note(key);
   journal_.set_whole();
 }
 
@@ -168,6 +166,13 @@ void HostedZone::list_rows(std::vector<RowKey>& keys) const {
   borders_.list_rows(keys);
 }
 
+std::vector<RowKey> HostedZone::rows_but_posts() const {
+  std::vector<RowKey> keys;
+  zone_.list_rows_but_posts(keys);
+  borders_.list_rows(keys);
+  return keys;
+}
+
 void HostedZone::write_row(RowKey key, v1::Checkpoint& saved) const {
   key.table < Table::kBorders ? zone_.write_row(key, saved) : borders_.write_row(key, saved);
 }
@@ -183,7 +188,7 @@ void HostedZone::save(SaveDepth depth, v1::Checkpoint& saved) const {
 }
 
 void HostedZone::save_players(v1::Checkpoint& saved) const {
-  write_rows(saved);
+  for (const RowKey key : rows_but_posts()) write_row(key, saved);
   borders_.save_mirrors(saved);
   for (const auto& session : zone_.sessions()) {
     if (!session->has_player()) continue;

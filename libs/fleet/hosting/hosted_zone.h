@@ -82,7 +82,7 @@ class HostedZone final : private RowSource {
   void take_ack(const v1::PeerMessage& message, Time now);
 
   void save(SaveDepth depth, v1::Checkpoint& saved) const;
-  /// All that a move needs beside the journal, which has the players' parts.
+  /// All that a move needs beside the journal, which has the players' parts, and the posts.
   void save_players(v1::Checkpoint& saved) const;
   /// The store has its checkpoint of that tick.
   void on_checkpointed(Tick tick, Time now);
@@ -117,6 +117,7 @@ class HostedZone final : private RowSource {
  private:
   void list_rows(std::vector<RowKey>& keys) const override;
   void write_row(RowKey key, v1::Checkpoint& saved) const override;
+  [[nodiscard]] std::vector<RowKey> rows_but_posts() const;
   bool run_phase(const Pace& pace);
   bool run_claiming(const Pace& pace);
   void show(const Pace& pace, PhaseTimer& timer);

@@ -15,7 +15,9 @@ constexpr Duration kLongestInterval = 4s;
 /// Reports do not fall exactly on the interval.
 constexpr Duration kCheckpointSlack = 60ms;
 constexpr Duration kShortestInterval = 50ms;
-/// Early checkpoints then take a twentieth of the time at most.
+/// Well under what a parcel waits for one.
+constexpr Duration kLongestEarlyInterval = 200ms;
+/// Below that, early checkpoints take a twentieth of the time at most.
 constexpr Duration kShortestIntervalPerEntity = 10us;
 constexpr size_t kPartBytesPerEntity = 64;
 
@@ -108,7 +110,8 @@ void Checkpointer::write_report(v1::LinkRequest& report, bool all, Time now) {
 
 bool Checkpointer::is_wanted(const HostedZone& hosted, const Progress& progress, Time now) {
   return hosted.journal().wants_checkpoint(now) && !hosted.result() && hosted.simulation().tick() > progress.tick &&
-         now - progress.taken >= std::max<Duration>(kShortestInterval, kShortestIntervalPerEntity * weight_of(hosted));
+         now - progress.taken >= std::clamp<Duration>(kShortestIntervalPerEntity * weight_of(hosted), kShortestInterval,
+                                                      kLongestEarlyInterval);
 }
 
 bool Checkpointer::is_behind(Time now) const {

@@ -1,6 +1,7 @@
 #include "fleet/standby/heir.h"
 
 #include "authority/history/checkpoint.h"
+#include "wire/hash.h"
 
 namespace reckon {
 namespace {
@@ -36,13 +37,41 @@ void Heir::load(uint32_t place, Time now) {
   loaded_[place] = record != nullptr ? Loaded{record->entity.id, fold_->version(place)} : Loaded{};
 }
 
+bool Heir::load_posts() {
+  const size_t stop = loaded_posts_.size() + kEntitiesAtATime;
+  v1::Checkpoint some;
+  fold_->each_post(loaded_posts_.empty() ? 0 : loaded_posts_.back().first + 1,
+                   [&](uint64_t serial, const std::string& row) {
+                     loaded_posts_.emplace_back(serial, hash_of(bytes_of(row)));
+                     return some.MergeFromString(row) && loaded_posts_.size() < stop;
+                   });
+  v1::Crossing crossing;
+  crossing.mutable_held()->mutable_posts()->Swap(some.mutable_posts());
+  if (!crossing.held().posts().empty()) hosted_->zone().cross(crossing);
+  return loaded_posts_.size() < stop;
+}
+
+void Heir::add_changed_posts(v1::Checkpoint& rest) const {
+  auto loaded = loaded_posts_.begin();
+  fold_->each_post(0, [&](uint64_t serial, const std::string& row) {
+    const std::pair now(serial, hash_of(bytes_of(row)));
+    for (; loaded != loaded_posts_.end() && loaded->first <= serial; ++loaded) {
+      if (*loaded == now) return ++loaded, true;
+      rest.add_outdated_posts(loaded->first);
+    }
+    return rest.MergeFromString(row);
+  });
+  for (; loaded != loaded_posts_.end(); ++loaded) rest.add_outdated_posts(loaded->first);
+}
+
 bool Heir::work(Time now) {
   const uint32_t first = loaded_.size();
   loaded_.resize(std::min(first + kEntitiesAtATime, fold_->end()));
   for (uint32_t place = first; place < loaded_.size(); ++place) load(place, now);
+  const bool has_posts = load_posts();
   hosted_->journal().write(now);
   if (!loaded_at_) hosted_->zone().warm_up();
-  if (loaded_.size() < fold_->end()) return false;
+  if (loaded_.size() < fold_->end() || !has_posts) return false;
   if (!loaded_at_) loaded_at_ = now;
   return hosted_->journal().is_filled() || now - *loaded_at_ > kWaitForStandby;
 }
@@ -68,6 +97,7 @@ Result<std::unique_ptr<HostedZone>> Heir::finish(v1::Checkpoint rest, Time now) 
   });
   fold_->add_parts_of_players(rest);
   add_changed(rest);
+  add_changed_posts(rest);
   if (const Problem problem = fit_checkpoint(rest, zone.id(), zone.model())) return *problem;
   hosted_->resume(rest, now);
   return std::move(hosted_);

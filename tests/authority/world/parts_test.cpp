@@ -77,6 +77,11 @@ TEST(Parts, OneWhoLeavesTheTeamLosesItsPartsAndFieldsInThatTick) {
   };
   ASSERT_TRUE(holder.client.send_message(bytes_of("hold"), bazaar::kSetOrders));
   scene.run(1s);
+  ASSERT_EQ(part_at(turncoat, holder, kOrders), "") << "in a world, nobody starts on a team";
+  scene.at(holder, [&](ZoneAccess& zone) {
+    for (const TestPlayer* player : {&holder, &turncoat}) zone.set_team(player->client.entity(), 0);
+  });
+  scene.run(1s);
   ASSERT_EQ(part_at(turncoat, holder, kOrders), "hold");
   ASSERT_EQ(orders_seen(), 1);
 
@@ -191,6 +196,11 @@ TEST(Parts, AClientForgetsThoseOfEntitiesThatAreLongOutOfView) {
   const auto held = std::ranges::count_if(ids, [&](EntityId id) { return !viewer.client.part(id, kBadge).empty(); });
   EXPECT_GT(held, 60);
   EXPECT_LT(held, 140);
+}
+
+TEST(Parts, TwoRunsOfOneTickGiveDifferentValuesDifferentVersions) {
+  EXPECT_NE(Parts().next_version(Tick{9}, bytes_of("one")), Parts().next_version(Tick{9}, bytes_of("two")));
+  EXPECT_EQ(Parts::tick_of(Parts().next_version(Tick{9}, {})), Tick{10});
 }
 
 TEST(Parts, AreParsedOnceForEachPut) {

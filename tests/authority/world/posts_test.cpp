@@ -74,23 +74,26 @@ TEST_P(PostsOnCells, RunAfterTheHookThatSentThem) {
 }
 
 TEST_P(PostsOnCells, ComeBackIfTheAddresseeIsGoneOrNeverWas) {
-  const EntityId sender = scene_.add({10, 30, 0}).client.entity();
+  const EntityId sender = scene_.add({70, 30, 0}).client.entity();
   TestPlayer& leaver = scene_.add({200, 30, 0});
   const EntityId gone = leaver.client.entity();
   post(sender, gone, "in time");
   scene_.run(1s);
   leaver.client.disconnect();
   scene_.run(1s);
-  for (const auto& [to, text] : {std::pair{gone, "left"}, {EntityId{12345}, "never"}, {EntityId::kNone, "none"}}) {
+  for (const auto& [to, text] : {std::pair{gone, "left"},
+                                 {EntityId{12345}, "never"},
+                                 {EntityId::kNone, "none"},
+                                 {EntityId{UINT32_MAX}, "no singleton"}}) {
     post(sender, to, text);
     scene_.run(1s);
   }
   scene_.at(sender, [&](ZoneAccess& zone) { zone.post({gone, EntityId{54321}, kNote, bytes_of("orphan")}); });
   scene_.run(2s);
   EXPECT_THAT(ran_, ElementsAre("in time"));
-  EXPECT_THAT(returned_,
-              ElementsAre("left to its sender", "never to its sender", "none to its sender", "orphan to nobody"));
-  EXPECT_EQ(scene_.stats().posts_returned, 4);
+  EXPECT_THAT(returned_, ElementsAre("left to its sender", "never to its sender", "none to its sender",
+                                     "no singleton to its sender", "orphan to nobody"));
+  EXPECT_EQ(scene_.stats().posts_returned, 5);
 }
 
 TEST_P(PostsOnCells, OfTwoClaimsOnOneLootOneIsAnsweredAndOneReturned) {
@@ -278,7 +281,69 @@ TEST_P(PostsOnCells, TradingReplaysToTheSameHashes) {
   }
 }
 
+TEST_P(PostsOnCells, ManySendersWhoKeepCrossingDoNotHoldEachOtherUp) {
+  for (int number = 0; number < 24; ++number)
+    BazaarScene::pace(scene_.add({118, 2.0F * static_cast<float>(number), 0}, "rtt=20ms"), 120);
+  std::map<EntityId, Tick> last;
+  int64_t longest_wait = 0;
+  script().on_tick = [&](ZoneAccess& zone) {
+    zone.each(KindId::kPlayer, [&](const Entity& player) {
+      zone.post({singleton(bazaar::kBoard), player.id, kNote, std::bit_cast<std::array<uint8_t, 8>>(zone.tick())});
+    });
+  };
+  script().on_post = [&](ZoneAccess& zone, const Post& post) {
+    const Tick sent{static_cast<int64_t>(BitReader(post.bytes).read_u64())};
+    ASSERT_LE(std::exchange(last[post.from], sent), sent);
+    longest_wait = std::max(longest_wait, zone.tick() - sent);
+  };
+  scene_.run(20s);
+  EXPECT_EQ(last.size(), 24);
+  EXPECT_LT(longest_wait, 15);
+}
+
+TEST_P(PostsOnCells, TimersOfEntitiesThatHaveEndedComeBackInTheirTick) {
+  constexpr int kTimers = 20000;
+  const EntityId id = scene_.add({70, 30, 0}).client.entity();
+  Tick due;
+  scene_.at(id, [&](ZoneAccess& zone) {
+    due = zone.after(1s);
+    for (int i = 0; i < kTimers; ++i) {
+      const EntityId loot = zone.spawn(bazaar::kLoot, State::of(bazaar::Loot{{70, 30, 0}}), {});
+      zone.post_at(due, {loot, i % 2 == 0 ? loot : id, kNote});
+      zone.despawn(loot);
+    }
+  });
+  script().on_returned = [&](ZoneAccess& zone, const Post&) { ASSERT_EQ(zone.tick(), due); };
+  scene_.run(1100ms);
+  EXPECT_EQ(scene_.stats().posts_returned, kTimers);
+}
+
+TEST_P(PostsOnCells, OneWhoArrivesLaterDoesNotHearWhatWasSaidNearby) {
+  TestPlayer& speaker = scene_.add({220, 30, 0});
+  TestPlayer& traveller = scene_.add({10, 30, 0});
+  BazaarScene::say(speaker, "between us", bazaar::Chat::NEARBY);
+  scene_.run(3s);
+  scene_.at(traveller, [&](ZoneAccess& zone) { zone.teleport(traveller.client.entity(), {221, 30, 0}); });
+  scene_.run(2s);
+  BazaarScene::say(speaker, "welcome", bazaar::Chat::NEARBY);
+  scene_.run(1s);
+  EXPECT_THAT(BazaarScene::heard(traveller), ElementsAre("welcome"));
+}
+
 INSTANTIATE_TEST_SUITE_P(OneAndFour, PostsOnCells, ::testing::Values(1, 4));
+
+TEST(PostLimits, ChatForACellThatIsAwayLeavesRoomForPostsAndIsDroppedInTheEnd) {
+  BazaarScene scene(2);
+  const EntityId id = scene.add({30, 30, 0}).client.entity();
+  scene.network.host().close_zone(world_zone(0, 1), "");
+  const std::vector<uint8_t> largest(ZoneAccess::kMaxMessageBytes);
+  scene.at(id, [&](ZoneAccess& zone) {
+    while (zone.send(Recipients::team(9), kNote, largest)) continue;
+    EXPECT_TRUE(zone.post({id, id, kNote, largest}));
+  });
+  scene.run(31s);
+  EXPECT_EQ(scene.network.host().find(world_zone(0, 0))->zone().census().posts, 0);
+}
 
 TEST(PostLimits, EachRefusesWithItsCauseAndTimersLeaveRoomForOthers) {
   BazaarScene scene;

@@ -17,7 +17,7 @@ struct Entity {
   /// A player's own id, or the id of the player that this belongs to, or none.
   EntityId owner{};
   State state;
-  /// A player's starts as the matchmaker set it, and any other's as its owner's was when it was spawned.
+  /// A player's starts as its match has it, and any other's as its owner's was when it was spawned.
   uint32_t team = kNoTeam;
 };
 
@@ -25,7 +25,7 @@ struct PlayerInfo {
   PlayerId id{};
   /// The user's own text.
   std::string_view name;
-  /// As the matchmaker set it in a match, or as the rules have since.
+  /// As the matchmaker set it in a match, or as the rules have since. Zero for one that is on none.
   uint32_t team = 0;
 };
 
@@ -125,8 +125,9 @@ class ZoneAccess {
   /// A timer: the same, as if it were posted in that tick. It cannot be called off.
   virtual bool post_at(Tick tick, const Post& post) = 0;
 
-  /// Reliable and ordered, and once to each, even while they cross a border. False if it is longer than
-  /// kMaxMessageBytes, or too much is waiting. Of several players, one whose send_room() is too small goes without.
+  /// Reliable, and once to each, even while they cross a border. Those that one zone sends keep their order. False if
+  /// it is longer than kMaxMessageBytes, or too much is waiting. One of several players, or of another zone, whose
+  /// send_room() is too small goes without.
   virtual bool send(const Recipients& to, MessageType type, std::span<const uint8_t> bytes) = 0;
   /// An effect: each client is given it when it draws this tick, unless it is lost. False beyond kMaxEffectBytes.
   virtual bool show(const Recipients& to, MessageType type, std::span<const uint8_t> bytes) = 0;

@@ -6,8 +6,8 @@
 
 #include "bazaar.pb.h"
 #include "bazaar/game.h"
-#include "clients/bazaar/shopper.h"
 #include "clients/c/c_player.h"
+#include "cluster/shopper.h"
 
 namespace reckon::testing {
 namespace {
