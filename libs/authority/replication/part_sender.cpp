@@ -54,24 +54,28 @@ void PartSender::serve(Session& session) {
   const int64_t sent_before = ledger.sent_through;
   const auto turns = static_cast<uint32_t>(view.slots.size() + 1);
   view.has_parts_due = false;
-  for (uint32_t count = 0; count < turns; ++count, ledger.turn = (ledger.turn + 1) % turns) {
+  for (uint32_t count = 0; count < turns; ++count, ledger.turn = ledger.turn + 1 < turns ? ledger.turn + 1 : 0) {
     Slot* slot = ledger.turn == 0 ? nullptr : &view.slots[ledger.turn - 1];
     if (slot != nullptr ? !slot->parts_due : !ledger.is_own_due) continue;
     if (ledger.sent_through - stream.bytes_acked() > kPartWindowBytes || stream.backlog() > kMaxBacklogForParts) {
       view.has_parts_due = true;
       break;
     }
-    bool is_done = true;
-    if (slot == nullptr) {
-      ledger.is_own_due = !update(session, with_.simulation.entities()[session.player]);
-    } else if (const EntityRecord* record = record_in(view, ledger.turn - 1)) {
-      is_done = !with_.interest.hidden(session.player, record->index) && update(session, *record);
-    }
-    if (slot != nullptr) slot->parts_due = !is_done;
+    const bool is_done = slot != nullptr ? update_slot(session, ledger.turn - 1)
+                                         : update(session, with_.simulation.entities()[session.player]);
+    slot != nullptr ? void(slot->parts_due = !is_done) : void(ledger.is_own_due = !is_done);
     view.has_parts_due = view.has_parts_due || !is_done;
   }
   if (ledger.entities.size() > ledger.swept_at + kKeptOutOfView) forget_unseen(session);
   if (ledger.sent_through != sent_before) with_.outbox.note_backlog(session, with_.simulation);
+}
+
+bool PartSender::update_slot(Session& session, size_t index) {
+  const EntityIndex entity = session.view.slots[index].entity;
+  // If nothing in its place has ever had a part for others, its record need not be fetched.
+  if (changed_in_[entity] == 0 && !session.parts.entities.contains(with_.publisher.place(entity).id)) return true;
+  const EntityRecord* record = record_in(session.view, index);
+  return record == nullptr || (!with_.interest.hidden(session.player, entity) && update(session, *record));
 }
 
 const EntityRecord* PartSender::record_in(const View& view, size_t index) const {

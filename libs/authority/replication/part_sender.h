@@ -37,7 +37,8 @@ class PartSender {
   void serve(Session& session);
   /// Null if the slot has no entity that the client is to have.
   [[nodiscard]] const EntityRecord* record_in(const View& view, size_t index) const;
-  /// False if it is to be looked at again.
+  // Each is false if it is to be looked at again.
+  bool update_slot(Session& session, size_t index);
   bool update(Session& session, const EntityRecord& record);
   void tell(Session& session, const EntityRecord& record, const PartChange& change);
   const PartChange& change_to(EntityId entity, const Parts::Part& part, const PartValue& held);

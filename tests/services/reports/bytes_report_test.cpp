@@ -84,7 +84,8 @@ TEST(BytesReport, TheLabGivesEachRunOfASweepATableAReportAndBars) {
   }
   const auto largest_part = [](const nlohmann::json& run) { return run["down_bytes"]["parts"][0]; };
   EXPECT_EQ(largest_part(runs[1])["name"], "bag");
-  EXPECT_GT(largest_part(runs[1])["bytes_per_s"], 5 * largest_part(runs[0])["bytes_per_s"].get<double>());
+  EXPECT_LT(largest_part(runs[1])["bytes_per_s"], 2 * largest_part(runs[0])["bytes_per_s"].get<double>())
+      << "a change to a bag that is twenty times as large costs much the same";
 }
 
 }  // namespace
