@@ -117,7 +117,7 @@ void collect_game_data(Scrape& scrape, const ZoneServerFigures& figures) {
   for (size_t kind = 0; kind < kMaxKinds; ++kind) {
     if (stats.kind_names[kind].empty()) continue;
     scrape.counter("reckon_entity_bytes_total", "Bytes of records and parts that clients were sent.",
-                   stats.bits_by_kind[kind] / 8, {{"kind", stats.kind_names[kind]}});
+                   static_cast<double>(stats.bits_by_kind[kind]) / 8, {{"kind", stats.kind_names[kind]}});
   }
 }
 

@@ -177,8 +177,8 @@ void Courier::settle() {
   outcomes_.clear();
 }
 
-void Courier::on_checkpointed(Tick checkpoint) {
-  settled_before_ = std::min(std::exchange(open_since_, tick()), checkpoint);
+void Courier::on_checkpointed(Tick tick) {
+  settled_before_ = std::min(std::exchange(open_since_, this->tick()), tick);
   for (const auto& [address, errand] : errands_) {
     if (errand.offer) open_since_ = std::min(open_since_, Tick{errand.offer->attempt()});
   }

@@ -9,7 +9,7 @@ namespace {
 
 class TimersOnTheMove : public ::testing::Test {
  protected:
-  ~TimersOnTheMove() override { script() = {}; }
+  void TearDown() override { script() = {}; }
 
   Cluster cluster_{{}, 3, 1, 5ms, scripted_bazaar()};
   ZoneId zone_ = world_zone(0, 0);
