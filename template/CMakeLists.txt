@@ -4,7 +4,7 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
 endif()
 
-find_package(Reckon 1.0 REQUIRED)
+find_package(Reckon 1.1 REQUIRED)
 reckon_add_game(mygame INCLUDES src SHARED src/game.cpp SERVER src/rules.cpp PROTOS src/bag.proto)
 # A build of the client libraries alone ends here.
 if(NOT TARGET mygame_server)

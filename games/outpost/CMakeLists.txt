@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(Outpost LANGUAGES C CXX)
 
 if(PROJECT_IS_TOP_LEVEL)
-  find_package(Reckon 1.0 REQUIRED)
+  find_package(Reckon 1.1 REQUIRED)
 endif()
 
 file(GLOB rules CONFIGURE_DEPENDS rules/*.cpp)
