@@ -356,6 +356,6 @@ sdk_lint() {
   run_part web install
   sources 'template/page/*.'{ts,json,html} | xargs clients/web/node_modules/.bin/prettier --check --log-level warn
   sources '*.c' | xargs clang-format-19 --dry-run --Werror
-  sources 'games/ships/*.cpp' | xargs -P "$(nproc)" -I {} clang-tidy-19 --config-file=.clang-tidy --quiet {} -- \
+  sources 'games/ships/*.cpp' | xargs -P "$(nproc)" -I {} clang-tidy-22 --config-file=.clang-tidy --quiet {} -- \
     -std=c++20 -Ilibs/game/include 2> >(grep -v 'warnings\? generated' >&2)
 }

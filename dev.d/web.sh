@@ -17,7 +17,7 @@ web_lint() {
   web_install
   npm --prefix clients/web run --silent lint
   # No native target compiles these.
-  clang-tidy-19 --quiet clients/web/{wasm,test}/*.cpp -- --target=wasm32-wasi -std=c++20 -fno-exceptions -Wall -Wextra \
+  clang-tidy-22 --quiet clients/web/{wasm,test}/*.cpp -- --target=wasm32-wasi -std=c++20 -fno-exceptions -Wall -Wextra \
     -Wno-missing-field-initializers -Ilibs -Ilibs/game/include -Iclients/c -Igames 2> >(grep -v 'warnings\? generated' >&2)
 }
 

@@ -51,7 +51,7 @@ class Timeline {
 
   [[nodiscard]] Tick confirmed() const { return confirmed_; }
   [[nodiscard]] const State& confirmed_state(const State& state) const {
-    return confirmed_ == now_ ? state : confirmed_state_;
+    return confirmed_ == now_ ? state : confirmed_state_;  // NOLINT(bugprone-return-const-ref-from-parameter)
   }
   /// The last real input, as it is presumed to go on.
   [[nodiscard]] const Input& confirmed_input() const {

@@ -133,7 +133,7 @@ TEST(Parts, NeverGoBackWhileBothHolderAndViewerCrossUnderLoss) {
   };
   std::set<int> seen = {0};
   viewer.on_frame = [&] {
-    const int value = std::atoi(part_at(viewer, holder, kBadge).c_str());  // NOLINT(cert-err34-c): empty is zero
+    const int value = std::stoi("0" + part_at(viewer, holder, kBadge));
     EXPECT_GE(value, *seen.rbegin());
     seen.insert(value);
   };

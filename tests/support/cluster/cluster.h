@@ -71,6 +71,7 @@ class Cluster final : public VirtualCluster {
   Cluster(SettingValues settings, int server_count, uint64_t seed = 1, Duration step = 5ms,
           const ServerGame& game = test_game());
 
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): it only adds defaults
   Server& add_server(const ServerGame& game = test_game(), const std::string& build = "") {
     return VirtualCluster::add_server(game, build);
   }
