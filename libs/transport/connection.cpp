@@ -1,5 +1,7 @@
 #include "transport/connection.h"
 
+#include <utility>
+
 namespace reckon {
 namespace {
 
@@ -12,6 +14,8 @@ constexpr int kRequestsBeforeProbing = 3;
 /// How many small probes show a narrow path: before the time-out, and at it.
 constexpr int kAnswersToGiveUp = 8;
 constexpr int kAnswersToBlame = 2;
+/// Two connections on one token share its keys, so the second counts from where the first can never reach.
+constexpr uint64_t kSecondSequence = uint64_t{1} << 60;
 
 }  // namespace
 
@@ -79,8 +83,12 @@ void Connection::update(Time now) {
   }
 }
 
+bool Connection::token_expired(Time now) const {
+  return to_seconds(now - started_) >= static_cast<double>(token_.sealed.expires_unix_s - token_.created_unix_s);
+}
+
 void Connection::update_handshake(Time now) {
-  if (to_seconds(now - started_) >= static_cast<double>(token_.sealed.expires_unix_s - token_.created_unix_s)) {
+  if (token_expired(now)) {
     status_ = Status::kTokenExpired;
     return;
   }
@@ -103,6 +111,23 @@ void Connection::close() {
     for (int copy = 0; copy < kDisconnectCopies; ++copy) send_packet(PacketType::kDisconnect, {});
   }
   status_ = Status::kClosed;
+}
+
+std::optional<Connection> Connection::try_elsewhere(Time now) {
+  if (std::exchange(tried_elsewhere_, true) || token_expired(now)) return std::nullopt;
+  Connection second = *this;
+  // Only this family is known to be reachable.
+  std::erase_if(second.token_.terms.servers,
+                [&](const Address& other) { return other == server() || other.family != server().family; });
+  if (second.token_.terms.servers.empty()) return std::nullopt;
+  second.status_ = Status::kRequesting;
+  second.server_index_ = 0;
+  second.next_sequence_ = kSecondSequence;
+  second.window_ = {};
+  second.last_heard_ = second.next_send_ = now;
+  second.requests_sent_ = 0;
+  second.probe_ = {};
+  return second;
 }
 
 void Connection::send_packet(PacketType type, Bytes body) {

@@ -29,6 +29,8 @@ class Connection {
   void send(Bytes payload, Time now);
   void update(Time now);
   void close();
+  /// A new connection on the same token, to its other addresses. There is one at most, while the token lasts.
+  std::optional<Connection> try_elsewhere(Time now);
 
   [[nodiscard]] Status status() const { return status_; }
   [[nodiscard]] Time last_heard() const { return last_heard_; }
@@ -37,6 +39,7 @@ class Connection {
   [[nodiscard]] bool ended() const { return status_ > Status::kConnected; }
 
  private:
+  [[nodiscard]] bool token_expired(Time now) const;
   void update_handshake(Time now);
   void send_packet(PacketType type, Bytes body);
 
@@ -51,6 +54,7 @@ class Connection {
   Time last_heard_;
   Time next_send_;
   int requests_sent_ = 0;
+  bool tried_elsewhere_ = false;
   PathProbe probe_;
   ConnectToken token_;
   std::array<uint8_t, kChallengeBytes> challenge_{};

@@ -13,6 +13,9 @@ constexpr Duration kIdleKeepAliveInterval = 850ms;
 constexpr Duration kIdleConnectionAfter = 2s;
 constexpr Duration kAddressCheckInterval = 30ms;
 
+/// The bits above these tell a token's second connection from its first.
+uint32_t index_in(const SealedPacket& packet) { return static_cast<uint32_t>((packet.sequence >> kIndexShift) - 1); }
+
 }  // namespace
 
 Listener::Listener(Config config, const Cipher& cipher, Entropy& entropy, Events& events, DatagramSink& sink)
@@ -36,7 +39,7 @@ std::optional<Rejection> Listener::receive(const Address& from, Bytes datagram, 
     const std::optional<Rejection> rejection = receive_connected(*known, *packet, now);
     // A NAT may give one client the address that another has just lost.
     const bool is_anothers = (rejection == Rejection::kForged || rejection == Rejection::kReplayed) &&
-                             packet->sequence >> kIndexShift != static_cast<uint64_t>(*known) + 1;
+                             index_in(*packet) != static_cast<uint32_t>(*known);
     return is_anothers && receive_from_new_address(from, *packet, now) != Rejection::kUnknownSender ? std::nullopt
                                                                                                     : rejection;
   }
@@ -47,7 +50,7 @@ std::optional<Rejection> Listener::receive(const Address& from, Bytes datagram, 
 // What the packet holds counts at once. Nothing but the check is sent there until the client shows that it can be
 // reached there, so nobody can aim a session's snapshots at a third party.
 std::optional<Rejection> Listener::receive_from_new_address(const Address& from, const SealedPacket& packet, Time now) {
-  const uint64_t index = (packet.sequence >> kIndexShift) - 1;
+  const uint32_t index = index_in(packet);
   if (index >= connections_.size() || !connections_[index].open) return Rejection::kUnknownSender;
   const auto id = static_cast<ConnectionId>(index);
   DatagramBuffer buffer;

@@ -29,7 +29,7 @@ constexpr size_t kMaxUrls = 256;
 }  // namespace
 
 Links::Links(Bytes connect_token, const Cipher& cipher, DatagramSink& sink, Time now) : cipher_(cipher), sink_(sink) {
-  links_.push_back(std::make_unique<Link>(connect_token, cipher, sink_, now));
+  links_.push_back(std::make_unique<Link>(Connection(connect_token, cipher, sink_, now), now));
 }
 
 Links::Received Links::receive(const Address& from, Bytes datagram, Time now) {
@@ -75,8 +75,9 @@ void Links::update(Time now, std::optional<Duration> lost_for) {
       sink_.repeat_to(link.connection.server(), now);
     link.connection.update(now);
     if (!link.connection.ended()) continue;
-    last_ending_ = link.connection.status();
-    if (last_ending_ >= Status::kTokenExpired || last_ending_ == Status::kDenied) forget_token(link.token_serial);
+    const Status ending = link.connection.status();
+    if (!link.is_rescue || link.was_connected()) last_ending_ = ending;
+    if (ending >= Status::kTokenExpired || ending == Status::kDenied) forget_token(link.token_serial);
     drop(&link);
   }
   for (Kept& kept : tokens_) {
@@ -86,6 +87,17 @@ void Links::update(Time now, std::optional<Duration> lost_for) {
   }
   std::erase_if(tokens_, [&](const Kept& kept) { return now - kept.received > kResumeTokenLifetime; });
   if (lost || !wanted_.empty()) open_needed(now, lost_for);
+  if (lost && tokens_.empty() && links_.size() == 1) rescue_join(now);
+}
+
+// A newcomer whose server dies has no resume token yet, but its connect token lists that server's standby too. The
+// first link stays, since the silence may be only the network's.
+void Links::rescue_join(Time now) {
+  Link& first = *links_.front();
+  if (first.token_serial != 0 || !first.spent_its_token() || now - first.connection.last_heard() <= kStalledHandshake)
+    return;
+  if (auto second = first.connection.try_elsewhere(now))
+    links_.emplace_back(std::make_unique<Link>(std::move(*second), now))->is_rescue = true;
 }
 
 bool Links::needs_fallbacks(Duration lost_for, Time now) const {
@@ -108,7 +120,8 @@ void Links::open_needed(Time now, std::optional<Duration> lost_for) {
     });
     const bool is_tried = token.is_fallback != 0 ? falls_back : lost;
     if (covered || (!is_tried && !is_wanted(token.server)) || links_.size() >= 2 * kMaxListedServers) continue;
-    Link& link = *links_.emplace_back(std::make_unique<Link>(token.padded_token(), cipher_, sink_, now));
+    Link& link =
+        *links_.emplace_back(std::make_unique<Link>(Connection(token.padded_token(), cipher_, sink_, now), now));
     link.server = token.server;
     link.token_serial = kept.serial;
     link.hint = token.zone;
@@ -195,7 +208,7 @@ void Links::start_again(const Onward& onward, Time now) {
   wanted_.clear();
   news_ = {};
   note_url(onward);
-  links_.push_back(std::make_unique<Link>(onward.padded_token(), cipher_, sink_, now));
+  links_.push_back(std::make_unique<Link>(Connection(onward.padded_token(), cipher_, sink_, now), now));
 }
 
 bool Links::note_url(const ResumeToken& token) {

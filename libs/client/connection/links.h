@@ -29,8 +29,7 @@ class Links {
   enum class Progress : uint8_t { kOpened, kTokenSpent, kConnected };
 
   struct Link {
-    Link(Bytes token, const Cipher& cipher, DatagramSink& sink, Time now)
-        : connection(token, cipher, sink, now), opened(now), needed(now) {}
+    Link(Connection made, Time now) : connection(std::move(made)), opened(now), needed(now) {}
 
     [[nodiscard]] bool spent_its_token() const { return progress != Progress::kOpened; }
     [[nodiscard]] bool was_connected() const { return progress == Progress::kConnected; }
@@ -46,6 +45,8 @@ class Links {
     Time needed;
     std::optional<Time> hello_sent;
     Progress progress = Progress::kOpened;
+    /// The second on a connect token.
+    bool is_rescue = false;
     std::array<RedirectPart, RedirectPart::kMaxParts> redirect;
   };
 
@@ -105,6 +106,7 @@ class Links {
   /// False if the token is unsound.
   bool note_url(const ResumeToken& token);
   void note_progress(Link& link);
+  void rescue_join(Time now);
   void open_needed(Time now, std::optional<Duration> lost_for);
   [[nodiscard]] bool needs_fallbacks(Duration lost_for, Time now) const;
   [[nodiscard]] std::vector<ServerKey> servers_with_tokens() const;

@@ -117,6 +117,25 @@ TEST_F(Characters, AllAreBackAfterEveryProcessAndTheStoreAreLost) {
   EXPECT_EQ(cluster_.keeper->holds_released(), 1);
 }
 
+TEST_F(Characters, AJoinSurvivesItsServerDyingAtAnyMoment) {
+  uint32_t logins = 0;
+  for (Duration lives = 0ms; lives <= 500ms; lives += 20ms) {
+    realm_.await_standbys();
+    cluster_.run(2s);
+    const Answer<v1::JoinResponse> seat = realm_.join(Realm::request_for("ada"));
+    Cluster::Server& owner = *cluster_.owner_of(ZoneId{std::stoull(seat->zone(), nullptr, 16)});
+    Visitor& ada = realm_.connect("ada", seat->connect_token(), "rtt=100ms");
+    cluster_.run(lives);
+    owner.crash();
+    // The longest wait is for a character that the dead server had claimed.
+    cluster_.run(4s);
+    ASSERT_TRUE(ada.is_in() && !ada.client.resuming()) << lives / 1ms << " ms: " << ada.client.end_reason();
+    EXPECT_EQ(ada.logins(), ++logins);
+    realm_.leave(ada);
+    owner.start();
+  }
+}
+
 TEST_F(Characters, AZoneThatGoesBackInTimeBringsNoGhostAndOverwritesNoSave) {
   Visitor& ada = realm_.enter("ada");
   realm_.await_standbys();

@@ -240,6 +240,26 @@ TEST_F(Failover, APlayerThatJoinedAfterTheLastCheckpointIsNotLost) {
   EXPECT_TRUE(newcomer.is_playing());
 }
 
+TEST_F(Failover, ANewcomerWhoseServerDiesBeforeItsWelcomeGetsInAndCanChangeItsPort) {
+  ClusterPlayer& newcomer = cluster_.connect("late", cluster_.token_for("late", kWorld));
+  cluster_.run(200ms);
+  owner().crash();
+  cluster_.run(4s);
+  ASSERT_TRUE(newcomer.is_playing()) << newcomer.client.end_reason();
+  newcomer.start_measuring();
+  newcomer.change_port();
+  cluster_.run(3s);
+  EXPECT_LE(newcomer.longest_gap, 350ms);
+}
+
+TEST_F(Failover, ANewcomerWhoseServersAllDieBeforeItsWelcomeTimesOut) {
+  const ClusterPlayer& newcomer = cluster_.connect("late", cluster_.token_for("late", kWorld));
+  cluster_.run(200ms);
+  for (Cluster::Server& server : cluster_.servers) server.crash();
+  cluster_.run(31s);
+  EXPECT_EQ(newcomer.client.end_code(), EndCode::kTimedOut);
+}
+
 TEST_F(Failover, AnOwnerThatIsOnlyCutOffFromTheMatchmakerKeepsItsZone) {
   Cluster::Server& cut_off = owner();
   cut_off.cut_from_matchmaker = true;
