@@ -79,6 +79,7 @@ promises_freeze() {
   local samples=$root/tests/promises/samples/$version
   [[ ! -d $samples ]] || return 0
   build release reckon_tests
+  # This one goes first, since it makes the folder.
   RECKON_FREEZE=$samples build/release/bin/reckon_tests --gtest_filter='Fresh/*'
   RECKON_FREEZE=$samples build/release/bin/reckon_tests --gtest_filter='StoreSamples.ANewOne*'
 }

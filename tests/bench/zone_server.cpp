@@ -156,7 +156,10 @@ ProcessFigures measure_process(const Scenario& scenario) {
   figures.standby_busy = (standby_seconds() - standby_before) / to_seconds(system_clock().now() - start);
   if (!swarm) return figures;
   swarm->stop(SIGINT);
-  figures.swarm_busy = nlohmann::json::parse(testing::read_file(scratch.path("report")))["swarm"]["busy"];
+  const auto report = nlohmann::json::parse(testing::read_file(scratch.path("report")));
+  figures.swarm_busy = report["swarm"]["busy"];
+  // No server counts a player that is crossing a border just then.
+  figures.players = report["connected"].get<int>() - report["disconnects"].get<int>();
   return figures;
 }
 
