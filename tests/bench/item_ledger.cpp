@@ -39,8 +39,23 @@ ItemLedger::Items ItemLedger::saved_items() const {
     outpost::Bag bag;
     bag.ParseFromString(save.parts().at(0).value());
     for (const auto& [item, count] : bag.items()) items[item] += count;
+    add_waiting_items(player, items);
   }
   return items;
+}
+
+// A gift that came back after its giver had left waits for the giver's next join.
+void ItemLedger::add_waiting_items(const std::string& player, Items& items) const {
+  v1::ExportPlayerRequest request;
+  request.set_player(player);
+  v1::ExportPlayerResponse piece;
+  const auto refusal = backend_.watch(request, piece, std::atomic<bool>(), [&] {
+    for (const v1::PlayerPost& post : piece.posts()) {
+      if (outpost::Give gift; gift.ParseFromString(post.value())) ++items[gift.item()];
+    }
+    return true;
+  });
+  if (refusal) throw std::runtime_error("cannot export " + player + ": " + refusal->message);
 }
 
 bool ItemLedger::balances() const {

@@ -21,6 +21,7 @@ class ItemLedger {
   using Items = std::map<std::string, int64_t>;
 
   [[nodiscard]] Items saved_items() const;
+  void add_waiting_items(const std::string& player, Items& items) const;
 
   MatchmakerClient& backend_;
   const std::vector<std::string> players_;

@@ -9,6 +9,11 @@ EntityId spawn_loot(ZoneAccess& zone, Vec3 position) {
   return zone.spawn(kLoot, State::of(Loot{position, static_cast<Item>(zone.random().below(kItemNames.size()))}), {});
 }
 
+void add_item(ZoneAccess& zone, EntityId soldier, const std::string& item) {
+  zone.edit_part<Bag>(soldier, kBag, [&](Bag& bag) { ++(*bag.mutable_items())[item]; });
+  zone.save_soon(soldier);
+}
+
 bool take_item(ZoneAccess& zone, EntityId soldier, const std::string& item) {
   if (!zone.part<Bag>(soldier, kBag).items().contains(item)) return false;
   zone.save_soon(soldier);
@@ -56,12 +61,28 @@ void give_item(ZoneAccess& zone, EntityId giver, const Give& gift) {
   Give given;
   given.set_player(static_cast<uint32_t>(giver));
   given.set_item(gift.item());
+  given.set_giver(std::string(zone.player(giver)->name));
   if (!zone.post(receiver, giver, kItemPost, given)) add_item(zone, giver, gift.item());
 }
 
-void add_item(ZoneAccess& zone, EntityId soldier, const std::string& item) {
-  zone.edit_part<Bag>(soldier, kBag, [&](Bag& bag) { ++(*bag.mutable_items())[item]; });
-  zone.save_soon(soldier);
+void run_item_post(ZoneAccess& zone, const Post& post) {
+  // The backend can send these too, so it may be anything.
+  auto gift = post.type == kItemPost || post.type == kRefundPost ? post.as<Give>() : std::nullopt;
+  if (!gift) return;
+  add_item(zone, post.to, gift->item());
+  if (post.type == kRefundPost) return;
+  gift->clear_giver();
+  if (gift->player() != 0) zone.send(post.to, kGive, *gift);
+  zone.emit(gift->player() != 0 ? "given" : "found", *gift);
+}
+
+void take_back_item(ZoneAccess& zone, const Post& post) {
+  const Give gift = *post.as<Give>();
+  if (zone.owns(post.from)) {
+    add_item(zone, post.from, gift.item());
+  } else if (!gift.giver().empty()) {
+    zone.post_to_player(gift.giver(), kRefundPost, gift);
+  }
 }
 
 void heal(ZoneAccess& zone, EntityId id) {

@@ -13,7 +13,9 @@ void drop_loot(ZoneAccess& zone, Vec3 position);
 void offer_loot(ZoneAccess& zone, const Entity& entity);
 /// `gift` is from a client.
 void give_item(ZoneAccess& zone, EntityId giver, const Give& gift);
-void add_item(ZoneAccess& zone, EntityId soldier, const std::string& item);
+void run_item_post(ZoneAccess& zone, const Post& post);
+/// Its receiver has gone, and its giver may have too.
+void take_back_item(ZoneAccess& zone, const Post& post);
 void heal(ZoneAccess& zone, EntityId id);
 
 }  // namespace outpost

@@ -29,6 +29,8 @@ inline constexpr reckon::MessageType kRespawnPost{107};
 inline constexpr reckon::MessageType kExpirePost{108};
 /// A team, in one byte, to the score.
 inline constexpr reckon::MessageType kPointPost{109};
+/// Give, by name, to a player whose gift came back after it had left.
+inline constexpr reckon::MessageType kRefundPost{110};
 
 inline constexpr Vec3 kWaist{0, 0, 1};
 

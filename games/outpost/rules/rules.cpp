@@ -160,17 +160,12 @@ void OutpostRules::on_post(ZoneAccess& zone, const Post& post) const {
   if (post.type == kRespawnPost && !zone.find(post.to)->state.as<Soldier>().alive()) respawn(zone, post.to);
   if (post.type == kExpirePost) zone.despawn(post.to);
   if (post.type == kPointPost) add_point(zone, static_cast<Team>(post.bytes[0]));
-  // The backend can send these too, so it may be anything.
-  if (const auto gift = post.type == kItemPost ? post.as<Give>() : std::nullopt) {
-    add_item(zone, post.to, gift->item());
-    if (gift->player() != 0) zone.send(post.to, kGive, *gift);
-    zone.emit(gift->player() != 0 ? "given" : "found", *gift);
-  }
+  run_item_post(zone, post);
   run_seat_post(zone, post);
 }
 
 void OutpostRules::on_returned(ZoneAccess& zone, const Post& post) const {
-  if (post.type == kItemPost) add_item(zone, post.from, post.as<Give>()->item());
+  if (post.type == kItemPost) take_back_item(zone, post);
 }
 
 bool OutpostRules::visible(const ZoneAccess& zone, const Entity& viewer, const Entity& entity) const {

@@ -31,6 +31,32 @@ TEST(Items, AreFoundGivenAcrossABorderAndKeptUntilTheNextVisit) {
   EXPECT_EQ(count_in_bag(world.add_player("red bob"), "battery"), 1);
 }
 
+TEST(Items, OutlastAGiverAndAReceiverWhoLeaveTogether) {
+  for (const float bob_x : {247.0F, 251.5F}) {
+    for (auto wait = 0ms; wait <= 90ms; wait += 30ms) {
+      OutpostWorld world;
+      TestPlayer& ada = world.add("red ada", world.ground(248.5F, 110));
+      TestPlayer& bob = world.add("red bob", world.ground(bob_x, 110));
+      world.put_in_bag(ada, "battery");
+      world.run_for(1s);
+      Give gift;
+      gift.set_player(static_cast<uint32_t>(bob.id()));
+      gift.set_item("battery");
+      ada.send(kGive, gift);
+      ada.leave();
+      world.run_for(wait);
+      bob.leave();
+      world.run_for(2s);
+
+      const TestPlayer& ada_again = world.add_player("red ada");
+      const TestPlayer& bob_again = world.add_player("red bob");
+      world.run_for(1s);
+      EXPECT_EQ(count_in_bag(ada_again, "battery") + count_in_bag(bob_again, "battery"), 1)
+          << bob_x << " m, " << wait.count() << " ms";
+    }
+  }
+}
+
 TEST(Chat, ReachesThoseNearOrTheWholeTeam) {
   OutpostWorld world;
   TestPlayer& speaker = world.add("red speaker", world.ground(245, 110));
