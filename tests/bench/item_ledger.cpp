@@ -59,10 +59,12 @@ void ItemLedger::add_waiting_items(const std::string& player, Items& items) cons
 }
 
 bool ItemLedger::balances() const {
-  const Items saved = saved_items();
+  Items saved;
   Items expected;
   std::map<std::string, int> topics;
   const auto agrees = [&] {
+    // A refund may be written after the last save.
+    saved = saved_items();
     topics.clear();
     for (const char* item : outpost::kItemNames) expected[item] = kStartingItems * std::ssize(players_);
     for (const v1::Event& event : follower_.events()) {

@@ -15,7 +15,9 @@ void add_item(ZoneAccess& zone, EntityId soldier, const std::string& item) {
 }
 
 bool take_item(ZoneAccess& zone, EntityId soldier, const std::string& item) {
-  if (!zone.part<Bag>(soldier, kBag).items().contains(item)) return false;
+  // A save that the backend has written may hold a count of zero.
+  const auto& items = zone.part<Bag>(soldier, kBag).items();
+  if (!items.contains(item) || items.at(item) == 0) return false;
   zone.save_soon(soldier);
   return zone.edit_part<Bag>(soldier, kBag, [&](Bag& bag) {
     if (--bag.mutable_items()->at(item) == 0) bag.mutable_items()->erase(item);

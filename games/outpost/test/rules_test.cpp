@@ -57,6 +57,22 @@ TEST(Items, OutlastAGiverAndAReceiverWhoLeaveTogether) {
   }
 }
 
+TEST(Items, OfWhichABagHasZeroCannotBeGiven) {
+  OutpostWorld world;
+  TestPlayer& ada = world.add("red ada", world.ground(246, 110));
+  const TestPlayer& bob = world.add("red bob", world.ground(247, 110));
+  world.in_zone_of(ada, [&](ZoneAccess& zone) {
+    zone.edit_part<Bag>(ada.id(), kBag, [](Bag& bag) { (*bag.mutable_items())["battery"] = 0; });
+  });
+  Give gift;
+  gift.set_player(static_cast<uint32_t>(bob.id()));
+  gift.set_item("battery");
+  ada.send(kGive, gift);
+  world.run_for(1s);
+  EXPECT_EQ(count_in_bag(ada, "battery"), 0);
+  EXPECT_EQ(count_in_bag(bob, "battery"), 0);
+}
+
 TEST(Chat, ReachesThoseNearOrTheWholeTeam) {
   OutpostWorld world;
   TestPlayer& speaker = world.add("red speaker", world.ground(245, 110));
