@@ -9,6 +9,13 @@ std::vector<reckon::SeenEntity> seen_of_kind(const TestPlayer& player, reckon::K
   return seen;
 }
 
+Give battery_for(const TestPlayer& receiver) {
+  Give gift;
+  gift.set_player(static_cast<uint32_t>(receiver.id()));
+  gift.set_item("battery");
+  return gift;
+}
+
 TEST(Items, AreFoundGivenAcrossABorderAndKeptUntilTheNextVisit) {
   OutpostWorld world;
   TestPlayer& ada = world.add("red ada", world.ground(248.5F, 110));
@@ -17,10 +24,7 @@ TEST(Items, AreFoundGivenAcrossABorderAndKeptUntilTheNextVisit) {
       0, [&](ZoneAccess& zone) { zone.spawn(kLoot, reckon::State::of(Loot{ada.position(), Item::kBattery}), {}); });
   world.run_until([&] { return count_in_bag(ada, "battery") == 1; });
 
-  Give gift;
-  gift.set_player(static_cast<uint32_t>(bob.id()));
-  gift.set_item("battery");
-  for (int twice = 0; twice < 2; ++twice) ada.send(kGive, gift);
+  for (int twice = 0; twice < 2; ++twice) ada.send(kGive, battery_for(bob));
   world.run_for(2s);
   EXPECT_EQ(count_in_bag(ada, "battery"), 0);
   EXPECT_EQ(count_in_bag(bob, "battery"), 1);
@@ -39,10 +43,7 @@ TEST(Items, OutlastAGiverAndAReceiverWhoLeaveTogether) {
       TestPlayer& bob = world.add("red bob", world.ground(bob_x, 110));
       world.put_in_bag(ada, "battery");
       world.run_for(1s);
-      Give gift;
-      gift.set_player(static_cast<uint32_t>(bob.id()));
-      gift.set_item("battery");
-      ada.send(kGive, gift);
+      ada.send(kGive, battery_for(bob));
       ada.leave();
       world.run_for(wait);
       bob.leave();
@@ -64,10 +65,7 @@ TEST(Items, OfWhichABagHasZeroCannotBeGiven) {
   world.in_zone_of(ada, [&](ZoneAccess& zone) {
     zone.edit_part<Bag>(ada.id(), kBag, [](Bag& bag) { (*bag.mutable_items())["battery"] = 0; });
   });
-  Give gift;
-  gift.set_player(static_cast<uint32_t>(bob.id()));
-  gift.set_item("battery");
-  ada.send(kGive, gift);
+  ada.send(kGive, battery_for(bob));
   world.run_for(1s);
   EXPECT_EQ(count_in_bag(ada, "battery"), 0);
   EXPECT_EQ(count_in_bag(bob, "battery"), 0);
